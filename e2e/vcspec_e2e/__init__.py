@@ -1,0 +1,1 @@
+"""The conformance cases on live clusters."""

@@ -1,0 +1,61 @@
+"""backoffQ: how long a pod waits after a failure, and when it is let out."""
+
+from vcspec_reference.clock import SECOND, Clock, next_tick, whole_second
+from vcspec_reference.pods import QueuedPod, order
+from vcspec_reference.queue_config import QueueConfig
+from vcspec_reference.ranked import Ranked
+
+
+def doubling(initial: int, maximum: int, failures: int) -> int:
+    """QUEUE-BACKOFF-DOUBLES, QUEUE-BACKOFF-BOUNDED"""
+    return min(initial << (failures - 1), maximum)
+
+
+class BackoffQueue:
+    def __init__(self, config: QueueConfig) -> None:
+        self._config = config
+        self._clock: Clock = config.clock
+        # QUEUE-WINDOW-ALIGNED: with windows, flushes fall on whole seconds of the clock.
+        self._flush_origin = 0 if config.early_pop else self._clock.now()
+        self.pods: Ranked[QueuedPod] = Ranked()  # by the flush that lets them out
+        self.early: Ranked[QueuedPod] = Ranked()  # those that Pop may take before that
+
+    def _window(self, moment: int) -> int:
+        """QUEUE-WINDOW-FLUSH, QUEUE-WINDOW-OFF"""
+        return whole_second(moment) if self._config.early_pop else moment
+
+    def _end(self, queued: QueuedPod) -> int:
+        """QUEUE-BACKOFF-COUNTS, QUEUE-BACKOFF-OFF: 0 for a pod that owes no backoff."""
+        failures = queued.errors or queued.rejections
+        if not failures or not self._config.max_backoff:
+            return 0
+        delay = doubling(self._config.initial_backoff, self._config.max_backoff, failures)
+        return self._window(queued.queued_at + delay)
+
+    def is_backing_off(self, queued: QueuedPod) -> bool:
+        return self._end(queued) >= self._window(self._clock.now())
+
+    def put(self, queued: QueuedPod) -> None:
+        """QUEUE-EARLY-POP, QUEUE-EARLY-POP-ERRORS, QUEUE-WINDOW-ORDER"""
+        key, end = queued.pod.key, self._end(queued)
+        flush = next_tick(self._flush_origin, SECOND, max(end, self._clock.now()))
+        self.pods.put(key, queued, (flush,))
+        if self._config.early_pop and queued.all_rejectors:
+            self.early.put(key, queued, (end, *order(queued, self._config.by_urgency)))
+
+    def remove(self, key: str) -> None:
+        self.pods.remove(key)
+        self.early.remove(key)
+
+    def next_flush(self) -> int | None:
+        first = self.pods.first()
+        return self.pods.rank(first.pod.key)[0] if first else None
+
+    def flush(self) -> list[QueuedPod]:
+        done = []
+        while (first := self.pods.first()) and self.pods.rank(first.pod.key)[
+            0
+        ] <= self._clock.now():
+            self.remove(first.pod.key)
+            done.append(first)
+        return done

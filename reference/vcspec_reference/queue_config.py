@@ -1,0 +1,28 @@
+"""What a queue is built with."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+
+from vcspec_reference.clock import SECOND, Clock, WallClock
+from vcspec_reference.events import Hints
+from vcspec_reference.pods import Pod
+from vcspec_reference.profiles import Trait
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueueConfig:
+    clock: Clock = field(default_factory=WallClock)
+    traits: frozenset[Trait] = frozenset()
+    initial_backoff: int = 1 * SECOND
+    max_backoff: int = 10 * SECOND
+    max_parked: int = 300 * SECOND
+    early_pop: bool = True  # SchedulerPopFromBackoffQ
+    hints_on: bool = True  # SchedulerQueueingHints
+    hints: Hints = field(default_factory=dict)  # every plugin, with the events it registered for
+    admits: Callable[[str, Pod], bool] = lambda plugin, pod: True  # a plugin's PreEnqueue
+    send_patch: Callable[[Pod], None] = lambda pod: None  # the API dispatcher
+    favoured: Container[str] = ()  # the UIDs that win a full tie, where any pod may
+
+    @property
+    def by_urgency(self) -> bool:
+        return Trait.URGENCY_ORDER in self.traits

@@ -1,0 +1,178 @@
+"""The scheduler around the queue: workers, the binder, and what follows each kind of failure."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from vcspec_reference.binder import Node, candidates, claim
+from vcspec_reference.calls import Faults, Reply, Task, resume, wait_for
+from vcspec_reference.clock import Clock
+from vcspec_reference.events import Event
+from vcspec_reference.pods import Pod, QueuedPod
+from vcspec_reference.profiles import Trait
+from vcspec_reference.queue import SchedulingQueue
+from vcspec_reference.queue_config import QueueConfig
+
+URGENT = "100"
+FIT = "Fit"
+
+
+@dataclass
+class Submitted:
+    """A pod as the API server has it."""
+
+    pod: Pod
+    cpu: int
+    gated: bool
+    node: str | None = None
+    condition: str | None = None  # why PodScheduled is False
+
+
+class Scheduler:
+    """The owner reports the cluster's changes, and calls `tick` after each and after `next_tick`."""
+
+    def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int) -> None:
+        self.pods: dict[str, Submitted] = {}
+        self.nodes: dict[str, Node] = {}
+        self.faults = Faults()
+        self.attempts: Counter[str] = Counter()
+        self.binds: Counter[str] = Counter()
+        self.named_rejector: set[str] = set()  # pods that get one even from a scheduler naming none
+        self._traits = traits
+        self._size = workers
+        self._workers: list[Task] = []
+        self._binding: list[Task] = []
+        # SCHED-WAKE: one wildcard hint, which always answers Queue.
+        hints = {"" if Trait.HINT_HAS_NO_PLUGIN in traits else FIT: {"*/*": "queue"}}
+        # SCHED-PRIORITY, SCHED-NO-NOMINATION: order decides; a waiting pod reserves nothing.
+        self.queue = SchedulingQueue(
+            QueueConfig(clock=clock, traits=traits | {Trait.URGENCY_ORDER}, hints=hints)
+        )
+
+    # The cluster changes.
+
+    def add_node(self, name: str, cpu: int) -> None:
+        self.nodes[name] = Node(cpu)
+        self.queue.event(Event("Node", "Add"))
+
+    def remove_node(self, name: str) -> None:
+        del self.nodes[name]
+        self.queue.event(Event("Node", "Delete"))
+
+    def submit(self, pod: Pod, cpu: int, gated: bool) -> None:
+        """SCHED-URGENCY-INTERNAL"""
+        if Trait.SUBMITTED_URGENCY_COUNTS not in self._traits:
+            pod = replace(pod, urgency=None)
+        self.pods[pod.uid] = Submitted(pod, cpu, gated, None, "SchedulingGated" if gated else None)
+        if self._schedulable(pod.uid):
+            self.queue.add(pod)
+
+    def edit(self, pod: Pod, ungate: bool) -> None:
+        """SCHED-URGENCY-KEPT, SCHED-BIND-ONCE"""
+        submitted = self.pods[pod.uid]
+        old, submitted.pod = submitted.pod, pod
+        submitted.gated &= not ungate
+        in_bind = any(pod.uid in node.pods for node in self.nodes.values())
+        if in_bind and Trait.UPDATE_IN_BIND_REQUEUES not in self._traits:
+            return
+        queued = self.queue.get(pod.key)
+        if queued and Trait.UPDATE_DROPS_URGENCY not in self._traits:
+            pod = replace(pod, urgency=queued.pod.urgency)
+        if self._schedulable(pod.uid):
+            self.queue.update(old, pod)
+
+    def remove(self, uid: str) -> None:
+        self.queue.delete(self.pods.pop(uid).pod)
+        self._release(uid)
+
+    def _schedulable(self, uid: str) -> bool:
+        """SCHED-GATES"""
+        submitted = self.pods.get(uid)
+        if submitted is None or submitted.node:
+            return False
+        return not submitted.gated or Trait.BINDS_GATED_PODS in self._traits
+
+    def _release(self, uid: str) -> None:
+        for node in self.nodes.values():
+            if node.pods.pop(uid, None) is not None:
+                self.queue.event(Event("AssignedPod", "Delete"))
+
+    # Workers.
+
+    def next_tick(self) -> int | None:
+        return self.queue.next_tick()
+
+    def tick(self) -> None:
+        """SCHED-WORKERS"""
+        self.queue.tick()
+        self._workers = resume(self._workers)
+        self._binding = resume(self._binding)
+        while len(self._workers) < self._size and (queued := self.queue.pop()):
+            self._workers += resume([self._work(queued)])
+            self._binding = resume(self._binding)
+
+    def _work(self, queued: QueuedPod) -> Task:
+        """SCHED-NOT-STRANDED"""
+        uid, key = queued.pod.uid, queued.pod.key
+        queued.clear_rejectors()
+        strands = Trait.WORKER_STRANDS_POD in self._traits
+        if self.faults.call("lookup", key).status != "ok" or not self._schedulable(uid):
+            if not strands:
+                self.queue.done(uid)
+        elif self.faults.call("snapshot", key).status != "ok":
+            if not strands:
+                self._return(queued)
+        else:
+            yield from self._attempt(queued, self.pods[uid])
+            yield from wait_for(self.faults.call("next", key))
+
+    def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
+        """SCHED-PARK"""
+        pod = submitted.pod
+        self.attempts[pod.uid] += 1
+        choices = candidates(self.nodes, submitted.cpu)
+        yield from wait_for(self.faults.call("attempt", pod.key))
+        if not choices:
+            if Trait.NEVER_PARKS not in self._traits or pod.uid in self.named_rejector:
+                queued.rejectors = frozenset({FIT})
+            if not submitted.gated and submitted.pod is pod:  # else the write is out of date
+                submitted.condition = "Unschedulable"
+            self._return(queued)
+            return
+        node = claim(self.nodes, choices, pod.uid, submitted.cpu)
+        self.queue.done(pod.uid)
+        if node:
+            self._binding.append(self._bind(queued, node))
+        elif pod.uid in self.pods or Trait.RETRY_OVERWRITES_SUCCESSOR in self._traits:
+            self.queue.add(replace(pod, urgency=URGENT))  # SCHED-URGENT-RETRY, SCHED-RETRY-IDENTITY
+
+    def _bind(self, queued: QueuedPod, node: str) -> Task:
+        """SCHED-DONE-BEFORE-BIND, SCHED-BIND-REFUSED"""
+        uid = queued.pod.uid
+        self.binds[uid] += 1
+        reply = yield from wait_for(
+            self.faults.call("bind", queued.pod.key, lambda: self._serve_bind(uid, node))
+        )
+        if reply.status != "ok":
+            self._release(uid)
+            if uid in self.pods:
+                self.pods[uid].condition = "SchedulerError"
+            self._return(queued)
+
+    def _serve_bind(self, uid: str, node: str) -> Reply:
+        submitted = self.pods.get(uid)
+        if submitted is None or submitted.gated:
+            return Reply("conflict")
+        submitted.node, submitted.condition = node, None
+        self.queue.delete(submitted.pod)
+        return Reply("ok")
+
+    def _return(self, queued: QueuedPod) -> None:
+        """SCHED-RETURN-LATEST"""
+        uid = queued.pod.uid
+        if Trait.UPDATE_IN_FLIGHT_LOST in self._traits:
+            self.queue.fail(queued)
+        elif uid in self.pods:
+            queued.pod = self.pods[uid].pod
+            self.queue.fail(queued)
+        else:
+            self.queue.done(uid)
