@@ -1,0 +1,1 @@
+"""The conformance suite for Volcano's Job TTL collector and scheduling queue."""

@@ -1,0 +1,3 @@
+from vcspec.cli import main
+
+main(prog_name="vcspec")

@@ -1,0 +1,30 @@
+"""A case, ready to run."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from vcspec.cases.given import Given
+from vcspec.cases.values import Subject
+from vcspec.cases.verbs import Step
+from vcspec_reference.profiles import Trait
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """What is done to a target, whether written or generated."""
+
+    subject: Subject
+    given: Given
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    title: str
+    covers: tuple[str, ...]
+    scenario: Scenario
+    numbers: tuple[int, ...]  # of each step in the file: `repeat` and ranges make many of one
+    path: Path
+    selector: str  # what `vcspec run` takes to run it again
+    when: dict[Trait, bool] = field(default_factory=dict)

@@ -1,0 +1,1 @@
+"""Runs cases on a target and judges them."""

@@ -1,0 +1,56 @@
+"""What the runner asks of anything that cases can be put to."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from vcspec.cases.case import Case, Scenario
+from vcspec.cases.state import Reply
+from vcspec.cases.values import Subject
+from vcspec.cases.verbs import Step
+
+Outcome = TypeVar("Outcome")
+
+# Performs one step, `expect` included, and answers with the state once things have settled.
+Session = Callable[[Step], Reply]
+
+
+@dataclass(frozen=True)
+class TargetInfo:
+    name: str
+    version: str
+    offers: Mapping[Subject, frozenset[str]]
+    profile: str | None = None  # the one that it says it follows
+    feature_gates: Mapping[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class TargetSpec:
+    """A target as the command line named it."""
+
+    name: str
+    profile: str | None = None
+    timeout: float = 30.0  # seconds that a driver may take over one reply
+    settings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # --set, for live targets
+
+
+class Target(ABC):
+    """Anything that keeps it from answering is a TargetError."""
+
+    info: TargetInfo
+
+    @abstractmethod
+    def session(self, scenario: Scenario) -> AbstractContextManager[Session]:
+        """A fresh world, set up as `scenario.given` says."""
+
+    def run_each(
+        self, cases: Sequence[Case], run: Callable[[Case], Outcome]
+    ) -> Iterator[tuple[Case, Outcome]]:
+        """Runs every case. A target that waits in real time may reorder them and overlap them."""
+        for case in cases:
+            yield case, run(case)
+
+    def close(self) -> None:  # noqa: B027
+        """Ends whatever it started."""

@@ -1,0 +1,129 @@
+"""A driver, which is any program that speaks the protocol, as a target."""
+
+import json
+import shlex
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar, get_args
+
+from pydantic import ValidationError
+from pydantic_core import from_json
+
+from vcspec.cases.case import Scenario
+from vcspec.cases.state import Reply
+from vcspec.cases.values import Subject
+from vcspec.cases.verbs import Step
+from vcspec.cases.verbs.expect import Expect
+from vcspec.errors import TargetError
+from vcspec.targets import protocol
+from vcspec.targets.base import Session, Target, TargetInfo
+from vcspec.targets.process import Broken, LineProcess
+
+Parsed = TypeVar("Parsed")
+_SHOWN = 600
+
+
+class DriverTarget(Target):
+    def __init__(
+        self, command: Sequence[str], timeout: float, env: Mapping[str, str] | None = None
+    ) -> None:
+        self._command = list(command)
+        self._timeout = timeout
+        self._env = env or {}
+        self._process: LineProcess | None = None
+        hello = self._launch()
+        self.info = TargetInfo(
+            name=hello.name,
+            version=hello.version,
+            offers={s: frozenset(hello.offers[s]) for s in get_args(Subject) if s in hello.offers},
+            profile=hello.profile,
+            feature_gates=hello.feature_gates,
+        )
+
+    def _launch(self) -> protocol.Hello:
+        try:
+            self._process = LineProcess(self._command, self._timeout, self._env)
+        except OSError as error:
+            raise TargetError(
+                f"the driver {shlex.join(self._command)} cannot be started: {error.strerror}"
+            ) from None
+        return self._exchange(None, _read_hello)
+
+    @contextmanager
+    def session(self, scenario: Scenario) -> Iterator[Session]:
+        subject, offers = scenario.subject, self.info.offers[scenario.subject]
+
+        def ask(message: dict[str, Any], step: Step | None) -> Reply:
+            return self._exchange(
+                message, lambda raw: protocol.read_reply(raw, subject, offers, step)
+            )
+
+        if self._process is None:
+            self._launch()
+        last = ask(protocol.begin(scenario), None)
+
+        def send(step: Step) -> Reply:
+            nonlocal last
+            last = (
+                {"state": last["state"]} if isinstance(step, Expect) else ask(step.message(), step)
+            )
+            return last
+
+        try:
+            yield send
+        except BaseException:
+            self._stop(patient=False)
+            raise
+        if self._exchange(protocol.END, lambda raw: raw.get("restart")):
+            self._stop(patient=True)
+
+    def _exchange(self, request: dict[str, Any] | None, parse: Callable[[Any], Parsed]) -> Parsed:
+        assert self._process
+        sent = json.dumps(request) + "\n" if request else ""
+        line = b""
+        try:
+            line = self._process.ask(sent.encode())
+            return parse(_read_object(line))
+        except Broken as broken:
+            cause, line = str(broken), broken.received
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            cause = f"broke the protocol: {'.'.join(map(str, error['loc']))}: {error['msg']}"
+        except ValueError as invalid:
+            cause = f"broke the protocol: {invalid}"
+        except BaseException:
+            self._stop(patient=False)
+            raise
+        stderr = self._stop(patient=False).strip().splitlines()[-20:]
+        raise TargetError(
+            f"the driver {shlex.join(self._command)} {cause}\n"
+            f"  request   {sent.strip()[:_SHOWN] or '(none: a driver says hello first)'}\n"
+            f"  reply     {line[:_SHOWN].decode(errors='replace').strip() or '(none)'}\n"
+            f"  stderr    {(chr(10) + ' ' * 12).join(stderr) or '(empty)'}\n"
+            "  see       docs/protocol.md"
+        )
+
+    def _stop(self, patient: bool) -> str:
+        process, self._process = self._process, None
+        return process.end(patient) if process else ""
+
+    def close(self) -> None:
+        self._stop(patient=True)
+
+
+def _read_object(line: bytes) -> dict[str, Any]:
+    try:
+        raw = from_json(line)
+    except ValueError:
+        raw = None
+    if not isinstance(raw, dict):
+        raise Broken("wrote something other than a JSON object; logs belong on stderr", line)
+    if "error" in raw:
+        raise Broken("reported an error", line)
+    return raw
+
+
+def _read_hello(raw: dict[str, Any]) -> protocol.Hello:
+    if raw.get("protocol") != protocol.PROTOCOL:
+        raise ValueError(f'its hello must have "protocol": {protocol.PROTOCOL}')
+    return protocol.Hello.model_validate(raw)

@@ -1,0 +1,108 @@
+"""A child process that answers each line with a line, and may misbehave in any way."""
+
+import os
+import selectors
+import signal
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+MAX_LINE = 16 * 2**20
+STDERR_KEPT = 4000
+EXIT_GRACE = 2.0
+
+
+class Broken(Exception):
+    """The process did not give the one line that was due."""
+
+    def __init__(self, cause: str, received: bytes = b"") -> None:
+        super().__init__(cause)
+        self.received = received
+
+
+class LineProcess:
+    def __init__(self, command: Sequence[str], timeout: float, env: Mapping[str, str]) -> None:
+        self._timeout = timeout
+        self._stderr = b""
+        self._unread = b""
+        # Its own process group, so that whatever it starts can be ended with it.
+        self._process = process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**os.environ, **env},
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout and process.stderr  # noqa: PT018
+        self._pipes = (process.stdin, process.stdout, process.stderr)
+        self._in, self._out, self._err = (pipe.fileno() for pipe in self._pipes)
+        self._selector = selectors.DefaultSelector()
+        for descriptor in (self._in, self._out, self._err):
+            os.set_blocking(descriptor, False)
+        self._selector.register(self._out, selectors.EVENT_READ)
+        self._selector.register(self._err, selectors.EVENT_READ)
+
+    def ask(self, request: bytes) -> bytes:
+        """Sends `request`, which may be empty, and returns the next line."""
+        if self._unread:
+            raise Broken("wrote more than one line in reply", self._unread)
+        deadline = time.monotonic() + self._timeout
+        received = bytearray()
+        while True:
+            request = self._write(request)
+            left = deadline - time.monotonic()
+            if left <= 0:
+                raise Broken(f"gave no reply within {self._timeout:g} s", bytes(received))
+            for key, _ in self._selector.select(min(left, 0.01 if request else 0.5)):
+                chunk = os.read(key.fd, 2**16)
+                if key.fd == self._err:
+                    self._keep_stderr(chunk)
+                    continue
+                if not chunk:
+                    raise Broken(self._ending(), bytes(received))
+                received += chunk
+                if b"\n" in chunk:
+                    line, _, self._unread = bytes(received).partition(b"\n")
+                    return line
+                if len(received) > MAX_LINE:
+                    raise Broken(f"wrote a line of over {MAX_LINE // 2**20} MiB", bytes(received))
+
+    def _write(self, request: bytes) -> bytes:
+        try:
+            return request[os.write(self._in, request) :] if request else request
+        except BlockingIOError:
+            return request
+        except BrokenPipeError:
+            return b""  # the end of its stdout will tell how it ended
+
+    def _keep_stderr(self, chunk: bytes) -> None:
+        if not chunk:
+            self._selector.unregister(self._err)
+        self._stderr = (self._stderr + chunk)[-STDERR_KEPT:]
+
+    def _ending(self) -> str:
+        try:
+            status = self._process.wait(EXIT_GRACE)
+        except subprocess.TimeoutExpired:
+            return "closed its stdout"
+        return f"exited with status {status}" if status >= 0 else f"was killed by signal {-status}"
+
+    def end(self, patient: bool) -> str:
+        """Ends it and all that it started, and returns the end of its stderr."""
+        self._pipes[0].close()
+        try:
+            if patient:
+                with suppress(subprocess.TimeoutExpired):
+                    self._process.wait(EXIT_GRACE)
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+        with suppress(BlockingIOError):
+            self._stderr = (self._stderr + os.read(self._err, 2**20))[-STDERR_KEPT:]
+        self._selector.close()
+        for pipe in self._pipes:
+            pipe.close()
+        return self._stderr.decode(errors="replace")

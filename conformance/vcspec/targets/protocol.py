@@ -1,0 +1,73 @@
+"""The messages of the driver protocol, other than the verbs."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from vcspec.cases.case import Scenario
+from vcspec.cases.state import OFFERED_BY, STATES, Reply
+from vcspec.cases.values import Subject
+from vcspec.cases.verbs import VERBS, Step
+
+PROTOCOL = 1
+END = {"verb": "end"}
+
+
+class Hello(BaseModel):
+    """The line that a driver writes first, unasked."""
+
+    model_config = ConfigDict(strict=True, use_attribute_docstrings=True)
+
+    protocol: int
+    """The protocol version: 1."""
+
+    name: str
+
+    version: str
+    """The exact version of the code under test."""
+
+    offers: dict[str, list[str]]
+    """For each subject that it has, the verbs and features that it supports."""
+
+    feature_gates: dict[str, bool] = {}
+    """Its gates, as they stand when a case sets none."""
+
+    profile: str | None = None
+    """The profile that it claims to follow. `--profile` overrides it."""
+
+
+def begin(scenario: Scenario) -> dict[str, Any]:
+    return {"verb": "begin", "subject": scenario.subject, "given": scenario.given.model_dump()}
+
+
+def read_step(message: dict[str, Any]) -> Step:
+    """The step that a message stands for, without its expectations."""
+    arguments = dict(message)
+    return VERBS[arguments.pop("verb")].from_arguments(arguments)
+
+
+def read_reply(raw: Any, subject: Subject, offers: frozenset[str], step: Step | None) -> Reply:
+    """Checks a reply's shape, drops what this version does not know, and sorts every list."""
+    if "state" not in raw:
+        raise ValueError("state: missing")
+    state = STATES[subject].validate_python(raw["state"], strict=True)
+    for key, offer in OFFERED_BY[subject].items():
+        if offer not in offers:
+            state.pop(key, None)
+        elif key not in state:
+            raise ValueError(f"state.{key}: missing, although the driver offers '{offer}'")
+    reply: Reply = {"state": _sort_lists(state)}
+    if step and step.result:
+        if "result" not in raw:
+            raise ValueError("result: missing")
+        reply["result"] = _sort_lists(step.result.validate_python(raw["result"], strict=True))
+    return reply
+
+
+def _sort_lists(fields: dict[str, Any]) -> dict[str, Any]:
+    for value in fields.values():
+        if isinstance(value, list):
+            value.sort()
+        elif isinstance(value, dict):
+            _sort_lists(value)
+    return fields

@@ -1,0 +1,84 @@
+"""From a target's name to the target."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.metadata import entry_points
+
+from vcspec.errors import InputError, suggestion
+from vcspec.targets import gobuild
+from vcspec.targets.base import Target, TargetSpec
+from vcspec.targets.driver import DriverTarget
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference.profiles import PROFILES, Profile
+
+DEFAULT_PROFILE = "volcano"
+LIVE = {
+    "local": "real etcd and Kubernetes control plane processes, without containers",
+    "cluster:CONTEXT": "a cluster that you already have, by its kubeconfig context",
+    "kind": "a new kind cluster with Volcano",
+}
+
+
+def known_targets() -> dict[str, str]:
+    return {
+        "reference": "the Python model (the default)",
+        "python:MODULE:NAME": "your own Python queue or collector class",
+        "exec:COMMAND": "any program that speaks the driver protocol",
+        **dict.fromkeys(gobuild.go_targets(), "the real Go code, in virtual time"),
+        **LIVE,
+    }
+
+
+def is_live(name: str) -> bool:
+    return name in LIVE or name.partition(":")[0] == "cluster"
+
+
+def profile_named(name: str | None) -> Profile:
+    name = name or DEFAULT_PROFILE
+    if name not in PROFILES:
+        raise InputError(f"no profile '{name}'; there are {', '.join(PROFILES)}")
+    return PROFILES[name]
+
+
+def profile_of(spec: TargetSpec, target: Target) -> Profile:
+    return profile_named(spec.profile or target.info.profile)
+
+
+@contextmanager
+def open_target(spec: TargetSpec) -> Iterator[Target]:
+    with closing(_create(spec)) as target:
+        yield target
+
+
+def _create(spec: TargetSpec) -> Target:
+    kind, _, argument = spec.name.partition(":")
+    specification = profile_named(spec.profile).without_defects()
+    if is_live(spec.name):
+        # e2e builds on this package, so it is found by entry point and never imported by name.
+        live: Target = entry_points(group="vcspec.targets")[kind].load()(spec)
+        return live
+    if spec.settings:
+        raise InputError(f"--set is for live targets, not for {spec.name}")
+    if spec.name == "reference":
+        return ReferenceTarget(specification)
+    if kind == "python":
+        from vcspec.targets.python import PythonTarget  # freezegun is slow to import
+
+        return PythonTarget(argument, specification, spec.timeout)
+    if kind == "exec":
+        return DriverTarget(_split(argument), spec.timeout)
+    if spec.name in gobuild.go_targets():
+        return DriverTarget([str(gobuild.driver(spec.name))], spec.timeout)
+    hint = suggestion(spec.name, known_targets()) or "; 'vcspec list targets' shows them"
+    raise InputError(f"no target '{spec.name}'{hint}")
+
+
+def _split(command: str) -> list[str]:
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"exec:{command}: {error}") from None
+    if not words:
+        raise InputError("exec: needs a command, as in exec:./my-driver")
+    return words

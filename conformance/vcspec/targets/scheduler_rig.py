@@ -1,0 +1,64 @@
+"""Plays the cluster for the scheduler model."""
+
+from dataclasses import replace
+
+from vcspec.cases.given import Given
+from vcspec.cases.state import State
+from vcspec.cases.verbs import scheduler as verbs
+from vcspec.cases.verbs.common import Start
+from vcspec.targets.fault_rig import FaultRig
+from vcspec.targets.queue_rig import details, new_pod, places
+from vcspec_reference import Trait
+from vcspec_reference.clock import Clock
+from vcspec_reference.scheduler import Scheduler
+
+
+class SchedulerRig(FaultRig):
+    """Each verb is the method of its name."""
+
+    def __init__(self, given: Given, clock: Clock, traits: frozenset[Trait]) -> None:
+        self._scheduler = Scheduler(clock, traits, given.workers or 1)
+        self._faults = self._scheduler.faults
+        self._running = given.running
+
+    def next_tick(self) -> int | None:
+        return self._scheduler.next_tick() if self._running else None
+
+    def settle(self) -> None:
+        if self._running:
+            self._scheduler.tick()
+
+    def state(self) -> State:
+        pods = self._scheduler.pods
+        state = places(self._scheduler.queue)
+        return state | {
+            "pods": details(self._scheduler.queue, state),
+            "nodes": {uid: pod.node for uid, pod in pods.items()},
+            "conditions": {uid: pod.condition for uid, pod in pods.items() if pod.condition},
+            "binds": dict(self._scheduler.binds),
+            "attempts": dict(self._scheduler.attempts),
+        }
+
+    def start(self, step: Start) -> None:
+        self._running = True
+
+    def add_node(self, step: verbs.AddNode) -> None:
+        self._scheduler.add_node(step.node, step.cpu)
+
+    def remove_node(self, step: verbs.RemoveNode) -> None:
+        self._scheduler.remove_node(step.node)
+
+    def submit_pod(self, step: verbs.SubmitPod) -> None:
+        pod = new_pod(step.pod, priority=step.priority, urgency=step.urgency)
+        self._scheduler.submit(pod, step.cpu, step.gated)
+
+    def edit_pod(self, step: verbs.EditPod) -> None:
+        pod = self._scheduler.pods[step.pod].pod
+        labels = pod.labels if step.labels is None else step.labels
+        self._scheduler.edit(replace(pod, labels=labels), step.ungate)
+
+    def remove_pod(self, step: verbs.RemovePod) -> None:
+        self._scheduler.remove(step.pod)
+
+    def name_rejector(self, step: verbs.NameRejector) -> None:
+        self._scheduler.named_rejector.add(step.pod)

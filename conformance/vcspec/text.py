@@ -1,0 +1,29 @@
+"""Keeps what users and drivers wrote as text, wherever it is shown."""
+
+import re
+
+# Control characters, line and direction overrides, and what XML or UTF-8 cannot hold.
+_UNSAFE = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
+def markdown(text: str) -> str:
+    """As inline text, safe in a table cell too."""
+    return re.sub(
+        r"[\\`*_\[\]<>|~&@#$!]|:(?=//)|(?<=www)\.", lambda m: f"&#{ord(m[0])};", one_line(text)
+    )
+
+
+def fenced(text: str, language: str = "") -> str:
+    """As a Markdown code block that nothing inside can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
