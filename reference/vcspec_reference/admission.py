@@ -98,8 +98,8 @@ def _misplaced_fields(spec: Manifest) -> Iterator[str]:
 
 
 def _frozen_part(spec: Manifest) -> dict[str, Any]:
-    """ADMIT-EDITABLE: the spec without what may change."""
-    frozen = copy.deepcopy(dict(spec))
+    """ADMIT-EDITABLE: the spec without what may change. A null field is an absent one."""
+    frozen = copy.deepcopy({name: value for name, value in spec.items() if value is not None})
     frozen.pop("minAvailable", None)
     frozen.pop("priorityClassName", None)
     for task in frozen["tasks"]:

@@ -1,0 +1,103 @@
+name: refused-then-accepted
+title: A pod whose bind is refused is marked, and is bound by a later attempt
+covers: [SCHED-BIND-REFUSED]
+steps:
+  - add_node: node-1
+  - refuse: {call: bind, of: web}
+  - advance: 1s
+  - submit_pod: web
+  - advance: 500ms
+  - expect: {unbound: [web], conditions: {web: SchedulerError}}
+  - mend: {call: bind, of: web}
+  - advance: 2s
+  - expect: {bound: [web], conditions: {web: null}}
+---
+name: refused-backs-off
+title: A refused bind is not sent again until the pod's backoff is over
+covers: [SCHED-BIND-REFUSED]
+steps:
+  - add_node: node-1
+  - refuse: {call: bind, of: web}
+  - advance: 1s
+  - submit_pod: web
+  - advance: 900ms
+  - expect: {unbound: [web], binds: {web: 1}}
+  - mend: {call: bind, of: web}
+  - advance: 1200ms
+  - expect: {bound: [web], binds: {web: 2}}
+---
+name: refused-frees-room
+title: The room of a pod whose bind was refused goes to another
+covers: [SCHED-BIND-REFUSED, SCHED-NO-NOMINATION]
+steps:
+  - add_node: node-1
+  - refuse: {call: bind, of: unlucky}
+  - advance: 1s
+  - submit_pod: unlucky
+  - advance: 500ms
+  - submit_pod: web
+  - advance: 3s
+  - expect: {bound: [web], unbound: [unlucky]}
+---
+name: refused-is-an-error
+title: A pod whose binds are refused waits in backoffQ, with no rejector and no urgency
+covers: [SCHED-BIND-REFUSED]
+given: {start: 400ms}
+steps:
+  - add_node: node-1
+  - refuse: {call: bind, of: web}
+  - submit_pod: web
+  - advance: 200ms
+  - expect: {backoff: [web], pods: {web: {errors: 1, rejectors: [], urgency: null}}}
+  - advance: 1600ms
+  - expect: {backoff: [web], pods: {web: {errors: 2, rejectors: [], urgency: null}}}
+---
+name: done-first
+title: While its bind is under way a pod is out of the queue, and its worker goes on
+covers: [SCHED-DONE-BEFORE-BIND]
+given: {workers: 1}
+steps:
+  - add_node: {node: node-1, cpu: 2}
+  - stall: {call: bind, of: slow}
+  - submit_pod: slow
+  - advance: 100ms
+  - expect: {absent: [slow], unbound: [slow], binds: {slow: 1}}
+  - submit_pod: quick
+  - advance: 100ms
+  - expect: {bound: [quick], unbound: [slow]}
+  - mend: {call: bind, of: slow}
+  - advance: 100ms
+  - expect: {bound: [slow, quick], binds: {slow: 1}}
+---
+name: room-is-held
+title: A bind that is under way holds its room
+covers: [SCHED-NO-OVERCOMMIT]
+steps:
+  - add_node: node-1
+  - stall: {call: bind, of: slow}
+  - submit_pod: slow
+  - advance: 100ms
+  - submit_pod: other
+  - advance: 2500ms
+  - expect: {unbound: [slow, other], binds: {other: 0}}
+  - mend: {call: bind, of: slow}
+  - advance: 100ms
+  - expect: {bound: [slow], load: {node-1: 1}}
+---
+# kubernetes#141645
+name: updated-during-bind
+title: A pod that is updated during its bind is not queued again
+covers: [SCHED-BIND-ONCE]
+given: {workers: 1}
+steps:
+  - add_node: node-1
+  - stall: {call: bind, of: web}
+  - stall: {call: next, of: web}     # so that a second copy would stay in the queue to be seen
+  - submit_pod: web
+  - advance: 100ms
+  - edit_pod: {pod: web, labels: {version: two}}
+  - expect: {absent: [web]}
+  - mend: {call: next, of: web}
+  - mend: {call: bind, of: web}
+  - advance: 100ms
+  - expect: {bound: [web], attempts: {web: 1}, binds: {web: 1}}

@@ -1,0 +1,43 @@
+# volcano#6008
+name: no-bind-request
+title: A gated pod gets no bind request and keeps its condition, although a node is free
+covers: [SCHED-GATES]
+steps:
+  - add_node: node-1
+  - advance: 500ms
+  - submit_pod: {pod: web, gated: true}
+  - advance: 1s
+  - expect: {unbound: [web], binds: {web: 0}, conditions: {web: SchedulingGated}}
+  - edit_pod: {pod: web, ungate: true}
+  - advance: 1s
+  - expect: {bound: [web], binds: {web: 1}}
+---
+name: not-called-unschedulable
+title: A gated pod with no node is not marked Unschedulable
+covers: [SCHED-GATES]
+steps:
+  - submit_pod: {pod: web, gated: true}
+  - advance: 1s
+  - expect: {unbound: [web], conditions: {web: SchedulingGated}}
+---
+name: ungated
+title: A pod is bound once its gate is removed and there is a node
+covers: [SCHED-GATES, SCHED-BIND]
+steps:
+  - submit_pod: {pod: web, gated: true}
+  - advance: 1s
+  - edit_pod: {pod: web, ungate: true}
+  - add_node: node-1
+  - advance: 2s
+  - expect: {bound: [web], conditions: {web: null}}
+---
+name: holds-no-room
+title: A gated pod does not keep the room from a pod that comes later
+covers: [SCHED-GATES, SCHED-NO-NOMINATION]
+steps:
+  - add_node: node-1
+  - submit_pod: {pod: gated, gated: true}
+  - advance: 500ms
+  - submit_pod: web
+  - advance: 3s
+  - expect: {bound: [web], unbound: [gated]}
