@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	batch "volcano.sh/apis/pkg/apis/batch/v1alpha1"
+	"volcano.sh/apis/pkg/client/clientset/versioned"
+	informers "volcano.sh/apis/pkg/client/informers/externalversions"
+	controllers "volcano.sh/volcano/pkg/controllers/framework"
+	_ "volcano.sh/volcano/pkg/controllers/garbagecollector" // registers gc-controller
+
+	"vcspec/kit"
+	"vcspec/kit/ttl"
+)
+
+func prepareCollector(ctx context.Context, config *rest.Config, workers int) func() {
+	var collector controllers.Controller
+	controllers.ForeachController(func(controller controllers.Controller) {
+		if controller.Name() == "gc-controller" {
+			collector = controller
+		}
+	})
+	client := versioned.NewForConfigOrDie(config)
+	factory := informers.NewSharedInformerFactory(client, ttl.NoResync)
+	kit.Check(collector.Initialize(&controllers.ControllerOption{
+		VolcanoClient:           client,
+		VCSharedInformerFactory: factory,
+		WorkerThreadsForGC:      uint32(workers),
+	}))
+	factory.Start(ctx.Done())
+	return func() { collector.Run(ctx.Done()) }
+}
+
+func volcanoJob(job ttl.Job) metav1.Object {
+	object := &batch.Job{ObjectMeta: job.ObjectMeta, Spec: batch.JobSpec{TTLSecondsAfterFinished: job.TTL}}
+	object.APIVersion, object.Kind = batch.SchemeGroupVersion.String(), "Job"
+	object.Status.State = batch.JobState{Phase: batch.JobPhase(job.Phase), LastTransitionTime: job.Transition}
+	return object
+}

@@ -1,0 +1,150 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"volcano.sh/volcano/cmd/agent-scheduler/app/options"
+	agentscheduler "volcano.sh/volcano/pkg/agentscheduler"
+	_ "volcano.sh/volcano/pkg/agentscheduler/actions" // registers allocate
+	agentapi "volcano.sh/volcano/pkg/agentscheduler/api"
+	"volcano.sh/volcano/pkg/agentscheduler/cache"
+	"volcano.sh/volcano/pkg/agentscheduler/framework"
+	"volcano.sh/volcano/pkg/agentscheduler/metrics"
+	"volcano.sh/volcano/pkg/scheduler/api"
+	volcanoframework "volcano.sh/volcano/pkg/scheduler/framework"
+	k8sutil "volcano.sh/volcano/pkg/scheduler/plugins/util/k8s"
+	"volcano.sh/volcano/pkg/util"
+
+	"vcspec/kit"
+	"vcspec/kit/queuing"
+)
+
+// scheduler is the whole agent scheduler. Its workers do not survive Close, so each case gets a
+// process of its own.
+var scheduler = kit.Subject{
+	Offers: []string{
+		"add_node", "remove_node", "submit_pod", "edit_pod", "remove_pod", "name_rejector", "start",
+		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals",
+		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
+	},
+	Begin: beginScheduler,
+}
+
+func beginScheduler(given kit.Given) kit.World {
+	cluster := newCluster()
+	verbs := cluster.verbs()
+	cluster.faults = kit.NewFaults(verbs)
+	p := &probe{
+		faults:   cluster.faults,
+		started:  make(chan struct{}),
+		attempts: map[string]int{},
+		rejected: sets.New[string](),
+	}
+	verbs["start"] = kit.Does(func(struct{}) { close(p.started) })
+	verbs["name_rejector"] = kit.Does(func(args queuing.PodArgs) { p.rejected.Insert(args.Pod) })
+	if given.Running {
+		close(p.started)
+	}
+	framework.RegisterPluginBuilder(p.Name(), func(volcanoframework.Arguments) framework.Plugin { return p })
+	agentscheduler.DefaultSchedulerConf += "- plugins:\n  - name: " + p.Name() + "\n"
+
+	// Run opens a Unix socket, which would keep the bubble from settling: give it nowhere to.
+	kit.Check(os.Setenv(util.SocketDirEnvName, filepath.Join(os.DevNull, "nowhere")))
+	flag.String("v", "0", "read by Run")
+	settings, flags := options.NewServerOption(), pflag.NewFlagSet("agent-scheduler", pflag.PanicOnError)
+	settings.AddFlags(flags)
+	kit.Check(flags.Parse([]string{
+		"--scheduler-name=" + queuing.SchedulerName,
+		"--cache-dumper=false",
+		fmt.Sprint("--scheduler-worker-count=", given.Workers),
+	}))
+	kit.Check(settings.CheckOptionOrDie())
+	settings.RegisterOptions()
+	metrics.InitKubeSchedulerRelatedMetrics()
+
+	// Run starts the queue after one 100 ms poll of its caches. The case begins one sweep later.
+	time.Sleep(900 * time.Millisecond)
+	config := cluster.server.Connect(context.Background(), cluster.handle)
+	go kit.Must(agentscheduler.NewAgentScheduler(config, settings)).Run(nil)
+	time.Sleep(100*time.Millisecond + 30*time.Second)
+
+	return kit.World{Verbs: verbs, Feed: cluster.server, State: func() any {
+		queue := p.cache.SchedulingQueue()
+		state := queuing.View(queuing.Calls{Stable: queue, Get: queue.GetPod})
+		state["attempts"] = p.attempts
+		cluster.describe(state)
+		return state
+	}}
+}
+
+// probe is a plugin that decides nothing. It gives each worker a cache that can be made to fail.
+type probe struct {
+	sync.Mutex
+	faults   *kit.Faults
+	started  chan struct{}
+	cache    cache.Cache
+	attempts map[string]int
+	rejected sets.Set[string]
+}
+
+func (*probe) Name() string                      { return "vcspec-probe" }
+func (*probe) OnCycleStart(*framework.Framework) {}
+func (*probe) OnCycleEnd(*framework.Framework)   {}
+
+// OnPluginInit is called for each worker before it starts.
+func (p *probe) OnPluginInit(worker *framework.Framework) {
+	p.cache = worker.Cache
+	worker.Cache = &workerCache{Cache: worker.Cache, probe: p}
+	<-p.started
+}
+
+type workerCache struct {
+	cache.Cache
+	probe *probe
+	key   string // of the pod that the worker has popped
+}
+
+func (c *workerCache) refused(call string) bool {
+	return c.probe.faults.Pass(context.Background(), call, c.key) != 0
+}
+
+func (c *workerCache) GetTaskInfo(uid api.TaskID) (*api.TaskInfo, bool) {
+	c.key = kit.Key(kit.Split(string(uid)))
+	if c.refused("lookup") {
+		return nil, false
+	}
+	return c.Cache.GetTaskInfo(uid)
+}
+
+func (c *workerCache) UpdateSnapshot(snapshot *k8sutil.Snapshot) error {
+	if c.refused("snapshot") {
+		return errors.New("the case has this snapshot fail")
+	}
+	return c.Cache.UpdateSnapshot(snapshot)
+}
+
+func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi.SchedulingContext) {
+	c.Cache.OnWorkerStartSchedulingCycle(worker, attempt)
+	uid := string(attempt.Task.UID)
+	c.probe.Lock()
+	c.probe.attempts[uid]++
+	if c.probe.rejected.Has(uid) {
+		attempt.QueuedPodInfo.UnschedulablePlugins.Insert("Fit")
+	}
+	c.probe.Unlock()
+	c.refused("attempt")
+}
+
+func (c *workerCache) OnWorkerEndSchedulingCycle(worker int) {
+	c.Cache.OnWorkerEndSchedulingCycle(worker)
+	c.refused("next")
+}

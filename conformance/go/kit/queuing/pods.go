@@ -1,0 +1,124 @@
+package queuing
+
+import (
+	"fmt"
+	"maps"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+
+	"vcspec/kit"
+)
+
+const urgencyAnnotation = "volcano.sh/scheduling-priority"
+
+// PodArgs is what verbs say about a pod. What is nil is left as it is.
+type PodArgs struct {
+	Pod         string
+	Priority    *int32
+	Urgency     *string
+	Labels      map[string]string
+	Affinity    map[string]string
+	Tolerations *int
+}
+
+// NewPod makes the pod that a case calls args.Pod.
+func NewPod(args PodArgs) *v1.Pod {
+	pod := &v1.Pod{Spec: v1.PodSpec{SchedulerName: SchedulerName, Priority: args.Priority}}
+	pod.Namespace, pod.Name = kit.Split(args.Pod)
+	pod.UID = types.UID(args.Pod)
+	if len(args.Affinity) > 0 {
+		pod.Spec.Affinity = &v1.Affinity{PodAffinity: &v1.PodAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []v1.PodAffinityTerm{{
+				LabelSelector: &metav1.LabelSelector{MatchLabels: args.Affinity},
+				TopologyKey:   v1.LabelHostname,
+			}},
+		}}
+	}
+	return Changed(pod, args)
+}
+
+// Changed is a copy of the pod with the changes in args.
+func Changed(old *v1.Pod, args PodArgs) *v1.Pod {
+	pod := old.DeepCopy()
+	if len(args.Labels) > 0 {
+		pod.Labels = args.Labels
+	} else if args.Labels != nil {
+		pod.Labels = nil // the API server makes no difference between empty and absent
+	}
+	if args.Urgency != nil {
+		pod.Annotations = map[string]string{urgencyAnnotation: *args.Urgency}
+	}
+	if args.Tolerations != nil {
+		pod.Spec.Tolerations = nil
+		for index := range *args.Tolerations {
+			pod.Spec.Tolerations = append(pod.Spec.Tolerations, v1.Toleration{Key: fmt.Sprint("taint-", index)})
+		}
+	}
+	return pod
+}
+
+func uids(pods []*v1.Pod) []string {
+	names := make([]string, len(pods))
+	for index, pod := range pods {
+		names[index] = string(pod.UID)
+	}
+	return names
+}
+
+func labels(pod *v1.Pod) map[string]string {
+	copied := map[string]string{} // JSON null is not an empty object
+	maps.Copy(copied, pod.Labels)
+	return copied
+}
+
+type details struct {
+	Attempts   int               `json:"attempts"`
+	Rejections int               `json:"rejections"`
+	Errors     int               `json:"errors"`
+	Rejectors  []string          `json:"rejectors"`
+	Pending    []string          `json:"pending"`
+	GatedBy    *string           `json:"gated_by"`
+	Labels     map[string]string `json:"labels"`
+	Urgency    *string           `json:"urgency"`
+}
+
+func describe(info *framework.QueuedPodInfo) details {
+	d := details{
+		Attempts:   info.Attempts,
+		Rejections: info.UnschedulableCount,
+		Errors:     info.ConsecutiveErrorsCount,
+		Rejectors:  sets.List(info.UnschedulablePlugins),
+		Pending:    sets.List(info.PendingPlugins),
+		Labels:     labels(info.Pod),
+	}
+	if plugin := info.GatingPlugin; plugin != "" {
+		d.GatedBy = &plugin
+	}
+	if urgency, present := info.Pod.Annotations[urgencyAnnotation]; present {
+		d.Urgency = &urgency
+	}
+	return d
+}
+
+// View is the state's four places and its "pods". Only Stable and Get are used.
+func View(q Calls) map[string]any {
+	pending, _ := q.PendingPods()
+	pods := map[types.UID]details{}
+	for _, pod := range pending {
+		if info, found := q.Get(pod.Name, pod.Namespace); found {
+			pods[info.Pod.UID] = describe(info)
+		}
+	}
+	return map[string]any{
+		"active":    uids(q.PodsInActiveQ()),
+		"backoff":   uids(q.PodsInBackoffQ()),
+		"parked":    uids(q.UnschedulablePods()),
+		"in_flight": uids(q.InFlightPods()),
+		"queued":    uids(pending),
+		"pods":      pods,
+	}
+}

@@ -1,0 +1,149 @@
+package queuing
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/informers"
+	"k8s.io/klog/v2"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
+
+	"vcspec/kit"
+)
+
+// SchedulerName is the profile of every pod and plugin.
+const SchedulerName = "vcspec"
+
+// Build makes the queue under test, without running it.
+type Build func(*Setup) Calls
+
+// Setup is what a queue is built from.
+type Setup struct {
+	kit.Given
+	Informers  informers.SharedInformerFactory
+	Recorder   *metrics.MetricAsyncRecorder
+	Dispatcher fwk.APIDispatcher // nil without SchedulerAsyncAPICalls
+
+	mu       sync.Mutex
+	verdicts map[gating]*fwk.Status
+	refusals map[string]int
+	patched  []string
+}
+
+type gating struct{ plugin, uid string }
+
+// Never started: the queue wants only listers, and empty ones will do.
+var idleInformers = informers.NewSharedInformerFactory(nil, 0)
+
+// NewSetup starts a metrics recorder, which ends within a second of stop being closed.
+func NewSetup(given kit.Given, stop <-chan struct{}) *Setup {
+	metrics.Register()
+	s := &Setup{
+		Given:     given,
+		Informers: idleInformers,
+		Recorder:  metrics.NewMetricsAsyncRecorder(100, time.Second, stop),
+		verdicts:  map[gating]*fwk.Status{},
+		refusals:  map[string]int{},
+		patched:   []string{},
+	}
+	if given.Features["SchedulerAsyncAPICalls"] {
+		s.Dispatcher = dispatcher{s}
+	}
+	return s
+}
+
+type dispatcher struct{ *Setup }
+
+func (dispatcher) SyncObject(object metav1.Object) (metav1.Object, error) { return object, nil }
+
+func (d dispatcher) Add(call fwk.APICall, _ fwk.APICallOptions) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.patched = append(d.patched, string(call.UID()))
+	return nil
+}
+
+type gate struct {
+	*Setup
+	name string
+}
+
+func (g gate) Name() string { return g.name }
+
+func (g gate) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	verdict := g.verdicts[gating{g.name, string(pod.UID)}]
+	if verdict != nil {
+		g.refusals[string(pod.UID)]++
+	}
+	return verdict
+}
+
+func (s *Setup) setVerdict(plugin, uid string, verdict *fwk.Status) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.verdicts[gating{plugin, uid}] = verdict
+}
+
+// Gates is the argument of WithPreEnqueuePluginMap. Plugin is that version's PreEnqueuePlugin.
+func Gates[Plugin any](s *Setup) map[string]map[string]Plugin {
+	gates := map[string]Plugin{}
+	for name := range s.Plugins {
+		gates[name] = any(gate{s, name}).(Plugin)
+	}
+	return map[string]map[string]Plugin{SchedulerName: gates}
+}
+
+// Hints is a QueueingHintMap, whose entries the queue's own package has to make.
+func Hints[Entry any](s *Setup, entry func(plugin string, hint fwk.QueueingHintFn) *Entry) map[fwk.ClusterEvent][]*Entry {
+	hints := map[fwk.ClusterEvent][]*Entry{}
+	for plugin, answers := range s.Plugins {
+		for name, answer := range answers {
+			hints[Event(name)] = append(hints[Event(name)], entry(plugin, hint(answer)))
+		}
+	}
+	return hints
+}
+
+func hint(answer string) fwk.QueueingHintFn {
+	return func(_ klog.Logger, pod *v1.Pod, _, newObject any) (fwk.QueueingHint, error) {
+		object, present := newObject.(metav1.Object)
+		switch {
+		case answer == "error":
+			return fwk.QueueSkip, errors.New("the case has this hint fail")
+		case answer == "queue", answer == "match" && present && object.GetUID() == pod.UID:
+			return fwk.Queue, nil
+		}
+		return fwk.QueueSkip, nil
+	}
+}
+
+var actions = map[string]fwk.ActionType{
+	"*":                   fwk.All,
+	"Add":                 fwk.Add,
+	"Delete":              fwk.Delete,
+	"Update":              fwk.Update,
+	"UpdateNodeLabel":     fwk.UpdateNodeLabel,
+	"UpdateNodeTaint":     fwk.UpdateNodeTaint,
+	"UpdatePodLabel":      fwk.UpdatePodLabel,
+	"UpdatePodToleration": fwk.UpdatePodToleration,
+	"UpdatePodScaleDown":  fwk.UpdatePodScaleDown,
+}
+
+// Event reads "Resource/Action".
+func Event(name string) fwk.ClusterEvent {
+	resource, action, _ := strings.Cut(name, "/")
+	event := fwk.ClusterEvent{Resource: fwk.EventResource(resource), ActionType: actions[action]}
+	if resource == "AssignedPod" {
+		event.Resource = framework.EventAssignedPodAdd.Resource
+	}
+	return event
+}

@@ -1,0 +1,235 @@
+package queuing
+
+import (
+	"slices"
+	"testing/synctest"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	componentmetrics "k8s.io/component-base/metrics"
+	"k8s.io/component-base/metrics/testutil"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/framework"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
+
+	"vcspec/kit"
+)
+
+// Subject offers everything but "assigned_pod" and "hints-off", which not every version has.
+func Subject(build Build, moreOffers ...string) kit.Subject {
+	offers := []string{
+		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
+		"patch_status", "close", "long-waits", "pod-details", "gauges", "early-pop-off",
+	}
+	return kit.Subject{
+		Offers: append(offers, moreOffers...),
+		Begin:  func(given kit.Given) kit.World { return begin(build, given) },
+	}
+}
+
+var gauges = map[string]func() componentmetrics.GaugeMetric{
+	"active":        metrics.ActivePods,
+	"backoff":       metrics.BackoffPods,
+	"unschedulable": metrics.UnschedulablePods,
+	"gated":         metrics.GatedPods,
+}
+
+type attempt struct {
+	info  *framework.QueuedPodInfo
+	cycle int64
+}
+
+// caller is the scheduler's side. Setup.mu guards what the goroutine of a Pop touches.
+type caller struct {
+	*Setup
+	queue   Calls
+	pods    map[string]*v1.Pod
+	popped  map[string]attempt // kept after Done: a refused bind returns the pod
+	held    sets.Set[string]
+	waiting int
+	closed  bool
+}
+
+func begin(build Build, given kit.Given) kit.World {
+	restoreFeatures := useFeatures(given.Features)
+	stop := make(chan struct{})
+	setup := NewSetup(given, stop)
+	for _, gauge := range gauges {
+		gauge().Set(0)
+	}
+	c := &caller{
+		Setup:  setup,
+		queue:  build(setup),
+		pods:   map[string]*v1.Pod{},
+		popped: map[string]attempt{},
+		held:   sets.New[string](),
+	}
+	c.queue.Run(Logger)
+	return kit.World{Verbs: c.verbs(), State: c.state, End: func() {
+		c.close()
+		close(stop)
+		time.Sleep(2 * time.Second) // the recorder looks at stop once a second
+		restoreFeatures()
+	}}
+}
+
+func (c *caller) verbs() map[string]kit.Verb {
+	onPod := func(do func(*v1.Pod)) kit.Verb {
+		return kit.Does(func(args PodArgs) { do(c.pod(args.Pod)) })
+	}
+	type gateArgs struct {
+		Pod, By string
+		Error   bool
+	}
+	refusal := map[bool]fwk.Code{false: fwk.UnschedulableAndUnresolvable, true: fwk.Error}
+	return map[string]kit.Verb{
+		"add": kit.Does(func(args PodArgs) {
+			c.pods[args.Pod] = NewPod(args)
+			c.queue.Add(c.pods[args.Pod])
+		}),
+		"update": kit.Does(func(args PodArgs) {
+			old := c.pod(args.Pod)
+			c.pods[args.Pod] = Changed(old, args)
+			c.pods[args.Pod].Status.ObservedGeneration++
+			c.queue.Update(old, c.pods[args.Pod])
+		}),
+		"delete":   onPod(c.queue.Delete),
+		"activate": onPod(func(pod *v1.Pod) { c.queue.Activate(Logger, map[string]*v1.Pod{pod.Name: pod}) }),
+		"pop":      kit.Answers(c.pop),
+		"fail":     kit.Answers(c.fail),
+		"done": onPod(func(pod *v1.Pod) {
+			c.release(string(pod.UID))
+			c.queue.Done(pod.UID)
+		}),
+		"clear_rejectors": kit.Does(func(args PodArgs) {
+			if info := c.popped[args.Pod].info; info != nil {
+				info.UnschedulablePlugins.Clear()
+				info.PendingPlugins.Clear()
+			}
+		}),
+		"event":        kit.Does(c.event),
+		"assigned_pod": kit.Does(c.assignedPod),
+		"gate":         kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, fwk.NewStatus(refusal[a.Error], "gated")) }),
+		"ungate":       kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, nil) }),
+		"patch_status": onPod(func(pod *v1.Pod) {
+			kit.Must(c.queue.Patch(pod, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionFalse}))
+		}),
+		"close": kit.Does(func(struct{}) { c.close() }),
+	}
+}
+
+func (c *caller) pod(uid string) *v1.Pod {
+	if pod := c.pods[uid]; pod != nil {
+		return pod
+	}
+	return NewPod(PodArgs{Pod: uid})
+}
+
+func (c *caller) pop(struct{}) any {
+	c.waiting++
+	returned := make(chan map[string]any, 1)
+	go func() {
+		info := kit.Must(c.queue.Pop())
+		cycle := c.queue.SchedulingCycle()
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.waiting--
+		if info == nil {
+			returned <- map[string]any{"outcome": "closed"}
+			return
+		}
+		c.popped[string(info.Pod.UID)] = attempt{info, cycle}
+		c.held.Insert(string(info.Pod.UID))
+		returned <- map[string]any{
+			"outcome":   "pod",
+			"pod":       info.Pod.UID,
+			"attempts":  info.Attempts,
+			"rejectors": sets.List(info.UnschedulablePlugins.Union(info.PendingPlugins)),
+			"labels":    labels(info.Pod),
+		}
+	}()
+	synctest.Wait()
+	select {
+	case result := <-returned:
+		return result
+	default:
+		return map[string]any{"outcome": "blocked"}
+	}
+}
+
+func (c *caller) release(uid string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.held.Delete(uid)
+}
+
+func (c *caller) fail(args struct {
+	Pod                string
+	Rejectors, Pending []string
+}) any {
+	popped, found := c.popped[args.Pod]
+	if !found {
+		return map[string]string{"outcome": "not_popped"}
+	}
+	delete(c.popped, args.Pod)
+	c.release(args.Pod)
+	// Never cleared here: whether Pop does so is part of the queue's contract.
+	popped.info.UnschedulablePlugins = popped.info.UnschedulablePlugins.Union(sets.New(args.Rejectors...))
+	popped.info.PendingPlugins = popped.info.PendingPlugins.Union(sets.New(args.Pending...))
+	if c.queue.Return(popped.info, popped.cycle) != nil {
+		return map[string]string{"outcome": "refused"}
+	}
+	return map[string]string{"outcome": "accepted"}
+}
+
+func (c *caller) event(args struct {
+	Event, About string
+	Only         []types.UID
+}) {
+	var object any
+	if args.About != "" {
+		object = c.pod(args.About)
+	}
+	var preCheck func(*v1.Pod) bool
+	if args.Only != nil {
+		preCheck = func(pod *v1.Pod) bool { return slices.Contains(args.Only, pod.UID) }
+	}
+	c.queue.Move(Event(args.Event), object, preCheck)
+}
+
+func (c *caller) assignedPod(args struct {
+	PodArgs
+	Action string
+}) {
+	pod := NewPod(args.PodArgs)
+	pod.UID, pod.Spec.NodeName = "assigned", "node"
+	if queue := c.queue.Stable.(AssignedPods); args.Action == "Add" {
+		queue.AssignedPodAdded(Logger, pod)
+	} else {
+		queue.AssignedPodUpdated(Logger, pod, pod, Event("AssignedPod/"+args.Action))
+	}
+}
+
+func (c *caller) close() {
+	if !c.closed {
+		c.closed = true
+		c.queue.Close()
+	}
+}
+
+func (c *caller) state() any {
+	readings := map[string]int{}
+	for name, gauge := range gauges {
+		readings[name] = int(kit.Must(testutil.GetGaugeMetricValue(gauge())))
+	}
+	state := View(c.queue)
+	state["gauges"] = readings
+	state["cycle"] = c.queue.SchedulingCycle()
+	state["held"] = sets.List(c.held)
+	state["waiting"] = c.waiting
+	state["refusals"] = c.refusals
+	state["patched"] = c.patched
+	return state
+}

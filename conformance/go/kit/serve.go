@@ -1,0 +1,137 @@
+package kit
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// Main speaks the protocol on stdin and stdout until stdin ends. It does not return.
+func Main(driver Driver) {
+	if len(os.Args) > 1 && driver.Commands[os.Args[1]] != nil {
+		os.Exit(driver.Commands[os.Args[1]](os.Args[2:]))
+	}
+	// On one thread, a woken goroutine waits for its waker to block. Races are left to "stress".
+	runtime.GOMAXPROCS(1)
+	wire := &wire{in: json.NewDecoder(os.Stdin), out: json.NewEncoder(os.Stdout)}
+	os.Stdout = os.Stderr
+	offers := map[string][]string{}
+	for name, subject := range driver.Subjects {
+		offers[name] = subject.Offers
+	}
+	wire.send(map[string]any{
+		"protocol":      1,
+		"name":          driver.Name,
+		"version":       driver.Version,
+		"profile":       driver.Profile,
+		"feature_gates": driver.FeatureGates,
+		"offers":        offers,
+	})
+	// synctest needs a *testing.T, and this is the one way for an ordinary main to get one.
+	everything := func(string, string) (bool, error) { return true, nil }
+	loop := testing.InternalTest{Name: "driver", F: func(t *testing.T) { wire.serve(t, driver) }}
+	testing.Main(everything, []testing.InternalTest{loop}, nil, nil)
+}
+
+type wire struct {
+	in  *json.Decoder
+	out *json.Encoder
+}
+
+func (w *wire) send(message any) { Check(w.out.Encode(message)) }
+
+func (w *wire) check(err error) {
+	if err != nil {
+		w.send(map[string]string{"error": err.Error()})
+		os.Exit(1)
+	}
+}
+
+// receive blocks in a system call, so virtual time stands still meanwhile.
+func (w *wire) receive() (verb string, request json.RawMessage) {
+	err := w.in.Decode(&request)
+	if errors.Is(err, io.EOF) {
+		os.Exit(0)
+	}
+	w.check(err)
+	var head struct{ Verb string }
+	w.check(json.Unmarshal(request, &head))
+	return head.Verb, request
+}
+
+func (w *wire) serve(t *testing.T, driver Driver) {
+	for {
+		verb, request := w.receive()
+		var begin struct {
+			Subject string
+			Given   Given
+		}
+		w.check(json.Unmarshal(request, &begin))
+		subject, offered := driver.Subjects[begin.Subject]
+		if verb != "begin" || !offered {
+			w.check(errors.New(`a case opens with "begin" and a subject that is offered`))
+		}
+		begin.Given.Workers = max(begin.Given.Workers, 1)
+		synctest.Test(t, func(*testing.T) {
+			time.Sleep(begin.Given.Start.Duration())
+			w.serveCase(subject.Begin(begin.Given))
+		})
+		w.send(struct{}{})
+	}
+}
+
+func (w *wire) serveCase(world World) {
+	world.Verbs["advance"] = Does(func(args struct{ By Millis }) { advance(world.Feed, args.By) })
+	var result any
+	for {
+		settle(world.Feed)
+		w.send(struct {
+			State  any `json:"state"`
+			Result any `json:"result,omitempty"`
+		}{world.State(), result})
+		name, request := w.receive()
+		if name == "end" {
+			break
+		}
+		verb, known := world.Verbs[name]
+		if !known {
+			w.check(fmt.Errorf("unknown verb %q", name))
+		}
+		var err error
+		result, err = verb(request)
+		w.check(err)
+	}
+	if world.End == nil {
+		w.send(map[string]bool{"restart": true})
+		os.Exit(0)
+	}
+	world.End()
+}
+
+func settle(feed Feed) {
+	synctest.Wait()
+	for feed != nil && feed.DeliverOne() {
+		synctest.Wait()
+	}
+}
+
+func advance(feed Feed, by Millis) {
+	var pending <-chan struct{}
+	if feed != nil {
+		pending = feed.Pending()
+	}
+	for end := time.After(by.Duration()); ; {
+		select {
+		case <-end:
+			return
+		case <-pending:
+			settle(feed)
+		}
+	}
+}

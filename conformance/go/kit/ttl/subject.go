@@ -1,0 +1,143 @@
+// Package ttl puts a real TTL collector in a cluster that cases control.
+package ttl
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"testing/synctest"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
+
+	"vcspec/kit"
+	"vcspec/kit/fakeapi"
+)
+
+// NoResync is an informer resync period that outlasts any case. With 0, client-go 0.34 waits on a
+// channel made outside the bubble, which then never settles.
+const NoResync = 365 * 24 * time.Hour
+
+// Collector is the code under test.
+type Collector struct {
+	// Render gives the Job in the collector's own API, with its kind.
+	Render func(Job) metav1.Object
+	// Prepare builds the collector and starts its informers. It returns what runs it until ctx
+	// ends, which is called once they have synced, as waiting for that would cost virtual time.
+	Prepare func(ctx context.Context, config *rest.Config, workers int) (run func())
+}
+
+func Subject(collector Collector, moreOffers ...string) kit.Subject {
+	offers := []string{
+		"create_job", "set_phase", "set_ttl", "touch_job", "delete_job", "add_dependant",
+		"remove_finalizer", "start", "stop", "freeze_cache", "long-waits", "workers", "api-log",
+		"unfinished-phases", "status-rewrites", "no-finish-time", "counted-refusals",
+		"refuse:get", "refuse:delete", "stall:get", "stall:delete",
+	}
+	return kit.Subject{
+		Offers: append(offers, moreOffers...),
+		Begin:  func(given kit.Given) kit.World { return begin(collector, given) },
+	}
+}
+
+func begin(collector Collector, given kit.Given) kit.World {
+	j := &jobs{
+		server:     fakeapi.New(),
+		render:     collector.Render,
+		byKey:      map[string]*Job{},
+		dependants: map[string]map[string]bool{},
+		finalized:  map[string]bool{},
+		reads:      map[string]int{},
+		deletes:    map[string]int{},
+		lastDelete: map[string]deleteOptions{},
+	}
+	verbs := j.verbs()
+	j.faults = kit.NewFaults(verbs)
+	stop := func() {}
+	start := func() {
+		ctx, cancel := context.WithCancel(context.Background())
+		stop = func() { cancel(); synctest.Wait() }
+		j.listed = false
+		run := collector.Prepare(ctx, j.server.Connect(ctx, j.handle), given.Workers)
+		synctest.Wait()
+		go run()
+	}
+	verbs["start"] = kit.Does(func(struct{}) { start() })
+	verbs["stop"] = kit.Does(func(struct{}) { stop() })
+	verbs["freeze_cache"] = kit.Does(func(struct{}) { j.server.Freeze(true) })
+	verbs["thaw_cache"] = kit.Does(func(struct{}) { j.server.Freeze(false) })
+	if given.Running {
+		start()
+	}
+	return kit.World{Verbs: verbs, State: j.state, Feed: j.server, End: func() { stop() }}
+}
+
+type jobArgs struct {
+	Job, Name, Phase string
+	TTL              *int32
+	At               *kit.Millis
+	Finalizer        bool
+}
+
+func (j *jobs) verbs() map[string]kit.Verb {
+	locked := func(do func(jobArgs)) kit.Verb {
+		return kit.Does(func(args jobArgs) {
+			j.Lock()
+			defer j.Unlock()
+			do(args)
+		})
+	}
+	ifExists := func(do func(*Job, jobArgs)) kit.Verb {
+		return locked(func(args jobArgs) {
+			if job := j.find(args.Job); job != nil {
+				do(job, args)
+			}
+		})
+	}
+	return map[string]kit.Verb{
+		"create_job": locked(j.create),
+		"set_phase": ifExists(func(job *Job, args jobArgs) {
+			job.Phase, job.Transition = args.Phase, metav1.Time{}
+			if args.At != nil {
+				job.Transition = metav1.NewTime(time.Now().Add(args.At.Duration()))
+			}
+			j.put(job)
+		}),
+		"set_ttl":    ifExists(func(job *Job, args jobArgs) { job.TTL = args.TTL; j.put(job) }),
+		"touch_job":  ifExists(func(job *Job, _ jobArgs) { j.put(job) }),
+		"delete_job": ifExists(func(job *Job, _ jobArgs) { j.remove(job, false) }),
+		"add_dependant": ifExists(func(_ *Job, args jobArgs) {
+			if j.dependants[args.Job] == nil {
+				j.dependants[args.Job] = map[string]bool{}
+			}
+			j.dependants[args.Job][args.Name] = false
+			j.finalized[args.Name] = args.Finalizer
+		}),
+		"remove_finalizer": locked(j.removeFinalizer),
+	}
+}
+
+func (j *jobs) create(args jobArgs) {
+	job := &Job{TTL: args.TTL, Phase: "Pending"}
+	job.Namespace, job.Name = kit.Split(args.Job)
+	job.UID, job.CreationTimestamp = types.UID(args.Job), metav1.Now()
+	if old := j.byKey[kit.Key(job.Namespace, job.Name)]; old != nil {
+		j.erase(old)
+	}
+	j.finalized[args.Job] = args.Finalizer
+	j.put(job)
+}
+
+func (j *jobs) removeFinalizer(args jobArgs) {
+	delete(j.finalized, args.Name)
+	for _, owned := range j.dependants {
+		if owned[args.Name] {
+			delete(owned, args.Name)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(j.byKey)) {
+		j.reap(j.byKey[key])
+	}
+}

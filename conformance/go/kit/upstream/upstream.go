@@ -1,0 +1,72 @@
+// Package upstream holds what the drivers of all Kubernetes releases share.
+package upstream
+
+import (
+	"context"
+
+	batchv1 "k8s.io/api/batch/v1"
+	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	fwk "k8s.io/kube-scheduler/framework"
+	"k8s.io/kubernetes/pkg/controller/ttlafterfinished"
+	"k8s.io/kubernetes/pkg/scheduler/backend/queue"
+	"k8s.io/kubernetes/pkg/scheduler/framework/plugins/queuesort"
+
+	"vcspec/kit"
+	"vcspec/kit/queuing"
+	"vcspec/kit/ttl"
+)
+
+// Main runs the driver of the Kubernetes release that the program was built with.
+func Main(name string, build queuing.Build, moreQueueOffers ...string) {
+	kit.Main(kit.Driver{
+		Name:         name,
+		Version:      kit.ModuleVersions("k8s.io/kubernetes"),
+		Profile:      name,
+		FeatureGates: queuing.FeatureGates(),
+		Subjects: map[string]kit.Subject{
+			"queue":     queuing.Subject(build, moreQueueOffers...),
+			"collector": ttl.Subject(ttl.Collector{Render: batchJob, Prepare: prepareController}),
+		},
+	})
+}
+
+// NewQueue builds upstream's queue with upstream's order. The options whose types differ between
+// releases are the caller's to give.
+func NewQueue(s *queuing.Setup, options ...queue.Option) *queue.PriorityQueue {
+	hints := queuing.Hints(s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
+		return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: hint}
+	})
+	return queue.NewPriorityQueue((&queuesort.PrioritySort{}).Less, s.Informers, append(options,
+		queue.WithPodInitialBackoffDuration(s.InitialBackoff.Duration()),
+		queue.WithPodMaxBackoffDuration(s.MaxBackoff.Duration()),
+		queue.WithPodMaxInUnschedulablePodsDuration(s.MaxParked.Duration()),
+		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{queuing.SchedulerName: hints}),
+		queue.WithAPIDispatcher(s.Dispatcher),
+		queue.WithPluginMetricsSamplePercent(100),
+	)...)
+}
+
+func prepareController(ctx context.Context, config *rest.Config, workers int) func() {
+	client := kubernetes.NewForConfigOrDie(config)
+	factory := informers.NewSharedInformerFactory(client, ttl.NoResync)
+	controller := ttlafterfinished.New(ctx, factory.Batch().V1().Jobs(), client)
+	factory.Start(ctx.Done())
+	return func() { controller.Run(ctx, workers) }
+}
+
+var conditions = map[string]batchv1.JobConditionType{"Completed": batchv1.JobComplete, "Failed": batchv1.JobFailed}
+
+func batchJob(job ttl.Job) metav1.Object {
+	object := &batchv1.Job{ObjectMeta: job.ObjectMeta, Spec: batchv1.JobSpec{TTLSecondsAfterFinished: job.TTL}}
+	object.APIVersion, object.Kind = "batch/v1", "Job"
+	if condition, finished := conditions[job.Phase]; finished {
+		object.Status.Conditions = []batchv1.JobCondition{
+			{Type: condition, Status: v1.ConditionTrue, LastTransitionTime: job.Transition},
+		}
+	}
+	return object
+}
