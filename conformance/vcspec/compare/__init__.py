@@ -1,0 +1,1 @@
+"""vcspec diff: what two targets do differently, and why."""
