@@ -5,8 +5,9 @@ An unquoted scalar stays text (a `Plain`) until whoever knows the field converts
 """
 
 import codecs
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,7 @@ def typed(value: Any) -> Any:
         return value.lower() == "true"
     if _INTEGER.fullmatch(value):
         return int(value)
-    return float(value) if _FLOAT.fullmatch(value) else str(value)
+    return float(value) if _FLOAT.fullmatch(value) and math.isfinite(float(value)) else str(value)
 
 
 def line_of(node: Any, path: Iterable[str | int], default: int = 1) -> int:
@@ -89,7 +90,7 @@ def decode(data: bytes, source: str) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         raise InputError(f"{source}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
     if "\0" in text:
         raise InputError(f"{source}:1: binary, or UTF-16 with no byte order mark; save it as UTF-8")
@@ -100,9 +101,12 @@ def read(path: Path) -> list[Any]:
     return list(documents(decode(read_bytes(path), str(path)), str(path)))
 
 
-def documents(text: str, source: str) -> Iterator[Any]:
-    """Each document of `text` that is not empty."""
-    builder = _Builder(source)
+def documents(text: str, source: str, digest: Callable[[Any], Any] | None = None) -> Iterator[Any]:
+    """Each document of `text` that is not empty.
+
+    Each of a List's `items` is stored as `digest(item)`, so that a long one need not be held whole.
+    """
+    builder = _Builder(source, digest)
     try:
         for event in yaml.parse(text, Loader=_LOADER):
             document = builder.feed(event)
@@ -132,8 +136,9 @@ class _Node:
 class _Builder:
     """Builds from parser events, without recursion, so that limits apply before any harm."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, digest: Callable[[Any], Any] | None) -> None:
         self._source = source
+        self._digest = digest
         self._open: list[_Node] = []
         self._anchors: dict[str, _Node] = {}
         self._aliased = 0
@@ -181,7 +186,10 @@ class _Builder:
         parent.depth = max(parent.depth, node.depth + 1)
         if isinstance(parent.value, Seq):
             parent.value.lines[len(parent.value)] = line
-            parent.value.append(node.value)
+            is_item = len(self._open) == 2 and (self._open[0].key or ("",))[0] == "items"
+            parent.value.append(
+                self._digest(node.value) if self._digest and is_item else node.value
+            )
         elif parent.key is None:
             if not isinstance(node.value, str):
                 raise self._error(line, "a key must be text")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vcspec.cases.case import Scenario
 from vcspec.cases.needs import everything
-from vcspec.cases.values import key_of
+from vcspec.cases.values import Subject, key_of
 from vcspec.cases.verbs import Step, collector, common, queue, scheduler
 from vcspec.cases.verbs.expect import Expect
 from vcspec.errors import suggestion
@@ -19,7 +19,13 @@ _GIVEN = {
 }
 # These arrange something for an object that a later step may introduce.
 _AHEAD = (queue.Gate, queue.Ungate, common.Refuse, common.Stall, scheduler.NameRejector)
-_CREATE = (collector.CreateJob, collector.RunJob, collector.AddDependant)
+_KINDS: dict[type[Step], str] = {
+    collector.CreateJob: "Job",
+    collector.RunJob: "Job",
+    collector.AddDependant: "dependant",
+    scheduler.SubmitPod: "pod",
+    scheduler.AddNode: "node",
+}
 
 
 def unused_given(scenario: Scenario) -> list[str]:
@@ -28,18 +34,38 @@ def unused_given(scenario: Scenario) -> list[str]:
 
 def problems(scenario: Scenario) -> Iterator[tuple[int, str]]:
     """The index of each step that makes no sense where it stands, and why."""
-    all_names = {name for step in scenario.steps for name in step.introduces()}
+    kinds = {
+        name: _KINDS.get(type(step), "pod")
+        for step in reversed(scenario.steps)
+        for name in step.introduces()
+    }
     world = _World(scenario)
     for index, step in enumerate(scenario.steps):
         repeated = world.known & set(step.introduces())
-        if repeated and (isinstance(step, _CREATE) or scenario.subject == "scheduler"):
+        if repeated and type(step) in _KINDS:
             yield index, f"'{min(repeated)}' was used before; a new object of its name is 'NAME#2'"
         world.known.update(step.introduces())
         for name in step.mentions():
-            if name not in (all_names if isinstance(step, _AHEAD) else world.known):
+            if name not in (kinds if isinstance(step, _AHEAD) else world.known):
                 yield index, f"no earlier step creates '{name}'{suggestion(name, world.known)}"
+        for name, kind in _wanted_kinds(step, scenario.subject):
+            if kinds.get(name, kind) != kind:
+                yield index, f"'{name}' is a {kinds[name]}, not a {kind}"
         for problem in (*_misfits(step, scenario), *world.follow(step)):
             yield index, problem
+
+
+def _wanted_kinds(step: Step, subject: Subject) -> Iterator[tuple[str, str]]:
+    """A count of a node's binds or of a dependant's deletes would be 0, whatever happened."""
+    usual = "Job" if subject == "collector" else "pod"
+    if isinstance(step, Expect):
+        for key in sorted(step.model_fields_set - {"kept", "terminating", "gone"}):
+            names = getattr(step, key)
+            for name in names if isinstance(names, list | dict) else ():
+                yield name, "node" if key == "load" else usual
+    elif not isinstance(step, collector.RemoveFinalizer):
+        for name in step.mentions():
+            yield name, "node" if hasattr(step, "node") else usual
 
 
 def _misfits(step: Step, scenario: Scenario) -> Iterator[str]:
@@ -69,6 +95,7 @@ class _World:
         self._elapsed = 0
         self._submitted: dict[str, str] = {}
         self._removed: set[str] = set()
+        self._faults: set[tuple[str, str]] = set()
 
     def follow(self, step: Step) -> Iterator[str]:
         if isinstance(step, common.Advance):
@@ -79,6 +106,11 @@ class _World:
             if self._running == isinstance(step, common.Start):
                 yield f"it is {'running' if self._running else 'stopped'} already"
             self._running = not self._running
+        elif isinstance(step, common.Refuse | common.Stall):
+            self._faults.add((step.call, key_of(step.of)))
+        elif isinstance(step, common.Mend):
+            if (step.call, key_of(step.of)) not in self._faults:
+                yield f"no earlier step refuses or stalls the '{step.call}' of '{step.of}'"
         elif isinstance(step, queue.Close):
             if self._closed:
                 yield "the queue is closed already"

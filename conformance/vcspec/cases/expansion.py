@@ -1,19 +1,21 @@
-"""`repeat`, and ranges of names such as `job-1..50`, written out as plain steps."""
+"""Written steps as plain ones: `repeat`, and ranges of names such as `job-1..50`, written out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
 
-from vcspec.cases.verbs import VERBS
+from vcspec.cases.verbs import VERBS, Step
 from vcspec.errors import InputError, suggestion
 from vcspec.validation import Strict, validate
 from vcspec.yamlfile import line_of
 
 MAX_STEPS = 10_000
 
-_RANGE = re.compile(r"([-a-z0-9/]*[-a-z])([0-9]{1,4})\.\.([0-9]{1,4})")
+_RANGE = re.compile(r"([-a-z0-9/]{0,80}[-a-z])([0-9]{1,4})\.\.([0-9]{1,4})")
 _NAME_FIELDS = ("pod", "job", "node", "of", "name")
 
 
@@ -24,50 +26,72 @@ class Repeat(Strict):
     steps: Annotated[list[Any], Field(min_length=1)]
 
 
-def expand(raw: Any, source: str, line: int) -> Iterator[tuple[str, Any, int]]:
-    """The verb, arguments and line of each step that one written step stands for."""
+def expand(raw: Any, path: Path, line: int) -> Iterator[tuple[Step, int]]:
+    """Each step that one written step stands for, with its line. The caller limits how many."""
     if isinstance(raw, str):
         raw = {raw: None}
     if not isinstance(raw, dict) or len(raw) != 1:
-        raise InputError(f"{source}:{line}: a step is one verb, as in '- add: web'")
+        raise InputError(f"{path}:{line}: a step is one verb, as in '- add: web'")
     ((verb, arguments),) = raw.items()
     if verb == "repeat":
-        repeat = validate(Repeat, arguments, source, line, verb)
-        for _ in range(repeat.times):
-            for index, inner in enumerate(repeat.steps):
-                yield from expand(inner, source, line_of(arguments, ["steps", index]))
+        repeat = validate(Repeat, arguments, str(path), line, verb)
+        once = []
+        for index, inner in enumerate(repeat.steps):
+            for placed in expand(inner, path, line_of(arguments, ["steps", index])):
+                once.append(placed)
+                yield placed
+        for _ in range(repeat.times - 1):
+            yield from once
     elif verb not in VERBS:
         hint = suggestion(verb, [*VERBS, "repeat"])
-        raise InputError(f"{source}:{line}: unknown verb '{verb}'{hint}")
+        raise InputError(f"{path}:{line}: unknown verb '{verb}'{hint}")
     else:
-        for each in _each(verb, arguments):
-            yield verb, each, line
+        for each in _each(verb, arguments, f"{path}:{line}"):
+            yield validate(VERBS[verb], each, str(path), line, verb, context=path.parent), line
 
 
 def _names(text: Any) -> list[Any]:
     found = _RANGE.fullmatch(text) if isinstance(text, str) else None
     if not found or int(found[2]) > int(found[3]):
         return [text]
-    return [f"{found[1]}{number}" for number in range(int(found[2]), int(found[3]) + 1)]
+    digits = len(found[2])  # job-08..10 keeps its zeros
+    return [f"{found[1]}{n:0{digits}}" for n in range(int(found[2]), int(found[3]) + 1)]
 
 
-def _each(verb: str, arguments: Any) -> list[Any]:
+def _each(verb: str, arguments: Any, place: str) -> list[Any]:
     if not isinstance(arguments, dict):
         return _names(arguments)
     if verb == "expect":
-        return [_replaced(arguments, {key: _spread(value) for key, value in arguments.items()})]
+        spread = {
+            key: _spread(value, f"{place}: expect.{key}")
+            for key, value in arguments.items()
+            if key in VERBS[verb].model_fields
+        }
+        return [_replaced(arguments, spread)]
     for field in _NAME_FIELDS:
         if field in arguments and (names := _names(arguments[field])) != [arguments[field]]:
             return [_replaced(arguments, {field: name}) for name in names]
     return [arguments]
 
 
-def _spread(value: Any) -> Any:
+def _spread(value: Any, place: str) -> Any:
     if isinstance(value, list):
-        return [name for item in value for name in _names(item)]
-    if isinstance(value, dict):
-        return {name: item for key, item in value.items() for name in _names(key)}
-    return value
+        return _limited((name for item in value for name in _names(item)), place)
+    if not isinstance(value, dict):
+        return value
+    spread = {}
+    for name, key in _limited(((name, key) for key in value for name in _names(key)), place):
+        if name in spread:
+            raise InputError(f"{place}: '{name}' is given twice")
+        spread[name] = value[key]
+    return spread
+
+
+def _limited(names: Iterable[Any], place: str) -> list[Any]:
+    taken = list(islice(names, MAX_STEPS + 1))
+    if len(taken) > MAX_STEPS:
+        raise InputError(f"{place}: more than the limit of {MAX_STEPS} names")
+    return taken
 
 
 def _replaced(original: Any, changes: dict[str, Any]) -> Any:

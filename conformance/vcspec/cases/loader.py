@@ -1,5 +1,6 @@
 """Finds case files and reads them."""
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from vcspec.cases.case import Case, Scenario
 from vcspec.cases.expansion import MAX_STEPS, expand
 from vcspec.cases.given import Given
 from vcspec.cases.values import Subject
-from vcspec.cases.verbs import VERBS, Step
+from vcspec.cases.verbs import Step
 from vcspec.errors import InputError, suggestion
 from vcspec.requirements import requirements
 from vcspec.resources import CASES
@@ -21,6 +22,7 @@ from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import TRAITS, Kind
 
 SUFFIXES = (".yaml", ".yml", ".json")
+MAX_FILE_WEIGHT = 200_000  # steps, and the names in them, once they are written out
 
 
 def _requirement(name: str) -> str:
@@ -80,11 +82,11 @@ def select_cases(selectors: Iterable[str] = ()) -> list[Case]:
 
 def _select(selector: str) -> list[Case]:
     file, _, name = selector.partition("::")
-    if Path(file).is_file():
+    if os.path.isfile(file):
         found = load_file(Path(file), Path(file).stem)
         found = [case for case in found if not name or case.id.endswith(f"/{name}")]
     else:
-        found = list(_load_folder(Path(file))) if selector and Path(file).is_dir() else []
+        found = list(_load_folder(Path(selector))) if os.path.isdir(selector) else []
         prefix = selector.rstrip("/") + "/"
         found = found or [case for case in builtin_cases() if f"{case.id}/".startswith(prefix)]
     if not found:
@@ -94,23 +96,36 @@ def _select(selector: str) -> list[Case]:
 
 
 def _load_folder(folder: Path, builtin: bool = False) -> Iterator[Case]:
-    for path in sorted(folder.rglob("*")):
-        relative = path.relative_to(folder)
-        hidden = any(part.startswith(".") for part in relative.parts)
-        if path.suffix.lower() in SUFFIXES and path.is_file() and not hidden:
-            yield from load_file(path, relative.with_suffix("").as_posix(), builtin)
+    for path in _case_files(folder, frozenset()):
+        yield from load_file(path, path.relative_to(folder).with_suffix("").as_posix(), builtin)
+
+
+def _case_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
+    """Unlike a glob, passes over nothing in silence: links are followed, and errors are raised."""
+    if folder.resolve() in above:
+        return
+    try:
+        entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    for path in entries:
+        if os.path.isdir(path):
+            yield from _case_files(path, above | {folder.resolve()})
+        elif path.suffix.lower() in SUFFIXES:
+            yield path
 
 
 def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     cases: dict[str, Case] = {}
+    weight = _Weight(path)
     for document in yamlfile.read(path):
-        if isinstance(document, dict) and {"apiVersion", "kind"} <= document.keys():
-            continue  # a manifest that lives with the cases
+        if _is_manifest(document):
+            continue
         written = validate(CaseFile, document, str(path))
         case_id = f"{file_id}/{written.name}" if written.name else file_id
         if case_id in cases:
             raise InputError(f"{path}:{document.line}: a second case '{case_id}'; give each a name")
-        scenario, numbers = _scenario(written, document, path)
+        scenario, numbers = _scenario(written, document, path, weight)
         cases[case_id] = Case(
             id=case_id,
             title=written.title,
@@ -124,17 +139,43 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     return list(cases.values())
 
 
-def _scenario(written: CaseFile, document: Any, path: Path) -> tuple[Scenario, tuple[int, ...]]:
+def _is_manifest(document: Any) -> bool:
+    """Manifests may live with the cases. What has steps is never passed over as one."""
+    keys = document.keys() if isinstance(document, dict) else set()
+    return {"apiVersion", "kind"} <= keys and "steps" not in keys
+
+
+class _Weight:
+    """Keeps a small file of many repeats and ranges from taking minutes to load."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._total = 0
+
+    def add(self, step: Step, line: int) -> None:
+        self._total += 1 + len(list(step.mentions()))
+        if self._total > MAX_FILE_WEIGHT:
+            raise InputError(
+                f"{self._path}:{line}: the file's cases expand past the limit of "
+                f"{MAX_FILE_WEIGHT} steps and names"
+            )
+
+
+def _scenario(
+    written: CaseFile, document: Any, path: Path, weight: _Weight
+) -> tuple[Scenario, tuple[int, ...]]:
     steps: list[Step] = []
     numbers, lines = [], []
     subjects: list[Subject] = list(get_args(Subject))
     for index, raw in enumerate(written.steps):
-        for verb, arguments, line in expand(raw, str(path), document["steps"].lines[index]):
+        for step, line in expand(raw, path, document["steps"].lines[index]):
             if len(steps) == MAX_STEPS:
                 raise InputError(f"{path}:{line}: a case may have {MAX_STEPS} steps at most")
-            step = validate(VERBS[verb], arguments, str(path), line, verb, context=path.parent)
+            weight.add(step, line)
             if not set(subjects) & set(step.subjects):
-                raise InputError(f"{path}:{line}: '{verb}' has no place in a {subjects[0]} case")
+                raise InputError(
+                    f"{path}:{line}: '{step.verb}' has no place in a {subjects[0]} case"
+                )
             subjects = [subject for subject in subjects if subject in step.subjects]
             steps.append(step)
             numbers.append(index + 1)

@@ -20,7 +20,7 @@ class KnownFailure(Strict):
     defect: Annotated[str, Field(min_length=1)]
     """The name of the defect, or any words that say why it fails."""
 
-    step: int | None = None
+    step: Annotated[int, Field(ge=1)] | None = None
     """The step at which it fails. A failure at any other is a new one."""
 
 

@@ -74,7 +74,7 @@ class DriverTarget(Target):
         except BaseException:
             self._stop(patient=False)
             raise
-        if self._exchange(protocol.END, lambda raw: raw.get("restart")):
+        if self._exchange(protocol.END, _asks_restart):
             self._stop(patient=True)
 
     def _exchange(self, request: dict[str, Any] | None, parse: Callable[[Any], Parsed]) -> Parsed:
@@ -121,6 +121,13 @@ def _read_object(line: bytes) -> dict[str, Any]:
     if "error" in raw:
         raise Broken("reported an error", line)
     return raw
+
+
+def _asks_restart(raw: dict[str, Any]) -> bool:
+    """Replies carry no ids, so this is where one line too many, anywhere in the case, shows."""
+    if "state" in raw:
+        raise ValueError("the reply to 'end' has no state; was an earlier request answered twice?")
+    return raw.get("restart") is True
 
 
 def _read_hello(raw: dict[str, Any]) -> protocol.Hello:

@@ -55,7 +55,11 @@ class LineProcess:
             left = deadline - time.monotonic()
             if left <= 0:
                 raise Broken(f"gave no reply within {self._timeout:g} s", bytes(received))
-            for key, _ in self._selector.select(min(left, 0.01 if request else 0.5)):
+            exited = self._process.poll() is not None
+            ready = self._selector.select(min(left, 0.01 if request else 0.5))
+            if exited and not ready:  # something that it started still holds its stdout open
+                raise Broken(self._ending(), bytes(received))
+            for key, _ in ready:
                 chunk = os.read(key.fd, 2**16)
                 if key.fd == self._err:
                     self._keep_stderr(chunk)

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
+from unittest import mock
 
+import freezegun.config
 from freezegun import freeze_time
 
 from vcspec.cases.case import Scenario
@@ -36,6 +38,13 @@ _QUEUE_METHODS = {
     **{verb: verb for verb in ("assigned_pod", "patch_status", "gauges")},
     "pod-details": "get",
 }
+# The modules that keep the real time, by prefix. freezegun's own list has "queue" and "gi", which
+# would also exempt a user's queue_impl.py or gizmo.py.
+_UNFROZEN = ["threading", "multiprocessing", "_pytest.terminal.", "_pytest.runner."]
+
+
+class _TimeIsUp(BaseException):
+    """Not an Exception, which a retry loop in the code under test would swallow."""
 
 
 class PythonTarget(Target):
@@ -43,7 +52,7 @@ class PythonTarget(Target):
         self._location = location
         self._traits = profile.traits
         self._timeout = timeout
-        self._class = _load(location)
+        self._class = _load(location, timeout)
         subject: Subject = "collector" if hasattr(self._class, "job_changed") else "queue"
         if missing := [name for name in _REQUIRED[subject] if not hasattr(self._class, name)]:
             raise InputError(f"python:{location}: as a {subject} it lacks {', '.join(missing)}")
@@ -64,7 +73,10 @@ class PythonTarget(Target):
             milliseconds=EPOCH + scenario.given.start
         )
         rig_class = QueueRig if scenario.subject == "queue" else CollectorRig
-        with freeze_time(start) as frozen:
+        with (
+            mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
+            freeze_time(start) as frozen,
+        ):
 
             def pass_time(milliseconds: int) -> None:
                 frozen.tick(timedelta(milliseconds=milliseconds))
@@ -82,14 +94,14 @@ class PythonTarget(Target):
         try:
             with _time_limit(self._timeout):
                 yield
-        except (Exception, SystemExit) as error:
+        except (Exception, SystemExit, _TimeIsUp) as error:
             raise TargetError(f"python:{self._location}, in {doing}: {_describe(error)}") from None
 
 
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
     def expire(*_: object) -> NoReturn:
-        raise TimeoutError(f"no answer within {seconds:g} s")
+        raise _TimeIsUp(f"no answer within {seconds:g} s")
 
     try:
         previous = signal.signal(signal.SIGALRM, expire)
@@ -107,17 +119,19 @@ def _time_limit(seconds: float) -> Iterator[None]:
 def _describe(error: BaseException) -> str:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename != __file__]
     place = f" ({frames[-1].filename}:{frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    kind = "" if isinstance(error, _TimeIsUp) else f"{type(error).__name__}: "
+    return f"{kind}{error}{place}"
 
 
-def _load(location: str) -> Callable[[Any], Any]:
+def _load(location: str, timeout: float) -> Callable[[Any], Any]:
     module_name, _, name = location.partition(":")
     if not module_name or not name:
         raise InputError(f"python:{location}: write python:MODULE:NAME")
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())
     try:
-        found: Callable[[Any], Any] = getattr(importlib.import_module(module_name), name)
-    except (Exception, SystemExit) as error:
+        with _time_limit(timeout):
+            found: Callable[[Any], Any] = getattr(importlib.import_module(module_name), name)
+    except (Exception, SystemExit, _TimeIsUp) as error:
         raise TargetError(f"python:{location} cannot be loaded: {_describe(error)}") from None
     return found

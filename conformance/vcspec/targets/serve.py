@@ -11,13 +11,15 @@ from vcspec.errors import InputError, VcspecError
 from vcspec.targets import protocol
 from vcspec.targets.base import Target
 
+_BAD_REQUEST = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
 
 def serve(target: Target, requests: Iterable[str], replies: TextIO) -> None:
     """Answers until `requests` ends. A bad request gets an error reply, and ends the driver."""
     try:
         for reply in _answers(target, (json.loads(line) for line in requests if line.strip())):
             print(json.dumps(reply), file=replies, flush=True)
-    except (VcspecError, ValueError, LookupError, TypeError, AttributeError) as error:
+    except (VcspecError, *_BAD_REQUEST) as error:
         print(json.dumps({"error": str(error)}), file=replies, flush=True)
         if isinstance(error, VcspecError):
             raise
@@ -43,7 +45,10 @@ def _answers(target: Target, requests: Iterator[Any]) -> Iterator[Any]:
             for request in requests:
                 if request == protocol.END:
                     break
-                yield send(protocol.read_step(request))
+                step = protocol.read_step(request)
+                if begin["subject"] not in step.subjects:
+                    raise ValueError(f"'{step.verb}' has no place in a {begin['subject']} case")
+                yield send(step)
             else:
                 return
         yield {}
