@@ -30,8 +30,9 @@ steps:
   - event: Node/Delete
   - expect: {parked: [broad, narrow]}
   - event: Node/UpdateNodeTaint
-  - event: Node/Update
   - expect: {backoff: [broad], parked: [narrow]}
+  - event: Node/Update
+  - expect: {parked: [narrow]}
   - event: Node/UpdateNodeLabel
   - expect: {backoff: [broad, narrow]}
 ---

@@ -58,6 +58,20 @@ steps:
   - done: web
   - pop: {outcome: blocked}
 ---
+name: refused-add-makes-no-copy
+title: Adding an active or backing-off pod again, which a gate now refuses, parks no copy
+covers: [QUEUE-ONE-PLACE]
+steps:
+  - add: erred
+  - pop: erred
+  - fail: erred
+  - add: ready
+  - gate: ready
+  - gate: erred
+  - add: ready
+  - add: erred
+  - expect: {active: [ready], backoff: [erred], parked: []}
+---
 name: update-wakes-once
 title: An update with two changes, of which the first wakes the pod, leaves it in one place
 covers: [QUEUE-ONE-PLACE]
