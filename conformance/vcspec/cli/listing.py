@@ -1,0 +1,69 @@
+"""vcspec list"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import click
+
+from vcspec.cases.loader import builtin_cases, select_cases
+from vcspec.requirements import requirements
+from vcspec.targets.registry import known_targets
+from vcspec.text import one_line
+from vcspec_reference.profiles import PROFILES, Kind, Trait
+
+
+@click.group("list")
+def command() -> None:
+    """List cases, requirements, targets or profiles.
+
+    \b
+    Examples:
+      vcspec list cases queue/backoff
+      vcspec list requirements | grep TTL-
+    """
+
+
+@command.command("cases")
+@click.argument("cases", nargs=-1)
+def list_cases(cases: tuple[str, ...]) -> None:
+    """The id, title and requirements of each case.
+
+    CASES are as for 'vcspec run'. Listing your own files checks them without running them.
+
+    \b
+    Example:
+      vcspec list cases my-cases/
+    """
+    _print([(case.id, f"{case.title} [{', '.join(case.covers)}]") for case in select_cases(cases)])
+
+
+@command.command("requirements")
+def list_requirements() -> None:
+    """Each requirement, and how many cases cover it."""
+    counts = Counter(covered for case in builtin_cases() for covered in case.covers)
+    _print([(r.id, f"{counts[r.id]:2}", r.sentence) for r in requirements().values()])
+
+
+@command.command("targets")
+def list_targets() -> None:
+    """What --target takes."""
+    _print(list(known_targets().items()))
+
+
+@command.command("profiles")
+def list_profiles() -> None:
+    """What --profile takes, with each one's behaviours and known defects."""
+    rows = [("", "", *PROFILES)]
+    for trait in Trait:
+        kind = "defect" if trait.kind == Kind.DEFECT else "behaviour"
+        marks = ["yes" if trait in profile.traits else "-" for profile in PROFILES.values()]
+        rows.append((trait.id, kind, *marks))
+    _print(rows)
+
+
+def _print(rows: Sequence[Sequence[str]]) -> None:
+    """One row a line, never wrapped, so that grep and awk can take it."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

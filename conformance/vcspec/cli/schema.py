@@ -1,0 +1,22 @@
+"""vcspec schema"""
+
+import json
+
+import click
+
+from vcspec.cases.schema import case_schema
+
+
+@click.command("schema")
+def command() -> None:
+    """Print the JSON Schema of case files, for your editor.
+
+    \b
+    Example:
+      vcspec schema > case.schema.json
+
+    \b
+    Then start a case file with:
+      # yaml-language-server: $schema=case.schema.json
+    """
+    click.echo(json.dumps(case_schema(), indent=2))
