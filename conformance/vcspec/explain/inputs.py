@@ -1,0 +1,130 @@
+"""Finds the Volcano Jobs in files and on stdin."""
+
+import json
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from vcspec import yamlfile
+from vcspec.errors import InputError
+from vcspec.explain.answer import Answer, answer_for
+
+MAX_BYTES = 512 * 2**20
+
+_SPACE = re.compile(r"\s*")
+_NO_KIND = "not a manifest, since it has no 'kind'; from kubectl, ask for -o yaml or -o json"
+_KIND_SLIPS = ("job", "Jobs", "jobs", "vcjob", "VcJob", "VCJob")
+
+
+@dataclass
+class Findings:
+    answers: list[Answer] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)  # objects of other kinds
+    errors: list[str] = field(default_factory=list)  # each with its file and place
+
+
+def explain_files(files: Iterable[str], now: int, on_job: Callable[[], None]) -> Findings:
+    """`-` is stdin. What cannot be read is recorded, and the rest is still explained."""
+    findings = Findings()
+    documents = 0
+    for file in files:
+        reader = _Reader("<stdin>" if file == "-" else file, now, on_job, findings)
+        try:
+            for document in reader.documents(_text(file, reader.source)):
+                documents += 1
+                reader.take(document)
+        except InputError as error:
+            findings.errors.append(str(error))
+    if not documents and not findings.errors:
+        findings.errors.append("the input is empty")
+    return findings
+
+
+def _text(file: str, source: str) -> str:
+    if file != "-":
+        return yamlfile.decode(yamlfile.read_bytes(Path(file), MAX_BYTES), source)
+    data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 2**20} MiB")
+    return yamlfile.decode(data, source)
+
+
+def _is_volcano_job(node: Any) -> bool:
+    """A Job whose apiVersion is missing or nearly Volcano's counts, so that it is told so."""
+    if not isinstance(node, dict) or node.get("kind") != "Job":
+        return False
+    return "volcano" in str(node.get("apiVersion") or "volcano")
+
+
+def _check_depth(value: Any) -> None:
+    level = [value]
+    for _ in range(yamlfile.MAX_DEPTH + 1):
+        level = [node for node in level if isinstance(node, dict | list)]
+        if not level:
+            return
+        level = [x for node in level for x in (node.values() if isinstance(node, dict) else node)]
+    raise ValueError("nested too deeply, on a line that the YAML reader will give")
+
+
+@dataclass
+class _Reader:
+    source: str
+    now: int
+    on_job: Callable[[], None]
+    findings: Findings
+
+    def documents(self, text: str) -> Iterable[Any]:
+        try:
+            # Far faster than the YAML reader, and it takes jq's stream of objects too.
+            return list(self._json_values(text))
+        except (ValueError, RecursionError):
+            return yamlfile.documents(text, self.source, self._digest)
+
+    def _json_values(self, text: str) -> Iterator[Any]:
+        decoder = json.JSONDecoder(object_pairs_hook=self._json_object)
+        end = 0
+        while (gap := _SPACE.match(text, end)) and gap.end() < len(text):
+            value, end = decoder.raw_decode(text, gap.end())
+            _check_depth(value)
+            yield value
+
+    def _json_object(self, pairs: list[tuple[str, Any]]) -> Any:
+        node = dict(pairs)
+        if len(node) < len(pairs):
+            raise ValueError("a duplicate key, whose line the YAML reader will give")
+        if "spec" not in node or not _is_volcano_job(node):
+            return node
+        _check_depth(node)
+        return self._digest(node)
+
+    def _digest(self, node: Any) -> Any:
+        """A Job gives way to its answer as soon as it is read, so a long List is never held."""
+        if not _is_volcano_job(node):
+            return node
+        self.on_job()
+        return answer_for(node, self.source, self.now)
+
+    def take(self, node: Any, line: int = 0) -> None:
+        node = self._digest(node)
+        line = yamlfile.line_of(node, (), line)
+        kind = node.get("kind") if isinstance(node, dict) else None
+        if isinstance(node, Answer):
+            self.findings.answers.append(node)
+            if node.invalid_at:
+                name = f"{node.namespace}/{node.name}"
+                self.findings.errors.append(f"{node.invalid_at}: {name} is {node.reason}")
+        elif isinstance(node, list):
+            for index, item in enumerate(node):
+                self.take(item, yamlfile.line_of(node, [index], line))
+        elif isinstance(kind, str) and kind.endswith("List") and "items" in node:
+            self.take(node["items"], line)
+        elif isinstance(kind, str) and kind not in _KIND_SLIPS:
+            self.findings.skipped[f"{node.get('apiVersion')} Job" if kind == "Job" else kind] += 1
+        elif node is not None:
+            place = f"{self.source}:{line}" if line else self.source
+            cause = f"the kind of a Volcano Job is 'Job', not '{kind}'" if kind else _NO_KIND
+            self.findings.errors.append(f"{place}: {cause}")
