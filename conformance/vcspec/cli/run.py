@@ -9,7 +9,7 @@ import click
 
 from vcspec.cli import console, options
 from vcspec.errors import InputError
-from vcspec.reports import junit, markdown, terminal
+from vcspec.reports import html, junit, markdown, terminal
 from vcspec.runner.results import Run
 from vcspec.runner.run import RunOptions, run_cases
 from vcspec.targets.base import TargetSpec
@@ -23,6 +23,7 @@ def _json(run: Run) -> str:
 
 
 FORMATS: dict[str, Callable[[Run], str]] = {
+    "html": html.render,
     "json": _json,
     "junit": junit.render,
     "markdown": markdown.render,
