@@ -1,0 +1,40 @@
+site_name: vcspec
+docs_dir: ..
+site_dir: ../../build/site
+exclude_docs: |
+  /tests/
+  /website/
+use_directory_urls: false # so that the site can be opened as files
+hooks: [hooks.py]
+extra_css: [timeline.css]
+theme:
+  name: material
+  font: false # no request to a font host
+  features: [navigation.sections, content.code.copy]
+markdown_extensions:
+  - pymdownx.superfences
+  - toc: {permalink: true}
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - index.md
+  - tutorial.md
+  - Specification:
+      - spec/collector.md
+      - spec/admission.md
+      - spec/queue.md
+      - queue-states.md
+      - spec/scheduler.md
+  - Using vcspec:
+      - cli.md
+      - explain.md
+      - reports.md
+      - cases.md
+      - verbs.md
+  - Targets:
+      - python-targets.md
+      - protocol.md
+  - The project:
+      - contributing.md

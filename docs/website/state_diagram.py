@@ -1,0 +1,96 @@
+"""Draws the queue's state diagram from the moves that the model makes in the built-in cases."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+from model_runs import model_runs
+
+from vcspec.reports.timeline_lanes import pod_lanes, verb_of
+
+Point = tuple[float, float]
+Move = tuple[str | None, str | None]  # None is outside the queue
+
+_BOXES: dict[str, tuple[str, Point]] = {
+    "active": ("activeQ", (110, 90)),
+    "in_flight": ("in flight", (750, 90)),
+    "backoff": ("backoffQ", (430, 250)),
+    "parked": ("unschedulablePods", (430, 540)),
+}
+_HALF_WIDTH, _HALF_HEIGHT = 88, 32
+_STYLE = """
+text { font: 13px sans-serif; text-anchor: middle; fill: #222 }
+.name { font-weight: bold; font-size: 15px }
+.verb { paint-order: stroke; stroke: #fff; stroke-width: 6px; stroke-linejoin: round }
+.move { fill: none; stroke: #666; stroke-width: 1.4; marker-end: url(#tip) }
+.active { fill: #9be0ad } .backoff { fill: #ffd277 }
+.in_flight { fill: #a3cdff } .parked { fill: #d3bff5 }
+"""
+
+
+def moves() -> dict[Move, list[str]]:
+    """The verbs that make each move."""
+    verbs: dict[Move, set[str]] = defaultdict(set)
+    for _, result in model_runs():
+        before: dict[str, str] = {}
+        waiting = 0
+        for moment in result.timeline if result.subject == "queue" else ():
+            lanes = pod_lanes(moment.state)
+            after = {pod: where.kind.replace("gated", "parked") for pod, where in lanes.items()}
+            verb = verb_of(moment.step)[0]
+            for pod in {*before, *after}:
+                move = (before.get(pod), after.get(pod))
+                # A Pop that was blocked takes its pod in the same step, which is two moves.
+                single = moment.state["waiting"] >= waiting
+                replaced = verb == "add" and pod in before
+                if move[0] != move[1] and "twice" not in move and single and not replaced:
+                    verbs[move].add(verb)
+            before, waiting = after, moment.state["waiting"]
+    return {move: sorted(verbs[move]) for move in sorted(verbs, key=str)}
+
+
+def draw() -> str:
+    made = moves()
+    arrows = [(a, b, verbs) for (a, b), verbs in made.items() if a and b]
+    parts = [
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 590" width="860" height="590">',
+        f"<style>{_STYLE}</style>",
+        '<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7"'
+        ' orient="auto"><path d="M0 0L8 4L0 8z" fill="#666"/></marker>',
+        '<rect width="860" height="590" fill="#fff"/>',
+    ]
+    for source, target, verbs in arrows:
+        parts += _arrow(_BOXES[source][1], _BOXES[target][1], verbs, (target, source) in made)
+    for place, (name, (x, y)) in _BOXES.items():
+        parts += [
+            f'<rect class="{place}" x="{x - _HALF_WIDTH}" y="{y - _HALF_HEIGHT}" rx="8"'
+            f' width="{2 * _HALF_WIDTH}" height="{2 * _HALF_HEIGHT}"/>',
+            f'<text class="name" x="{x}" y="{y - 12}">{name}</text>',
+        ]
+        doors = [("in", made.get((None, place))), ("out", made.get((place, None)))]
+        lines = [f"{way}: {', '.join(verbs)}" for way, verbs in doors if verbs]
+        parts += [f'<text x="{x}" y="{y + 6 + 16 * n}">{t}</text>' for n, t in enumerate(lines)]
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def _arrow(start: Point, end: Point, verbs: list[str], two_way: bool) -> Iterator[str]:
+    """Where there is a move back as well, each bends to its own left."""
+    length = math.dist(start, end)
+    bend = (90 if two_way else 0) / length
+    control = (
+        (start[0] + end[0]) / 2 + (end[1] - start[1]) * bend,
+        (start[1] + end[1]) / 2 - (end[0] - start[0]) * bend,
+    )
+    tail, tip = _rim(start, control), _rim(end, control)
+    x, y = ((a + 2 * c + b) / 4 for a, c, b in zip(tail, control, tip, strict=True))
+    points = [f"{px:.0f} {py:.0f}" for px, py in (tail, control, tip)]
+    yield '<path class="move" d="M{}Q{} {}"/>'.format(*points)
+    for row, verb in enumerate(verbs):
+        baseline = y + 4 + 15 * (row - (len(verbs) - 1) / 2)
+        yield f'<text class="verb" x="{x:.0f}" y="{baseline:.0f}">{verb}</text>'
+
+
+def _rim(centre: Point, towards: Point) -> Point:
+    dx, dy = towards[0] - centre[0], towards[1] - centre[1]
+    scale = 1 / max(abs(dx) / (_HALF_WIDTH + 3), abs(dy) / (_HALF_HEIGHT + 3))
+    return centre[0] + dx * scale, centre[1] + dy * scale
