@@ -1,0 +1,1 @@
+"""Faulty implementations, made from the models, to measure what the suite catches."""

@@ -1,0 +1,119 @@
+exact-fit-refused:
+  breaks: SCHED-BIND
+  edits:
+    - in: candidates
+      old: '>= cpu'
+      new: '> cpu'
+room-not-reserved:
+  breaks: SCHED-NO-OVERCOMMIT
+  edits:
+    - in: claim
+      old: node.pods[uid] = cpu
+      new: node.pods[uid] = 0
+priority-dropped:
+  breaks: SCHED-PRIORITY
+  edits:
+    - in: Scheduler.submit
+      old: self.queue.add(pod)
+      new: self.queue.add(replace(pod, priority=0))
+waiting-pod-reserves-room:
+  breaks: SCHED-NO-NOMINATION
+  edits:
+    - in: Scheduler._attempt
+      old: candidates(self.nodes, submitted.cpu)
+      new: candidates(self.nodes, submitted.cpu + sum(s.cpu for s in self.pods.values() if s.condition == "Unschedulable" and s.pod.priority > pod.priority))
+binds-gated-pods:
+  breaks: SCHED-GATES
+  defect: binds-gated-pods
+  reports: [volcano#6008]
+never-parks:
+  breaks: SCHED-PARK
+  defect: never-parks
+hint-has-no-plugin:
+  breaks: SCHED-WAKE
+  defect: hint-has-no-plugin
+freed-room-wakes-nothing:
+  breaks: SCHED-WAKE
+  edits:
+    - in: Scheduler._release
+      old: self.queue.event(Event('AssignedPod', 'Delete'))
+      new: pass
+one-scheduling-worker-only:
+  breaks: SCHED-WORKERS
+  edits:
+    - in: Scheduler.tick
+      old: self._size
+      new: '1'
+worker-strands-pod:
+  breaks: SCHED-NOT-STRANDED
+  defect: worker-strands-pod
+  reports: [volcano#5560]
+failed-snapshot-drops-pod:
+  breaks: SCHED-NOT-STRANDED
+  edits:
+    - in: Scheduler._work
+      old: self._return(queued)
+      new: self.queue.done(uid)
+update-in-flight-lost:
+  breaks: SCHED-RETURN-LATEST
+  defect: update-in-flight-lost
+  reports: [kubernetes#141645]
+in-flight-during-bind:
+  breaks: SCHED-DONE-BEFORE-BIND
+  edits:
+    - in: Scheduler._attempt
+      old: self.queue.done(pod.uid)
+      new: node or self.queue.done(pod.uid)
+    - in: Scheduler._serve_bind
+      old: self.queue.delete(submitted.pod)
+      new: self.queue.delete(submitted.pod); self.queue.done(uid)
+update-in-bind-requeues:
+  breaks: SCHED-BIND-ONCE
+  defect: update-in-bind-requeues
+  reports: [kubernetes#141645]
+refused-bind-keeps-room:
+  breaks: SCHED-BIND-REFUSED
+  edits:
+    - in: Scheduler._bind
+      old: self._release(uid)
+      new: pass
+refused-bind-is-urgent:
+  breaks: SCHED-BIND-REFUSED
+  edits:
+    - in: Scheduler._bind
+      old: self._return(queued)
+      new: self._return(queued); queued.pod = replace(queued.pod, urgency=URGENT)
+stale-snapshot-binds:
+  breaks: SCHED-CONFLICT
+  edits:
+    - in: claim
+      old: node.generation == choice.generation
+      new: 'True'
+only-first-candidate-tried:
+  breaks: SCHED-CONFLICT
+  edits:
+    - in: claim
+      old: in choices
+      new: in choices[:1]
+conflict-loser-waits-its-turn:
+  breaks: SCHED-URGENT-RETRY
+  reports: [volcano#5939]
+  edits:
+    - in: Scheduler._attempt
+      old: urgency=URGENT
+      new: urgency=None
+conflict-loser-dropped:
+  breaks: SCHED-URGENT-RETRY
+  edits:
+    - in: Scheduler._attempt
+      old: self.queue.add(replace(pod, urgency=URGENT))
+      new: pass
+update-drops-urgency:
+  breaks: SCHED-URGENCY-KEPT
+  defect: update-drops-urgency
+submitted-urgency-counts:
+  breaks: SCHED-URGENCY-INTERNAL
+  defect: submitted-urgency-counts
+retry-overwrites-successor:
+  breaks: SCHED-RETRY-IDENTITY
+  defect: retry-overwrites-successor

@@ -1,0 +1,48 @@
+"""Reads the catalogue: each fault, and the requirement that it breaks."""
+
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from vcspec import yamlfile
+from vcspec.validation import Strict, validate
+
+CATALOGUE = Path(__file__).parent / "catalogue"
+
+
+class Edit(Strict):
+    """Replaces text in one function, as `ast.unparse` prints it, so that layout cannot matter."""
+
+    function: str = Field(alias="in")
+    old: str
+    new: str
+
+
+class Fault(Strict):
+    name: str
+    breaks: str
+    reports: tuple[str, ...] = ()  # where it really happened
+    profile: str = "volcano"
+    edits: tuple[Edit, ...] = ()
+    defect: str | None = None  # a real version has it, so the model can switch it on
+    race: bool = False  # no sequence of steps shows it: it is left to `vcspec stress`
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> Self:
+        if [bool(self.edits), bool(self.defect), self.race].count(True) != 1:
+            raise ValueError("give exactly one of edits, defect and race")
+        return self
+
+
+@cache
+def catalogue() -> dict[str, Fault]:
+    faults: dict[str, Fault] = {}
+    for path in sorted(CATALOGUE.glob("*.yaml")):
+        (document,) = yamlfile.read(path)
+        for name, fields in document.items():
+            if name in faults:
+                raise ValueError(f"{path}: a second fault '{name}'")
+            faults[name] = validate(Fault, {"name": name, **fields}, str(path), fields.line, name)
+    return faults

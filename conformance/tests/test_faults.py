@@ -1,0 +1,107 @@
+"""The cases catch every catalogued fault, and name the requirement that it breaks."""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from faults.fault import Edit, Fault, catalogue
+from faults.target import FaultyTarget, catching_case
+
+from vcspec.cases.loader import select_cases
+from vcspec.requirements import requirements
+from vcspec.runner.execute import run_case
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference.profiles import Kind, Trait
+
+FAULTS = [fault for fault in catalogue().values() if not fault.race]
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_a_case_that_covers_the_broken_requirement_catches_the_fault(fault):
+    assert catching_case(fault)
+
+
+def test_every_requirement_is_broken_by_a_fault():
+    assert {fault.breaks for fault in FAULTS} == set(requirements())
+
+
+def test_every_defect_of_a_real_version_is_catalogued():
+    defects = {trait.id: trait.requirement for trait in Trait if trait.kind == Kind.DEFECT}
+    assert {fault.defect: fault.breaks for fault in FAULTS if fault.defect} == defects
+
+
+def test_the_docs_link_every_report():
+    page = (Path(__file__).parents[2] / "docs" / "faults.md").read_text()
+    reports = {report for fault in catalogue().values() for report in fault.reports}
+    assert [report for report in reports if f"[{report}](https://" not in page] == []
+
+
+def edited(old, new):
+    edit = Edit.model_validate({"in": "SchedulingQueue.done", "old": old, "new": new})
+    return Fault(name="edited", breaks="QUEUE-DONE", edits=(edit,))
+
+
+def test_an_edit_that_changes_no_behaviour_is_not_caught():
+    assert catching_case(edited("uid, None", "uid, 0")) is None
+
+
+def test_an_edit_that_no_longer_fits_the_model_is_an_error():
+    with pytest.raises(LookupError, match="occurs 0 times"):
+        FaultyTarget(edited("no such text", ""))
+
+
+def test_the_sound_model_is_untouched_while_a_faulty_one_runs():
+    faulty = FaultyTarget(catalogue()["flush-one-window-early"])
+    sound = ReferenceTarget(faulty.specification)
+    (case,) = select_cases(["queue/backoff/whole-window"])
+    with faulty.session(case.scenario) as send:
+        send(case.scenario.steps[0])
+        assert run_case(case, sound, faulty.specification).outcome == "passed"
+
+
+@pytest.mark.parametrize(
+    ("fault", "case", "place", "expected", "found"),
+    [
+        (
+            "flush-one-window-early",
+            "queue/backoff/whole-window",
+            "step 6, at 1.999 s",
+            "web in backoffQ",
+            "web in activeQ",
+        ),
+        (
+            "flush-not-aligned",
+            "queue/windows/started-mid-second",
+            "step 7, at 2.000 s",
+            "web in activeQ",
+            "web in backoffQ",
+        ),
+        (
+            "terminated-ignored",
+            "collector/phases/terminated",
+            "step 6, at 2.000 s",
+            "report gone",
+            "report kept",
+        ),
+    ],
+)
+def test_a_faulty_driver_fails_with_the_rule_and_a_replay(fault, case, place, expected, found):
+    target = "exec:" + shlex.join([sys.executable, "-m", "faults", fault])
+    run = subprocess.run(
+        [sys.executable, "-m", "vcspec", "run", case, "--target", target],
+        env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)},
+        capture_output=True,
+        text=True,
+    )
+    rule = requirements()[catalogue()[fault].breaks]
+    assert run.returncode == 1, run.stderr
+    assert run.stdout.splitlines()[:5] == [
+        f"FAILED {case}, {place}",
+        f"  {rule.id}: {rule.sentence}",
+        f"  expected  {expected}",
+        f"  found     {found}",
+        f"  replay    vcspec run {case} --target {shlex.quote(target)}",
+    ]
