@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from vcspec.compare.results import Comparison, Difference, Side
 from vcspec.reports import html
-from vcspec.runner.results import CaseResult, Run, TargetRecord
+from vcspec.runner.results import CaseResult, Moment, Run, TargetRecord
 
 MARKUP = '<img src=x onerror="document.title=1"></svg><script>alert(1)</script>|[a](b)]]>\x1b[2J'
 SHOWN = MARKUP.replace("\x1b", r"\x1b")
@@ -119,6 +120,32 @@ def test_a_requirement_gets_the_worst_verdict_of_its_cases(outcomes, verdict):
     ]
     run = Run(vcspec_version="1", target=TargetRecord(name="n", version="v"), cases=cases)
     assert f"{verdict}MINE-1" in Page(html.render(run)).text
+
+
+def test_a_comparison_draws_both_sides_and_keeps_markup_as_text():
+    def ending_in(place):
+        return [Moment(number=1, time_ms=0, step={"add": "web"}, state={place: [MARKUP]})]
+
+    texts = dict.fromkeys(["id", "requirement", "summary", "found_by", "scenario"], MARKUP)
+    difference = Difference(
+        **texts,
+        verdict="unexplained",
+        subject="queue",
+        base=[f"base said {MARKUP}"],
+        candidate=[f"candidate said {MARKUP}"],
+        base_timeline=ending_in("active"),
+        candidate_timeline=ending_in("backoff"),
+        accepted=MARKUP,
+    )
+    side = Side(target=TargetRecord(name=MARKUP, version=MARKUP), claims=MARKUP)
+    source = html.render_comparison(
+        Comparison(vcspec_version="1", base=side, candidate=side, differences=[difference])
+    )
+    _, base, candidate = (Page(part).text for part in source.split("<h3>"))
+    assert ("activeQ" in base, "backoffQ" in base) == (True, False)
+    assert ("activeQ" in candidate, "backoffQ" in candidate) == (False, True)
+    assert f"base said {SHOWN}candidate said {SHOWN}" in candidate
+    assert not {"img", "script"} & Page(source).tags
 
 
 @pytest.mark.browser

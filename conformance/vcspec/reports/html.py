@@ -8,7 +8,9 @@ from markupsafe import Markup
 
 from vcspec.cases.given import Given
 from vcspec.cases.verbs.base import show
+from vcspec.compare.results import Comparison, Difference
 from vcspec.reports import terminal
+from vcspec.reports.comparison import likeness, totals
 from vcspec.reports.timeline import Picture, lay_out, seconds
 from vcspec.reports.timeline_lanes import step_text
 from vcspec.requirements import requirements
@@ -81,4 +83,19 @@ def render(run: Run) -> str:
         words=_WORDS,
         signs=_SIGNS,
         picture_of=picture_of,
+    )
+
+
+def _sides_of(difference: Difference) -> dict[str, Picture | None]:
+    given = Given.model_validate(difference.given)
+    about = [*difference.base, *difference.candidate]
+    return {
+        "Base": lay_out(difference.base_timeline, given, True, about),
+        "Candidate": lay_out(difference.candidate_timeline, given, True, about),
+    }
+
+
+def render_comparison(comparison: Comparison) -> str:
+    return TEMPLATES.get_template("comparison.html").render(
+        comparison=comparison, totals=totals(comparison), likeness=likeness, sides_of=_sides_of
     )
