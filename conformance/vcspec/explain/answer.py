@@ -17,7 +17,7 @@ API_VERSION = "batch.volcano.sh/v1alpha1"
 
 _FINISH_TIME = ("status", "state", "lastTransitionTime")
 _FINISHED_WORDS = f"{', '.join(FINISHED[:-1])} or {FINISHED[-1]}"
-_SHAPES = {dict: "a mapping", list: "a list", str: "text"}
+_SHAPES: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
 # Numbers that YAML 1.1, which kubectl reads, and YAML 1.2 do not agree on: 0600 is 384 or 600.
 _AMBIGUOUS = re.compile(r"[-+]?(0[0-9]+|0[box][0-9a-fA-F]+|[0-9]+(_[0-9]+)+)")
 

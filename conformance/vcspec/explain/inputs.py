@@ -11,13 +11,12 @@ from typing import Any
 
 from vcspec import yamlfile
 from vcspec.errors import InputError
-from vcspec.explain.answer import Answer, answer_for
+from vcspec.explain.answer import API_VERSION, Answer, answer_for
 
 MAX_BYTES = 512 * 2**20
 
 _SPACE = re.compile(r"\s*")
 _NO_KIND = "not a manifest, since it has no 'kind'; from kubectl, ask for -o yaml or -o json"
-_KIND_SLIPS = ("job", "Jobs", "jobs", "vcjob", "VcJob", "VCJob")
 
 
 @dataclass
@@ -120,9 +119,9 @@ class _Reader:
         elif isinstance(node, list):
             for index, item in enumerate(node):
                 self.take(item, yamlfile.line_of(node, [index], line))
-        elif isinstance(kind, str) and kind.endswith("List") and "items" in node:
+        elif isinstance(node, dict) and isinstance(node.get("items", ()), list | None):
             self.take(node["items"], line)
-        elif isinstance(kind, str) and kind not in _KIND_SLIPS:
+        elif isinstance(kind, str) and (node.get("apiVersion") != API_VERSION or kind == "CronJob"):
             self.findings.skipped[f"{node.get('apiVersion')} Job" if kind == "Job" else kind] += 1
         elif node is not None:
             place = f"{self.source}:{line}" if line else self.source
