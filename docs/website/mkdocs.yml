@@ -19,8 +19,8 @@ validation:
   unrecognized_links: warn
   anchors: warn
 nav:
-  - index.md
-  - tutorial.md
+  - Overview: index.md
+  - Tutorial: tutorial.md
   - Specification:
       - spec/collector.md
       - spec/admission.md

@@ -14,7 +14,7 @@ Move = tuple[str | None, str | None]  # None is outside the queue
 _BOXES: dict[str, tuple[str, Point]] = {
     "active": ("activeQ", (110, 90)),
     "in_flight": ("in flight", (750, 90)),
-    "backoff": ("backoffQ", (430, 250)),
+    "backoff": ("backoffQ", (430, 265)),
     "parked": ("unschedulablePods", (430, 540)),
 }
 _HALF_WIDTH, _HALF_HEIGHT = 88, 32
@@ -76,7 +76,7 @@ def draw() -> str:
 def _arrow(start: Point, end: Point, verbs: list[str], two_way: bool) -> Iterator[str]:
     """Where there is a move back as well, each bends to its own left."""
     length = math.dist(start, end)
-    bend = (90 if two_way else 0) / length
+    bend = (56 if two_way else 0) / length
     control = (
         (start[0] + end[0]) / 2 + (end[1] - start[1]) * bend,
         (start[1] + end[1]) / 2 - (end[0] - start[0]) * bend,
