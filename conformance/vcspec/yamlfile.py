@@ -5,6 +5,7 @@ An unquoted scalar stays text (a `Plain`) until whoever knows the field converts
 """
 
 import codecs
+import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -30,6 +31,7 @@ _BOMS = (
 _NULLS = ("", "~", "null", "Null", "NULL")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
+_ESCAPES = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
 
 
 class Plain(str):
@@ -107,6 +109,11 @@ def documents(text: str, source: str, digest: Callable[[Any], Any] | None = None
     Each of a List's `items` is stored as `digest(item)`, so that a long one need not be held whole.
     """
     builder = _Builder(source, digest)
+    if re.match(r"\s*[{\[]", text):
+        # JSON escapes an emoji as a surrogate pair, which is the one thing in it that YAML refuses.
+        text = _ESCAPES.sub(
+            lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], text
+        )
     try:
         for event in yaml.parse(text, Loader=_LOADER):
             document = builder.feed(event)

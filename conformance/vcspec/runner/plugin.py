@@ -2,10 +2,12 @@
 
 import pickle
 import shlex
+import signal
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 
@@ -19,6 +21,7 @@ from vcspec.targets.registry import open_target, profile_of
 
 PLAN_FILE = "_"  # -k also matches the names of an item's parents, so this one says nothing
 RESULT = "vcspec-result"
+_STOP_SIGNALS = [s for s in signal.Signals if s.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     """An xdist worker opens a target of its own."""
     config = session.config
     if hasattr(config, "workerinput"):
+        for number in _STOP_SIGNALS:
+            signal.signal(number, _interrupt_once)
         plan: Plan = pickle.loads((config.rootpath / PLAN_FILE).read_bytes())
         stack = ExitStack()
         config.add_cleanup(stack.close)
@@ -78,6 +83,13 @@ def pytest_sessionstart(session: pytest.Session) -> None:
             config.stash[EXECUTOR] = Executor(plan, stack.enter_context(open_target(plan.spec)))
         except VcspecError as error:
             pytest.exit(str(error))
+
+
+def _interrupt_once(*_: object) -> NoReturn:
+    """A worker may hear from both the terminal and the controller, and must still end its driver."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

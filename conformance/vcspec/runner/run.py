@@ -3,13 +3,15 @@
 import os
 import pickle
 import shlex
+import signal
 import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from io import StringIO
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import pytest
@@ -85,6 +87,7 @@ class _Session:
         self._on_result = on_result
         self._selected = 0
         self._crash = ""
+        self._worker_pids: list[int] = []
 
     def main(self, options: RunOptions) -> None:
         output = StringIO()
@@ -136,6 +139,18 @@ class _Session:
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: Sequence[str]) -> None:
         self._selected = len(ids)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway: Any) -> None:
+        self._worker_pids.append(
+            gateway.remote_exec("import os; channel.send(os.getpid())").receive()
+        )
+
+    def pytest_keyboard_interrupt(self) -> None:
+        """Left to xdist, a worker that waits for its driver would only be killed, much later."""
+        for pid in self._worker_pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGINT)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         recorded = dict(report.user_properties).get(plugin.RESULT)

@@ -94,7 +94,9 @@ class PythonTarget(Target):
         try:
             with _time_limit(self._timeout):
                 yield
-        except (Exception, SystemExit, _TimeIsUp) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             raise TargetError(f"python:{self._location}, in {doing}: {_describe(error)}") from None
 
 
@@ -132,6 +134,8 @@ def _load(location: str, timeout: float) -> Callable[[Any], Any]:
     try:
         with _time_limit(timeout):
             found: Callable[[Any], Any] = getattr(importlib.import_module(module_name), name)
-    except (Exception, SystemExit, _TimeIsUp) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         raise TargetError(f"python:{location} cannot be loaded: {_describe(error)}") from None
     return found

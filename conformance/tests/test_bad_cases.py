@@ -1,0 +1,180 @@
+"""A malformed case is exit 2 with its file, line and cause. None may run, and so pass."""
+
+import pytest
+from click.testing import CliRunner
+from commandline import PASSES
+
+from vcspec.cli import main
+
+HEAD = "title: T\ncovers: [MINE-1]\nsteps:\n"  # the first step is on line 4
+
+
+def steps(*lines):
+    return HEAD + "".join(f"  - {line}\n" for line in lines)
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def refusal(*arguments):
+    result = CliRunner().invoke(main, ["run", *arguments])
+    assert result.exit_code == 2, result.output
+    return result.stderr
+
+
+ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(
+    f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40)
+)
+MALFORMED = {
+    "misspelt-verb": (steps("add: a", "advnce: 1s"), 5, "did you mean 'advance'?"),
+    "misspelt-argument": (steps("add: {pod: a, priorty: 1}"), 4, "did you mean 'priority'?"),
+    "misspelt-expectation": (steps("add: a", "expect: {activ: [a]}"), 5, "did you mean 'active'?"),
+    "misspelt-name": (steps("add: web", "expect: {absent: [wbe]}"), 5, "did you mean 'web'?"),
+    "misspelt-top-key": (PASSES + "givn: {}\n", 6, "did you mean 'given'?"),
+    "misspelt-requirement": (PASSES.replace("-ADD", "-AD"), 2, "did you mean 'QUEUE-ADD'?"),
+    "misspelt-behaviour": (PASSES + "when: {volcano-phase: true}\n", 6, "'volcano-phases'?"),
+    "defect-as-behaviour": (PASSES + "when: {never-parks: true}\n", 6, "no behaviour"),
+    "duplicate-key": (PASSES + "steps: []\n", 6, "duplicate key 'steps' (first on line 3)"),
+    "duplicate-expectation": (
+        steps("add: a", "expect: {active: [], active: [a]}"),
+        5,
+        "duplicate key 'active'",
+    ),
+    "overlapping-range": (
+        steps("create_job: j-1..3", "expect: {reads: {j-2: 1, j-1..3: 0}}"),
+        5,
+        "'j-2' is given twice",
+    ),
+    "duplicate-id": (PASSES + "---\n" + PASSES, 7, "give each a name"),
+    "two-verbs-in-a-step": (HEAD + "  - add: a\n    pop: a\n", 4, "a step is one verb"),
+    "no-unit": (steps("advance: 5"), 4, "'5' is not a duration"),
+    "backwards": (steps("advance: -1s"), 4, "must not be negative"),
+    "negative-ttl": (steps("create_job: {job: a, ttl: -1}"), 4, "greater than or equal to 0"),
+    "no-title": (PASSES.replace("title: Added\n", ""), 1, "title: missing"),
+    "no-requirement": (PASSES.replace("QUEUE-ADD", ""), 2, "covers:"),
+    "no-expectation": (steps("add: a"), 1, "expects nothing, so it cannot fail"),
+    "bare-expect": (steps("add: a", "expect"), 5, "expects nothing"),
+    "empty-expectation": (steps("create_job: a", "expect: {gone: []}"), 5, "checks nothing"),
+    "null-expectation": (steps("add: a", "expect: {active: }"), 5, "should be a valid list"),
+    "mixed-subjects": (steps("add: a", "create_job: b"), 5, "no place in a queue case"),
+    "foreign-expectation": (steps("add: a", "expect: {gone: [a]}"), 5, "cannot be expected"),
+    "idle-given": (PASSES + "given: {workers: 2}\n", 6, "has no effect in a queue case"),
+    "name-used-again": (steps("create_job: a", "create_job: a"), 5, "'NAME#2'"),
+    "binds-of-a-node": (steps("add_node: n", "expect: {binds: {n: 0}}"), 5, "a node, not a pod"),
+    "load-of-a-pod": (steps("submit_pod: a", "expect: {load: {a: 0}}"), 5, "a pod, not a node"),
+    "phase-of-a-dependant": (
+        steps("create_job: a", "add_dependant: {job: a, name: d}", "set_phase: d"),
+        6,
+        "a dependant, not a Job",
+    ),
+    "mend-of-another-call": (
+        steps("create_job: a", "stall: {call: get, of: a}", "mend: {call: delete, of: a}"),
+        6,
+        "no earlier step refuses or stalls the 'delete'",
+    ),
+    "missing-manifest": (steps("create_job: {job: a, manifest: x.yaml}"), 4, "no manifest"),
+    "no-such-place": (
+        steps("admit_job: {set: {tasks.-1.replicas: 1}, outcome: refused}"),
+        4,
+        "no place spec.tasks.-1.replicas",
+    ),
+    "newer-format": (PASSES + "format: 2\n", 6, "upgrade vcspec"),
+    "case-dressed-as-manifest": (PASSES + "apiVersion: v1\nkind: Case\n", 6, "unknown key"),
+    "not-a-mapping": ("- add: a\n", 1, "should be a mapping"),
+    "not-yaml": (HEAD + "  - add: a\n\t- pop: a\n", 5, "not valid YAML"),
+    "latin-1": (b"title: T\n# caf\xe9\n", 2, "save it as UTF-8"),
+    "utf-16-unmarked": (PASSES.encode("utf-16-le"), 1, "save it as UTF-8"),
+    "too-deep": ("[" * 65 + "]" * 65, 1, "limit of 64 levels"),
+    "alias-bomb": (ALIAS_BOMB, 16, "aliases expand past the limit"),
+    "alias-cycle": ("a: &a [*a]\n", 1, "no complete anchor"),
+    "too-long": (steps("add: a", "advance: 24h", "advance: 1ms"), 6, "may last 24h at most"),
+    "too-many-steps": (
+        steps("repeat: {times: 9999, steps: [{repeat: {times: 9999, steps: [{add: a}]}}]}"),
+        4,
+        "10000 steps at most",
+    ),
+    "too-many-names": (
+        steps("add: a", "expect: {absent: [" + "p-1..9999, " * 9999 + "]}"),
+        5,
+        "limit of 10000 names",
+    ),
+    "too-much-in-all": (
+        steps("add: p-1..999", "repeat: {times: 9000, steps: [{expect: {active: [p-1..999]}}]}"),
+        5,
+        "limit of 200000 steps and names",
+    ),
+}
+
+
+@pytest.mark.parametrize(("text", "line", "cause"), MALFORMED.values(), ids=MALFORMED)
+def test_a_malformed_case_is_refused_with_its_place_and_cause(tmp_path, text, line, cause):
+    (tmp_path / "case.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    message = refusal("case.yaml")
+    assert message.startswith(f"vcspec: case.yaml:{line}: ")
+    assert cause in message
+
+
+def test_a_file_past_the_size_limit_is_refused(tmp_path):
+    (tmp_path / "case.yaml").write_text(PASSES + "#" * 4 * 2**20)
+    assert "case.yaml: larger than the limit of 4 MiB" in refusal("case.yaml")
+
+
+@pytest.mark.parametrize(
+    "selector",
+    ["absent.yaml", "empty.yaml", "good.yaml::other", ".::good", "collect", "", "x" * 999],
+)
+def test_a_selector_that_finds_no_case_is_refused_although_another_finds_one(tmp_path, selector):
+    (tmp_path / "empty.yaml").write_text("# nothing yet\n")
+    (tmp_path / "good.yaml").write_text(PASSES)
+    assert "no such case" in refusal("good.yaml", selector)
+
+
+def test_a_misspelt_built_in_id_gets_a_suggestion():
+    assert "did you mean 'collector/ttl/zero'?" in refusal("collector/ttl/zeor")
+
+
+def test_two_files_cannot_give_one_id(tmp_path):
+    (tmp_path / "a.yaml").write_text(PASSES)
+    (tmp_path / "a.yml").write_text(PASSES)
+    assert "the case id 'a' is taken by a.yaml" in refusal(".")
+
+
+def test_a_dead_link_in_a_folder_is_not_passed_over(tmp_path):
+    (tmp_path / "good.yaml").write_text(PASSES)
+    (tmp_path / "moved.yaml").symlink_to("nowhere")
+    assert "moved.yaml: No such file or directory" in refusal(".")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "known_failures:\n- {case: a, defect: d}\n- {case: a, defect: e}",
+            ":3: 'a' is listed twice",
+        ),
+        ("known_failures:\n- {case: a}", ":2: known_failures.0.defect: missing"),
+        ("known_failures:\n- {case: a, defect: d, stp: 2}", "did you mean 'step'?"),
+        ("- a\n", ":1: should be a mapping"),
+    ],
+)
+def test_a_malformed_list_of_known_failures_is_refused(tmp_path, text, message):
+    (tmp_path / "known.yaml").write_text(text)
+    assert message in refusal("--known-failures", "known.yaml")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--known-failures", "absent.yaml"], "absent.yaml: No such file"),
+        (["--target", "referense"], "did you mean 'reference'?"),
+        (["--target", "exec:"], "needs a command"),
+        (["--target", "exec:'driver"], "No closing quotation"),
+        (["--target", "python:module"], "write python:MODULE:NAME"),
+        (["--report", "xml:out.xml"], "write FORMAT:FILE"),
+        (["--report", "json:."], "cannot be written"),
+    ],
+)
+def test_bad_usage_is_refused_before_anything_runs(arguments, message):
+    assert message in refusal(*arguments)

@@ -1,0 +1,42 @@
+"""The specification is written three times: as prose, as a model and as cases. They must agree."""
+
+import re
+from pathlib import Path
+
+import vcspec_reference
+from vcspec.cases.loader import builtin_cases
+from vcspec.cases.needs import MODEL_ONLY, needs
+from vcspec.requirements import requirements
+from vcspec.resources import SPEC
+from vcspec_reference import Trait
+
+PAGES = "".join(page.read_text() + "\n" for page in sorted(SPEC.glob("*.md")))
+
+
+def test_every_requirement_has_a_case_and_every_case_has_only_requirements():
+    assert {name for case in builtin_cases() for name in case.covers} == set(requirements())
+
+
+def test_the_model_names_every_requirement_and_no_other():
+    modules = Path(vcspec_reference.__file__).parent.glob("*.py")
+    source = "".join(path.read_text() for path in modules if path.name != "profiles.py")
+    named = re.findall(r"\b(?:QUEUE|TTL|ADMIT|SCHED)(?:-[A-Z0-9]+)+\b", source)
+    assert set(named) == set(requirements())
+
+
+def test_every_behaviour_and_defect_points_at_a_requirement():
+    assert {trait.requirement for trait in Trait} <= set(requirements())
+
+
+def test_every_requirement_is_read_once_as_one_sentence():
+    assert re.findall(r"^### (.*)", PAGES, re.MULTILINE) == list(requirements())
+    for requirement in requirements().values():
+        assert requirement.sentence.endswith("."), requirement.id
+        assert not re.search(r"\. [A-Z]", requirement.sentence), requirement.id
+
+
+def test_model_only_marks_exactly_the_requirements_that_no_real_target_can_show():
+    sections = re.findall(r"^### (\S+)(.*?)(?=^#|\Z)", PAGES, re.MULTILINE | re.DOTALL)
+    marked = {name for name, text in sections if "Model only" in " ".join(text.split())}
+    real = [case for case in builtin_cases() if not needs(case.scenario) & MODEL_ONLY]
+    assert marked == set(requirements()) - {name for case in real for name in case.covers}
