@@ -76,7 +76,7 @@ def _check(block, later, folder, needs):
             _run_console(block.body, folder)
     elif block.language == "sh":
         for line in block.body.replace("\\\n", " ").splitlines():
-            _parse_commands(line)
+            parse_commands(line)
     elif named := _FILE_NAME.match(block.body):
         _save(folder / named[1], block, later)
     elif block.language == "yaml" and re.search("^steps:", block.body, re.MULTILINE):
@@ -132,7 +132,7 @@ def _matches(shown, printed):
     return re.fullmatch(".*?".join(map(re.escape, pieces)), printed, re.DOTALL)
 
 
-def _parse_commands(line):
+def parse_commands(line):
     lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     words = list(lexer)

@@ -1,6 +1,11 @@
+import re
+
+import click
 import pytest
 
-from .examples import ROOT, WrongExample, blocks, check_page
+from vcspec.cli import COMMANDS, main
+
+from .examples import ROOT, WrongExample, blocks, check_page, parse_commands
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLES = [
@@ -18,6 +23,15 @@ EXAMPLES = [
 @pytest.mark.parametrize(("page", "needs"), EXAMPLES)
 def test_the_examples_do_what_the_page_says(page, needs, tmp_path):
     check_page(page, tmp_path, needs)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_examples_in_its_help_that_it_would_take(name):
+    text = main.get_command(click.Context(main), name).help
+    examples = re.findall(rf"(?m)^ +((?:.*\| )?vcspec {name}\b.*?)(?:  .*)?$", text)
+    assert examples
+    for example in examples:
+        parse_commands(example)
 
 
 CASE = "title: t\ncovers: [MINE-1]\nsteps: [{add: a}, {expect: {parked: [a]}}]"

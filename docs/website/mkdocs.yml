@@ -37,4 +37,5 @@ nav:
       - python-targets.md
       - protocol.md
   - The project:
+      - faults.md
       - contributing.md
