@@ -53,16 +53,20 @@ class SchedulingQueue:
 
     def add(self, pod: Pod) -> None:
         """QUEUE-ADD, QUEUE-ONE-PLACE"""
-        if Trait.ADD_COPIES_BACKOFF_POD not in self.config.traits:
-            self._backoff.remove(pod.key)
-        self._parked.pop(pod.key, None)
         self._to_active(QueuedPod(pod, self._clock.now()))
+        if Trait.ADD_COPIES_BACKOFF_POD in self.config.traits:
+            return
+        if pod.key not in self._parked:
+            self._backoff.remove(pod.key)
+        elif pod.key in self._active or pod.key in self._backoff.pods:
+            del self._parked[pod.key]  # a refused Add leaves a pod that is on its way alone
 
     def update(self, old: Pod, new: Pod) -> None:
         """QUEUE-UPDATE-QUEUED, QUEUE-UPDATE-IN-FLIGHT, QUEUE-UPDATE-UNKNOWN"""
         tracked = self.config.hints_on or Trait.UPDATE_COPIES_POPPED_POD not in self.config.traits
         if tracked and new.uid in self._in_flight:
-            self._in_flight[new.uid] += update_events(old, new)
+            for events in self._in_flight.values():
+                events += update_events(old, new)
         elif queued := self.get(new.key):
             queued.pod = new
             if new.key in self._active:
