@@ -1,7 +1,7 @@
 """Plays the scheduler and its plugins for a Python queue."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -50,7 +50,7 @@ class QueueRig:
         clock: Clock,
         traits: frozenset[Trait],
     ) -> None:
-        self.favoured: set[str] = set()
+        self._favoured: set[str] = set()
         self._pods: dict[str, Pod] = {}
         self._popped: dict[str, QueuedPod] = {}  # kept after Done: a refused bind returns the pod
         self._held: set[str] = set()
@@ -71,7 +71,7 @@ class QueueRig:
                 hints=given.plugins,
                 admits=self._admits,
                 send_patch=lambda pod: self._patched.append(pod.uid),
-                favoured=self.favoured,
+                favoured=self._favoured,
             )
         )
 
@@ -89,6 +89,11 @@ class QueueRig:
             self._popped[queued.pod.uid] = queued
             self._held.add(queued.pod.uid)
         return queued
+
+    def favour(self, uids: Iterable[str]) -> None:
+        """These win any full tie in the next step."""
+        self._favoured.clear()
+        self._favoured.update(uids)
 
     def next_tick(self) -> int | None:
         return self._queue.next_tick()

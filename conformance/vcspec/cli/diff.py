@@ -1,0 +1,80 @@
+"""vcspec diff"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from vcspec.cases.loader import builtin_cases, select_cases
+from vcspec.cli import console, options
+from vcspec.compare.accept import load_waivers, waive
+from vcspec.compare.compare import DEFAULT_STEPS, compare
+from vcspec.compare.results import Comparison
+from vcspec.errors import InputError
+from vcspec.reports import comparison as report
+from vcspec.reports import html
+from vcspec.targets.base import TargetSpec
+from vcspec.targets.registry import is_live, open_target
+from vcspec.text import one_line
+
+FORMATS: dict[str, Callable[[Comparison], str]] = {
+    "json": lambda comparison: comparison.model_dump_json(indent=2) + "\n",
+    "markdown": report.as_markdown,
+    "html": html.render_comparison,
+}
+
+
+@click.command("diff")
+@click.argument("base")
+@click.argument("candidate")
+@click.option(
+    "--accept", type=click.Path(path_type=Path), metavar="FILE", help="Reviewed differences."
+)
+@click.option("--report", "reports", metavar="FORMAT:FILE", multiple=True, help=", ".join(FORMATS))
+@click.option("--cases", metavar="PATH", multiple=True, help="Your own, beside the built-in ones.")
+@click.option("--generated-only", is_flag=True, help="Leave out the built-in cases.")
+@options.seed
+@click.option(
+    "--steps",
+    type=click.IntRange(min=0),
+    default=DEFAULT_STEPS,
+    show_default=True,
+    help="Generated steps.",
+)
+@options.timeout
+def command(
+    base: str,
+    candidate: str,
+    accept: Path | None,
+    reports: tuple[str, ...],
+    cases: tuple[str, ...],
+    generated_only: bool,
+    seed: int,
+    steps: int,
+    timeout: float,
+) -> None:
+    """Show what two targets do differently, and why. Exits 0 only if all of it is accepted.
+
+    \b
+    Examples:
+      vcspec diff kubernetes-1.35 kubernetes-1.36
+      vcspec diff volcano exec:./my-fork --accept accepted.yaml --report markdown:upgrade.md
+    """
+    for name in filter(is_live, (base, candidate)):
+        raise InputError(f"diff needs virtual time, which the live target {name} does not have")
+    files = options.Reports.parse(reports, FORMATS)
+    waivers = load_waivers(accept) if accept else {}
+    chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]
+    with (
+        open_target(TargetSpec(base, timeout=timeout)) as ours,
+        open_target(TargetSpec(candidate, timeout=timeout)) as theirs,
+        console.Progress() as progress,
+    ):
+        comparison = compare(
+            ours, theirs, chosen, seed, steps, lambda status: progress(one_line(status))
+        )
+    waive(comparison, waivers)
+    console.show(report.terminal(comparison))
+    files.write(comparison)
+    sys.exit(comparison.exit_code)

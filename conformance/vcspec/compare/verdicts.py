@@ -1,0 +1,135 @@
+"""From a cause and its minimal scenario to a difference that can be reviewed."""
+
+import hashlib
+import itertools
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from vcspec.cases.needs import FEATURES, MODEL_ONLY
+from vcspec.cases.values import Subject
+from vcspec.compare.likeness import Likeness
+from vcspec.compare.results import Difference, Side, Verdict
+from vcspec.generate import casefile
+from vcspec.generate.lockstep import Divergence
+from vcspec.runner.execute import moments
+from vcspec.runner.results import TargetRecord
+from vcspec.targets.base import TargetInfo
+from vcspec.targets.reference import OFFER_TRAITS
+from vcspec_reference.profiles import PROFILES, Kind, Trait
+
+_ANY_REQUIREMENT: dict[Subject, str] = {
+    "queue": "QUEUE-POP",
+    "collector": "TTL-DEADLINE",
+    "admission": "ADMIT-QUEUE",
+    "scheduler": "SCHED-BIND",
+}
+
+
+@dataclass(frozen=True)
+class Party:
+    info: TargetInfo
+    likeness: Likeness
+
+    @property
+    def is_volcano(self) -> bool:
+        claimed = self.info.profile if self.info.profile in PROFILES else None
+        traits = PROFILES[claimed or self.likeness.profiles[0]].traits
+        return any(trait.kind == Kind.VOLCANO for trait in traits)
+
+    def side(self) -> Side:
+        info, traits = self.info, self.likeness.traits
+        odd = traits ^ PROFILES[self.likeness.profiles[0]].traits
+        return Side(
+            target=TargetRecord(
+                name=info.name, version=info.version, feature_gates=dict(info.feature_gates)
+            ),
+            claims=info.profile,
+            behaves_like=self.likeness.profiles,
+            apart_from=sorted(f"{'+' if trait in traits else '-'}{trait.id}" for trait in odd),
+            nearest_upstream=self.likeness.nearest_upstream.name,
+            departures=self.likeness.departures,
+        )
+
+
+def _verdict(trait: Trait, gained: bool, base: Party, candidate: Party) -> Verdict:
+    if trait.kind == Kind.DEFECT:
+        return "known defect gained" if gained else "known defect fixed"
+    having, lacking = (candidate, base) if gained else (base, candidate)
+    if trait.kind == Kind.VOLCANO:
+        return "Volcano change" if having.is_volcano and not lacking.is_volcano else "unexplained"
+    between = having.likeness.nearest_upstream.traits - lacking.likeness.nearest_upstream.traits
+    return "upstream change" if trait in between else "unexplained"
+
+
+def _of_trait(trait: Trait, gained: bool, base: Party, candidate: Party) -> dict[str, str]:
+    return {
+        "id": f"{'gained' if gained else 'lost'}:{trait.id}",
+        "verdict": _verdict(trait, gained, base, candidate),
+        "requirement": trait.requirement,
+        "summary": f"{'Only the candidate' if gained else 'Only the base'}: {trait.summary}",
+    }
+
+
+def explained(
+    trait: Trait, divergence: Divergence, found_by: str, base: Party, candidate: Party
+) -> Difference:
+    gained = trait in candidate.likeness.traits
+    return _with_scenario(_of_trait(trait, gained, base, candidate), divergence, found_by)
+
+
+def unexplained(
+    divergence: Divergence, requirement: str, found_by: str, cases: Iterable[str]
+) -> Difference:
+    """Its id changes with the scenario, the answers and the cases, so a waiver covers no more."""
+    answers = [(m.expected, m.found) for m in casefile.mismatches(divergence)]
+    content = repr((casefile.case_text(divergence, "-", "-"), answers, sorted(cases)))
+    fields = {
+        "id": f"unexplained:{hashlib.sha256(content.encode()).hexdigest()[:10]}",
+        "verdict": "unexplained",
+        "requirement": requirement,
+        "summary": "No known behaviour or defect accounts for this.",
+    }
+    return _with_scenario(fields, divergence, found_by)
+
+
+def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str) -> Difference:
+    scenario, mismatches = divergence.scenario, casefile.mismatches(divergence)
+    title = f"The {scenario.subject} answers as the base does"
+    return Difference.model_validate(
+        fields
+        | {
+            "subject": scenario.subject,
+            "found_by": found_by,
+            "scenario": casefile.case_text(divergence, title, fields["requirement"]),
+            "given": scenario.given.model_dump(context="file", exclude_defaults=True),
+            "base": [mismatch.expected for mismatch in mismatches],
+            "candidate": [mismatch.found for mismatch in mismatches],
+            "base_timeline": list(moments(scenario, itertools.count(1), divergence.expected)),
+            "candidate_timeline": list(moments(scenario, itertools.count(1), divergence.found)),
+        }
+    )
+
+
+def lost_offers(base: Party, candidate: Party) -> Iterator[Difference]:
+    """A candidate must not pass by offering less to compare."""
+    for subject, offers in base.info.offers.items():
+        kept = candidate.info.offers.get(subject)
+        for offer in (
+            [subject] if kept is None else sorted(offers - kept - MODEL_ONLY - {"run_job"})
+        ):
+            meaning = FEATURES[subject].get(offer)
+            fields = {
+                "id": f"lost:{subject}" + ("" if kept is None else f"/{offer}"),
+                "verdict": "Volcano change"
+                if kept is None and _leaves_volcano(subject, base, candidate)
+                else "unexplained",
+                "requirement": _ANY_REQUIREMENT[subject],
+                "summary": f"Only the base offers {offer}{f' ({meaning})' if meaning else ''}.",
+            }
+            if offer in OFFER_TRAITS:
+                fields = _of_trait(OFFER_TRAITS[offer], False, base, candidate)
+            yield Difference.model_validate(fields | {"subject": subject, "found_by": "offers"})
+
+
+def _leaves_volcano(subject: Subject, base: Party, candidate: Party) -> bool:
+    return subject in ("admission", "scheduler") and base.is_volcano and not candidate.is_volcano

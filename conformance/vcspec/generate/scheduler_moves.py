@@ -1,0 +1,146 @@
+"""Generated steps for the scheduler. Each is followed by the time that a real one needs to bind."""
+
+from collections.abc import Iterable, Iterator
+
+from vcspec.cases.given import Given
+from vcspec.cases.state import Reply, State
+from vcspec.cases.values import key_of
+from vcspec.cases.verbs import Step, common, scheduler
+from vcspec.generate.dice import Dice
+from vcspec.generate.moves import Moves
+
+BIND_DELAY = 100
+NAMES = ("a", "b", "c")
+_PAUSE = common.Advance(by=BIND_DELAY)
+
+
+class SchedulerMoves(Moves):
+    subject = "scheduler"
+    length = 40
+    weights = {  # noqa: RUF012
+        "submit": 6, "node": 4, "wait": 3, "edit": 3, "remove": 2,
+        "refuse": 2, "stall": 3, "mend": 4, "conflict": 2, "name_rejector": 1,
+    }
+    essential = frozenset({"submit", "node", "mend"})
+    hard_places = ("no room", "refused call", "conflict", "update in flight")
+
+    def __init__(self, given: Given, state: State) -> None:
+        super().__init__(given, state)
+        self._node: str | None = None
+        self._priorities: set[int] = set()
+        self._broken: dict[tuple[str, str], Step] = {}
+        self._paused = True
+
+    @classmethod
+    def setting(cls, dice: Dice, offers: frozenset[str]) -> Given:
+        # Off the whole second by more than a bind takes, so that none straddles a window's edge.
+        return Given(start=70, workers=dice.pick((1, 2)) if "workers" in offers else None)
+
+    def propose(self, move: str, dice: Dice) -> Iterable[Step]:
+        if not self._paused:
+            yield _PAUSE
+        for step in super().propose(move, dice):
+            yield from (step, _PAUSE)
+
+    def _any(self, dice: Dice) -> list[str]:
+        return [dice.pick(list(self.state["nodes"]))] if self.state["nodes"] else []
+
+    def _new_pod(self, dice: Dice, name: str) -> Iterator[scheduler.SubmitPod]:
+        if key_of(name) not in map(key_of, self.state["nodes"]):
+            yield scheduler.SubmitPod(
+                pod=self._fresh(name),
+                priority=dice.pick(range(64)),
+                urgency=dice.pick((None, None, None, "50")),
+                gated=dice.one_in(8),
+            )
+
+    def submit(self, dice: Dice) -> Iterator[Step]:
+        return self._new_pod(dice, dice.pick(NAMES))
+
+    def node(self, dice: Dice) -> Iterator[Step]:
+        if not self._node:
+            yield scheduler.AddNode(node=f"node-{self.now}", cpu=dice.pick((1, 1, 2, 3)))
+        elif dice.one_in(4):
+            yield scheduler.RemoveNode(node=self._node)
+
+    def wait(self, dice: Dice) -> Iterator[Step]:
+        yield common.Advance(by=dice.pick((900, 1900, 4900)))
+
+    def edit(self, dice: Dice) -> Iterator[Step]:
+        for pod in self._any(dice):
+            yield scheduler.EditPod(pod=pod, labels={"at": str(self.now)}, ungate=dice.one_in(2))
+
+    def remove(self, dice: Dice) -> Iterator[Step]:
+        return (scheduler.RemovePod(pod=pod) for pod in self._any(dice))
+
+    def name_rejector(self, dice: Dice) -> Iterator[Step]:
+        return (scheduler.NameRejector(pod=pod) for pod in self._any(dice))
+
+    def refuse(self, dice: Dice) -> Iterator[Step]:
+        for pod in self._new_pod(dice, dice.pick(NAMES)):
+            call = dice.pick(("bind", "bind", "lookup", "snapshot"))
+            yield common.Refuse.model_validate(
+                {"call": call, "of": pod.pod, "times": dice.pick((1, 2))}
+            )
+            yield pod
+
+    def stall(self, dice: Dice) -> Iterator[Step]:
+        for pod in self._new_pod(dice, dice.pick(NAMES)):
+            yield common.Stall(call="bind" if dice.one_in(2) else "attempt", of=pod.pod)
+            yield pod
+
+    def conflict(self, dice: Dice) -> Iterator[Step]:
+        """Two workers on one snapshot, of which the second then stops before its next Pop."""
+        if self.given.workers != 2 or self.state["nodes"].keys() or not self._node:
+            return
+        pods = [pod for name in NAMES[:2] for pod in self._new_pod(dice, name)]
+        for pod in pods:
+            yield from (
+                common.Stall(call="attempt", of=pod.pod),
+                common.Stall(call="next", of=pod.pod),
+                pod,
+            )
+        yield common.Mend(call="attempt", of=pods[0].pod)
+        if dice.one_in(3):
+            yield scheduler.RemovePod(pod=pods[1].pod)
+            yield from self._new_pod(dice, NAMES[1])
+        yield common.Mend(call="attempt", of=pods[1].pod)
+
+    def mend(self, dice: Dice) -> Iterator[Step]:
+        if self._broken:
+            fault = dice.pick(list(self._broken.values()))
+            yield common.Mend.model_validate(fault.model_dump(include={"call", "of"}))
+
+    def allows(self, step: Step) -> bool:
+        if isinstance(step, common.Advance):
+            return (self.now + step.by) % BIND_DELAY == self.given.start
+        if isinstance(step, scheduler.SubmitPod) and step.priority in self._priorities:
+            return False  # pods that failed together would be in a full tie
+        if isinstance(step, scheduler.AddNode) and self._node:
+            return False  # which of two nodes is chosen is not specified
+        if isinstance(step, scheduler.RemoveNode) and (
+            any(self.state["nodes"].values()) or any(call == "bind" for call, _ in self._broken)
+        ):
+            return False  # Volcano 1.15.1 crashes on news of a pod whose node is gone
+        return self._paused
+
+    def _reached(self, step: Step, reply: Reply) -> Iterator[str]:
+        before, after = self.state, reply["state"]
+        self._paused = isinstance(step, common.Advance)
+        if isinstance(step, scheduler.SubmitPod):
+            self._priorities.add(step.priority)
+        elif isinstance(step, scheduler.AddNode | scheduler.RemoveNode):
+            self._node = step.node if isinstance(step, scheduler.AddNode) else None
+        elif isinstance(step, common.Refuse | common.Stall):
+            self._broken[step.call, key_of(step.of)] = step
+        elif isinstance(step, common.Mend):
+            self._broken.pop((step.call, key_of(step.of)), None)
+        elif isinstance(step, scheduler.EditPod) and step.pod in before["in_flight"]:
+            yield "update in flight"
+        for pod, reason in after["conditions"].items() - before["conditions"].items():
+            if reason != "SchedulingGated" and pod in after["nodes"]:
+                yield "no room" if reason == "Unschedulable" else "refused call"
+        if any(
+            d["urgency"] == "100" and pod not in before["pods"] for pod, d in after["pods"].items()
+        ):
+            yield "conflict"

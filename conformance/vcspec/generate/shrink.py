@@ -1,0 +1,90 @@
+"""Makes a scenario minimal. It works on steps, so written cases shrink as generated ones do."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from vcspec.cases import coherence
+from vcspec.cases.case import Scenario
+from vcspec.cases.verbs import Step
+from vcspec.cases.verbs.common import Advance
+from vcspec.cases.verbs.expect import Expect
+from vcspec.generate.lockstep import Divergence
+
+MAX_TRIALS = 1500
+_PAIRS_UP_TO = 16
+
+
+def shrink(divergence: Divergence, diverges: Callable[[Scenario], Divergence | None]) -> Divergence:
+    trials = 0
+    for _ in range(2):  # a simpler step can make another needless
+        for simpler in (_fewer_steps, _simpler_given, _simpler_steps):
+            skip = 0
+            while trials < MAX_TRIALS:
+                # Goes on from where the last success was: what came before it has failed already.
+                trial = next(itertools.islice(simpler(divergence.scenario), skip, None), None)
+                if trial is None:
+                    break
+                valid = bool(trial.steps) and not any(coherence.problems(trial))
+                trials += valid
+                if valid and (smaller := diverges(trial)):
+                    divergence = smaller
+                    skip = (
+                        0 if simpler is _fewer_steps and len(trial.steps) <= _PAIRS_UP_TO else skip
+                    )
+                else:
+                    skip += 1
+    return divergence
+
+
+def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
+    steps, indices = scenario.steps, range(len(scenario.steps))
+    names = dict.fromkeys(name for step in steps for name in step.introduces())
+    groups: list[Any] = [[i for i in indices if name in steps[i].mentions()] for name in names]
+    groups.append([i for i in indices[:-1] if isinstance(steps[i], Expect)])
+    for size in (16, 4, 1):
+        groups += [indices[start : start + size] for start in indices[::size] if size < len(steps)]
+    if len(steps) <= _PAIRS_UP_TO:
+        groups += itertools.combinations(indices, 2)
+    for group in filter(None, groups):
+        yield replace(scenario, steps=tuple(steps[i] for i in indices if i not in group))
+    for index, (first, second) in enumerate(itertools.pairwise(steps)):
+        if isinstance(first, Advance) and isinstance(second, Advance):
+            yield _with_step(scenario, index, Advance(by=first.by + second.by), replacing=2)
+
+
+def _simpler_given(scenario: Scenario) -> Iterator[Scenario]:
+    if scenario.subject == "admission":
+        return  # a layer that is left out may or may not be in force
+    for fields in _without_a_part(_set_fields(scenario.given), depth=3):
+        yield replace(scenario, given=type(scenario.given)(**fields))
+
+
+def _simpler_steps(scenario: Scenario) -> Iterator[Scenario]:
+    for index, step in enumerate(scenario.steps):
+        if scenario.subject == "admission" or isinstance(step, Expect):
+            continue  # an admission step may have a manifest that lies beside its case
+        for fields in _without_a_part(_set_fields(step), depth=1):
+            try:
+                yield _with_step(scenario, index, type(step)(**fields))
+            except ValidationError:
+                continue
+
+
+def _set_fields(model: BaseModel) -> dict[str, Any]:
+    return model.model_dump(exclude_unset=True)
+
+
+def _without_a_part(fields: dict[str, Any], depth: int) -> Iterator[dict[str, Any]]:
+    for key, value in fields.items():
+        yield {other: fields[other] for other in fields if other != key}
+        if isinstance(value, dict) and depth > 1:
+            yield from (fields | {key: less} for less in _without_a_part(value, depth - 1))
+
+
+def _with_step(scenario: Scenario, index: int, step: Step, replacing: int = 1) -> Scenario:
+    steps = scenario.steps
+    return replace(scenario, steps=(*steps[:index], step, *steps[index + replacing :]))
