@@ -1,0 +1,1 @@
+"""A control plane of plain processes on loopback."""

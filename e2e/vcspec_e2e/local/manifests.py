@@ -1,0 +1,115 @@
+"""Reads CRDs and policies from files, and puts them on the local API server."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from vcspec import yamlfile
+from vcspec.errors import InputError
+from vcspec_e2e import labels
+from vcspec_e2e.kube.api import Api, ApiError
+from vcspec_e2e.kube.resources import POLICY_BINDINGS, Object, Resource, condition
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_FIRST = ("Namespace", "CustomResourceDefinition")
+_SERVED_WITHIN = 10.0
+
+
+@dataclass(frozen=True)
+class Manifest:
+    source: str  # file and line
+    body: Object
+
+
+def read(paths: Iterable[Path]) -> list[Manifest]:
+    """Of each file, and of the YAML and JSON files in each folder, in an order that can apply."""
+    manifests: list[Manifest] = []
+    for path in paths:
+        files = [path]
+        if path.is_dir():
+            files = sorted(file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES)
+        found = [m for file in files for doc in yamlfile.read(file) for m in _objects(doc, file)]
+        if not found:
+            raise InputError(f"{path}: holds no manifest")
+        manifests += found
+    return sorted(manifests, key=lambda manifest: manifest.body["kind"] not in _FIRST)
+
+
+def _objects(document: Any, file: Path) -> Iterator[Manifest]:
+    source = f"{file}:{yamlfile.line_of(document, [])}"
+    if not isinstance(document, dict):
+        raise InputError(f"{source}: not a Kubernetes object")
+    if document.get("kind") == "List" and isinstance(document.get("items"), list):
+        for item in document["items"]:
+            yield from _objects(item, file)
+        return
+    body = yamlfile.typed(document)
+    metadata = body.get("metadata")
+    name = metadata.get("name") if isinstance(metadata, dict) else None
+    needed = {"apiVersion": body.get("apiVersion"), "kind": body.get("kind"), "metadata.name": name}
+    for field, value in needed.items():
+        if not value or not isinstance(value, str):
+            raise InputError(f"{source}: not a Kubernetes object: {field} is missing, or not text")
+    for stale in ("resourceVersion", "uid", "managedFields"):  # as kubectl get leaves them
+        metadata.pop(stale, None)
+    yield Manifest(source, body)
+
+
+def apply(api: Api, manifests: Iterable[Manifest]) -> None:
+    """Server-side, since Volcano's CRDs are too large for the annotation that the other way uses."""
+    for manifest in manifests:
+        body = manifest.body
+        resource, namespaced = _resource(api, manifest)
+        namespace = body["metadata"].get("namespace", "default") if namespaced else None
+        path = resource.path(namespace, quote(body["metadata"]["name"], safe=""))
+        try:
+            stored = api.request(
+                "PATCH",
+                path,
+                body,
+                content_type="application/apply-patch+yaml",
+                query={"fieldManager": "vcspec", "force": "true"},
+            ).body
+        except ApiError as error:
+            raise InputError(f"{manifest.source}: refused: {error.message[:600]}") from None
+        if resource.kind == "CustomResourceDefinition":
+            _await_established(api, path, manifest)
+        elif resource == POLICY_BINDINGS:
+            _let_namespaces_opt_out(api, stored)
+
+
+def _resource(api: Api, manifest: Manifest) -> tuple[Resource, bool]:
+    version, kind = manifest.body["apiVersion"], manifest.body["kind"]
+    served = api.find(Resource(quote(version), "", kind).root) or {}
+    for found in served.get("resources", []):
+        if found["kind"] == kind and "/" not in found["name"]:
+            return Resource(version, found["name"], kind), found["namespaced"]
+    raise InputError(f"{manifest.source}: the API server has no {kind} in {version}; add its CRD")
+
+
+def _await_established(api: Api, path: str, manifest: Manifest) -> None:
+    give_up = time.monotonic() + _SERVED_WITHIN
+    while True:
+        crd = api.get(path)
+        spec = crd["spec"]
+        versions = [f"{spec['group']}/{v['name']}" for v in spec["versions"] if v["served"]]
+        if condition(crd, "Established").get("status") == "True" and all(
+            api.serves(Resource(version, spec["names"]["plural"], "")) for version in versions
+        ):
+            return
+        if time.monotonic() > give_up:
+            cause = condition(crd, "NamesAccepted").get("message", "")
+            raise InputError(f"{manifest.source}: the CRD is not established: {cause}")
+        time.sleep(0.05)
+
+
+def _let_namespaces_opt_out(api: Api, binding: Object) -> None:
+    """So that one API server can serve the cases with the policy and those without it."""
+    selector = binding["spec"].get("matchResources", {}).get("namespaceSelector", {})
+    opt_out = {"key": labels.NO_POLICY, "operator": "DoesNotExist"}
+    selector = {"matchExpressions": [*selector.get("matchExpressions", []), opt_out]}
+    change = {"spec": {"matchResources": {"namespaceSelector": selector}}}
+    api.patch(POLICY_BINDINGS.path_of(binding), change)

@@ -1,0 +1,131 @@
+"""etcd, the API server, and the controllers that are not under test."""
+
+import json
+import socket
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from vcspec.errors import TargetError
+from vcspec_e2e.kube import audit
+from vcspec_e2e.kube.kubeconfig import connect
+from vcspec_e2e.local.credentials import ADMIN, CONTEXT, HOST, Credentials
+from vcspec_e2e.local.processes import Processes
+from vcspec_e2e.programs import CONTROL_PLANE
+
+UNTHROTTLED = ["--kube-api-qps=500", "--kube-api-burst=1000"]
+
+
+class ControlPlane:
+    def __init__(
+        self, binaries: Path | None, logs: Path | None, patience: float, stack: ExitStack
+    ) -> None:
+        """Returns once the API server is ready. `stack` ends it all."""
+        self.programs = {name: CONTROL_PLANE.find(name, binaries) for name in CONTROL_PLANE.names}
+        self.processes = stack.enter_context(closing(Processes(logs)))
+        self.audit_file = self.processes.folder / "audit.log"
+        etcd, peer, port = _free_ports(3)
+        self.credentials = Credentials(self.processes.folder, port)
+        self._start_etcd(f"https://{HOST}:{etcd}", f"https://{HOST}:{peer}")
+        self._await_port(etcd, patience)  # or the API server waits a second to try again
+        self._start_api_server(f"https://{HOST}:{etcd}", port)
+        self.api = stack.enter_context(connect(CONTEXT, self.credentials.kubeconfig(ADMIN)))
+        self._await_ready(patience)
+
+    def start_controllers(self, *controllers: str) -> None:
+        """After the CRDs are in, or the garbage collector takes 30 s to learn of them."""
+        self.processes.start(
+            "kube-controller-manager",
+            [
+                self.programs["kube-controller-manager"],
+                f"--kubeconfig={self.credentials.kubeconfig(ADMIN)}",
+                f"--controllers={','.join(('garbage-collector-controller', *controllers))}",
+                "--leader-elect=false",
+                "--secure-port=0",
+                *UNTHROTTLED,
+            ],
+        )
+
+    def _start_etcd(self, url: str, peer_url: str) -> None:
+        key, certificate = self.credentials.key, self.credentials.certificate
+        tls = ["client-cert-auth", f"key-file={key}", f"cert-file={certificate}"]
+        tls.append(f"trusted-ca-file={certificate}")
+        self.processes.start(
+            "etcd",
+            [
+                self.programs["etcd"],
+                f"--data-dir={self.processes.folder / 'etcd-data'}",
+                f"--listen-client-urls={url}",
+                f"--advertise-client-urls={url}",
+                f"--listen-peer-urls={peer_url}",
+                f"--initial-advertise-peer-urls={peer_url}",
+                f"--initial-cluster=default={peer_url}",
+                *(f"--{side}{flag}" for side in ("", "peer-") for flag in tls),
+                "--unsafe-no-fsync",
+                "--log-level=warn",
+            ],
+        )
+
+    def _start_api_server(self, etcd_url: str, port: int) -> None:
+        key, certificate = self.credentials.key, self.credentials.certificate
+        policy = self.processes.folder / "audit-policy.json"
+        policy.write_text(json.dumps(audit.POLICY))
+        self.audit_file.touch()
+        self.processes.start(
+            "kube-apiserver",
+            [
+                self.programs["kube-apiserver"],
+                f"--etcd-servers={etcd_url}",
+                f"--etcd-cafile={certificate}",
+                f"--etcd-certfile={certificate}",
+                f"--etcd-keyfile={key}",
+                f"--bind-address={HOST}",
+                f"--advertise-address={HOST}",
+                f"--secure-port={port}",
+                f"--tls-cert-file={certificate}",
+                f"--tls-private-key-file={key}",
+                f"--token-auth-file={self.credentials.tokens}",
+                "--authorization-mode=RBAC",
+                f"--service-account-key-file={key}",
+                f"--service-account-signing-key-file={key}",
+                f"--service-account-issuer={CONTEXT}",
+                "--service-cluster-ip-range=10.0.0.0/24",
+                "--endpoint-reconciler-type=none",  # a loopback address cannot be an endpoint
+                # Both would wait for a controller that does not run here.
+                "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+                "--feature-gates=MutatingAdmissionPolicy=true",
+                "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
+                f"--audit-policy-file={policy}",
+                f"--audit-log-path={self.audit_file}",
+                "--audit-log-maxsize=10000",
+            ],
+        )
+
+    def _await_port(self, port: int, patience: float) -> None:
+        give_up = time.monotonic() + patience
+        while time.monotonic() < give_up:
+            self.processes.check()
+            with socket.socket() as probe:
+                if probe.connect_ex((HOST, port)) == 0:
+                    return
+            time.sleep(0.05)
+        raise TargetError(f"etcd did not listen within {patience:g} s; see --timeout")
+
+    def _await_ready(self, patience: float) -> None:
+        give_up = time.monotonic() + patience
+        while True:
+            self.processes.check()
+            try:
+                return self.api.require_ready()
+            except TargetError as error:
+                if time.monotonic() > give_up:
+                    raise TargetError(
+                        f"kube-apiserver was not ready within {patience:g} s (see --timeout): {error}"
+                    ) from None
+            time.sleep(0.1)
+
+
+def _free_ports(count: int) -> list[int]:
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(socket.create_server((HOST, 0))) for _ in range(count)]
+        return [listener.getsockname()[1] for listener in listeners]

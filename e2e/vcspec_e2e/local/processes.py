@@ -1,0 +1,94 @@
+"""The processes of a control plane, which end with us however we end."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from vcspec.errors import InputError, TargetError
+
+# Leads the process group. Its input closes when we die, even of SIGKILL.
+_WARDEN = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; rm -rf \"$0\"; kill -KILL 0"
+
+
+class Processes:
+    def __init__(self, logs: Path | None) -> None:
+        """Their logs are copied to `logs` at the end."""
+        if os.name != "posix":
+            raise TargetError("the local control plane needs Linux or macOS")
+        try:
+            if logs:
+                logs.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"--set logs={logs}: {error.strerror}") from None
+        self._logs = logs
+        self.folder = Path(tempfile.mkdtemp(prefix="vcspec-"))
+        self._warden = subprocess.Popen(
+            ["/bin/sh", "-c", _WARDEN, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
+        )
+        self._lock = threading.Lock()
+        self.running: dict[str, subprocess.Popen[bytes]] = {}
+
+    def start(self, name: str, command: Sequence[str]) -> None:
+        # Volcano's scheduler opens a debugging socket, by default in a folder that all share.
+        environment = os.environ | {"DEBUG_SOCKET_DIR": str(self.folder / name)}
+        with self._lock, self._log(name).open("ab") as log:
+            try:
+                self.running[name] = subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    env=environment,
+                    process_group=self._warden.pid,
+                )
+            except OSError as error:
+                raise TargetError(f"{command[0]} cannot be started: {error.strerror}") from None
+
+    def stop(self, name: str) -> None:
+        with self._lock:
+            process = self.running.pop(name, None)
+        if process:
+            self._check(name, process)
+            process.kill()
+            process.wait()
+
+    def check(self) -> None:
+        with self._lock:
+            for name, process in self.running.items():
+                self._check(name, process)
+
+    def close(self) -> None:
+        with self._lock:
+            with suppress(ProcessLookupError):
+                os.killpg(self._warden.pid, signal.SIGKILL)
+            self._warden.communicate()
+            for process in self.running.values():
+                process.wait()
+            self.running.clear()
+        try:
+            for log in self.folder.glob("*.log") if self._logs else ():
+                shutil.copy(log, self._logs or "")
+        finally:
+            shutil.rmtree(self.folder)
+
+    def _log(self, name: str) -> Path:
+        return self.folder / f"{name}.log"
+
+    def _check(self, name: str, process: subprocess.Popen[bytes]) -> None:
+        if (status := process.poll()) is not None:
+            how = (
+                f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+            )
+            lines = self._log(name).read_text(errors="replace").strip().splitlines()
+            last = "".join(f"\n    {line[:300]}" for line in lines[-5:])
+            raise TargetError(f"{name} {how}{'; its log ends:' if last else ''}{last}")

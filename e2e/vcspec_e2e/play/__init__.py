@@ -1,0 +1,1 @@
+"""Performs the steps of a case on a cluster, in real time."""

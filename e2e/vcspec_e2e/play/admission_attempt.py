@@ -1,0 +1,138 @@
+"""An admission case: dry runs against the API server."""
+
+import copy
+from collections.abc import Callable
+
+from vcspec.cases import manifests
+from vcspec.cases.case import Scenario
+from vcspec.cases.given import DEFAULT_TTL
+from vcspec.cases.state import Reply
+from vcspec.cases.verbs import Step
+from vcspec.cases.verbs import admission as verbs
+from vcspec.errors import TargetError
+from vcspec_e2e import labels
+from vcspec_e2e.kube.api import Answer, ApiError
+from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES, Object
+from vcspec_e2e.play.attempt import Attempt
+from vcspec_e2e.play.jobs import NO_SCHEDULER, TTL
+from vcspec_e2e.play.stage import Stage
+from vcspec_reference.admission import MAX_TTL
+
+_DRY_RUN = {"dryRun": "All"}
+_QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from outside
+
+
+def ttl_given_by_default(stage: Stage, namespace: str) -> int | None:
+    """Raises unless a plain Job is admitted: otherwise every "refused" would be met by accident."""
+    spec = manifests.load_job(manifests.MINIMAL, None)["spec"]
+    job = stage.manifest(VOLCANO_JOBS, "plain", spec=spec)
+    answers: list[Answer] = []
+
+    def answered() -> bool:
+        try:
+            answers.append(
+                stage.api.request("POST", VOLCANO_JOBS.path(namespace), job, query=_DRY_RUN)
+            )
+        except ApiError as error:
+            if f'namespaces "{namespace}"' not in error.message:
+                raise TargetError(f"the cluster admits not even a plain Job: {error}") from None
+        return bool(answers)
+
+    if not stage.wait(answered, stage.patience):
+        raise TargetError(f"admission does not see the namespace {namespace}")
+    ttl: int | None = answers[0].body["spec"].get(TTL)
+    return ttl
+
+
+class AdmissionAttempt(Attempt):
+    def __init__(self, stage: Stage, scenario: Scenario) -> None:
+        super().__init__(stage, scenario)
+        self._queues = {"root": "root", "default": "default"}
+
+    def perform(self, index: int, step: Step) -> Reply:
+        if index == 0:
+            self._begin()
+        result = getattr(self, step.verb)(step)
+        return {"state": {}} if result is None else {"state": {}, "result": result}
+
+    def _begin(self) -> None:
+        stage, layers = self.stage, self.scenario.given.admission
+        switches = {
+            labels.DEFAULT_TTL: layers.default_ttl,
+            labels.NO_POLICY: layers.policy is False,
+        }
+        namespace = stage.new_namespace({label: "true" for label, on in switches.items() if on})
+        self._namespace = self.namespaces["default"] = namespace
+
+        def in_force() -> bool:
+            return ttl_given_by_default(stage, namespace) == DEFAULT_TTL or not layers.default_ttl
+
+        if not stage.wait(in_force, stage.patience):
+            raise TargetError("the default-TTL policy does not take effect")
+
+    def add_queue(self, step: verbs.AddQueue) -> None:
+        stage = self.stage
+        spec = {"weight": 1, "parent": self._queue(step.parent)}
+        queue = stage.create(VOLCANO_QUEUES, None, self._queue(step.queue), spec=spec)
+        # Volcano's queue controller, if there is one, writes Open once, soon after the creation.
+        for _ in range(2):
+            status = {"status": {"state": step.state}}
+            stage.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
+            stage.sleep_until(stage.pulse.earliest() + _QUEUE_DELAY)
+        stage.require_calm(self.started)
+
+    def admit_job(self, step: verbs.AdmitJob) -> Object:
+        query = _DRY_RUN | {"fieldValidation": "Strict" if step.strict else "Warn"}
+        spec = self._with_real_queue(step.message()["job"])["spec"]
+        job = self.stage.manifest(VOLCANO_JOBS, "asked", spec=spec)
+        path = VOLCANO_JOBS.path(self._namespace)
+        answer = _review(lambda: self.stage.api.request("POST", path, job, query=query))
+        if answer is None:
+            return {"outcome": "refused"}
+        warned = any("unknown field" in text for text in answer.headers.getlist("Warning"))
+        return {"outcome": "accepted", "ttl": answer.body["spec"].get(TTL), "warned": warned}
+
+    def admit_edit(self, step: verbs.AdmitEdit) -> Object:
+        stage, spec = self.stage, self._with_real_queue(step.message()["old"])["spec"]
+        if isinstance(spec.get(TTL), int | float) and spec[TTL] > MAX_TTL:
+            raise TargetError("a Job with a TTL beyond int32 would break every Go client's watch")
+        spec = {"schedulerName": NO_SCHEDULER} | spec
+        path = VOLCANO_JOBS.path_of(
+            stage.create(VOLCANO_JOBS, self._namespace, stage.new_name(), spec=spec)
+        )
+
+        def edit() -> Answer:
+            """From the stored Job, since the cluster has filled in defaults that must stay."""
+            while True:
+                job = self._with_real_queue(manifests.changed(stage.api.get(path), step.change))
+                try:
+                    return stage.api.request("PUT", path, job, query=_DRY_RUN)
+                except ApiError as error:
+                    if error.status != 409:  # the job controller got in between
+                        raise
+                    stage.check()
+
+        return {"outcome": "accepted" if _review(edit) else "refused"}
+
+    def _queue(self, name: str) -> str:
+        """Queues are cluster-wide, so a case's own get names that nobody else has."""
+        if name not in self._queues and name not in self._queues.values():
+            self._queues[name] = self.stage.new_name()
+        return self._queues.get(name, name)
+
+    def _with_real_queue(self, job: Object) -> Object:
+        job = copy.deepcopy(job)
+        if isinstance(queue := job["spec"].get("queue"), str) and queue:
+            job["spec"]["queue"] = self._queue(queue)
+        return job
+
+
+def _review(ask: Callable[[], Answer]) -> Answer | None:
+    """None if admission refuses. Missing rights or a webhook that is down are no refusal."""
+    try:
+        return ask()
+    except ApiError as error:
+        denied = "denied the request" in error.message or "denied request" in error.message
+        if error.status in (400, 422) or denied:
+            return None
+        raise

@@ -1,0 +1,92 @@
+"""One attempt at a case, and how an expectation is judged in real time."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from vcspec.cases.case import Scenario
+from vcspec.cases.state import Reply, State
+from vcspec.cases.values import key_of
+from vcspec.cases.verbs import Step
+from vcspec.cases.verbs.expect import Expect
+from vcspec.errors import TargetError
+from vcspec_e2e.kube.resources import NAMESPACES
+from vcspec_e2e.play.probe import QUIET
+from vcspec_e2e.play.stage import Stage
+
+_ONLY_AWAITED = {"gone", "bound"}  # once true, these stay true
+
+
+class Attempt(ABC):
+    """Each verb is the method of its name. Raises Behind if it did not keep up."""
+
+    def __init__(self, stage: Stage, scenario: Scenario) -> None:
+        self.stage = stage
+        self.scenario = scenario
+        self.started = time.monotonic()
+        self.namespaces: dict[str, str] = {}
+
+    @abstractmethod
+    def perform(self, index: int, step: Step) -> Reply: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Removes what would disturb other cases. The rest goes when the run ends."""
+
+    def play(self) -> list[Reply]:
+        """Up to the first expectation that is not met."""
+        replies = []
+        for index, step in enumerate(self.scenario.steps):
+            replies.append(self.perform(index, step))
+            if list(step.mismatches(replies[-1])):
+                break
+        for namespace in self.namespaces.values():
+            found = self.stage.api.find(NAMESPACES.path(None, namespace))
+            if not found or found["metadata"].get("deletionTimestamp"):
+                raise TargetError(f"someone else deleted the namespace {namespace}")
+        return replies
+
+    def place(self, name: str) -> tuple[str, str]:
+        """The real namespace and name of what a case calls `name`."""
+        namespace, _, short = key_of(name).partition("/")
+        if namespace not in self.namespaces:
+            self.namespaces[namespace] = self.stage.new_namespace()
+        return self.namespaces[namespace], short
+
+    def judge(
+        self, step: Expect, view: Callable[[], State], catch_up: Callable[[], object]
+    ) -> State:
+        """What should happen gets the tolerance. What should not, gets the chance to."""
+        stage = self.stage
+
+        def decided() -> bool:
+            state = view()
+            return meets(step, state) or overshot(step, state)
+
+        stage.wait(decided, stage.tolerance)
+        state = view()
+        if meets(step, state) and step.model_fields_set - _ONLY_AWAITED:
+            catch_up()
+            stage.sleep_until(stage.pulse.earliest() + QUIET)
+            state = view()
+        if not overshot(step, state):  # which no stall can explain
+            stage.require_calm(self.started)
+        return state
+
+
+def meets(step: Expect, state: State) -> bool:
+    return not list(step.mismatches({"state": state}))
+
+
+def overshot(step: Expect, state: State) -> bool:
+    """Whether something has happened that should not have, so that waiting cannot help."""
+    return (
+        any(state["objects"].get(name) != "kept" for name in step.kept)
+        or any(name not in state["objects"] for name in step.terminating)
+        or any(state["nodes"].get(pod) for pod in step.unbound)
+        or any(list(state["nodes"].values()).count(n) > most for n, most in step.load.items())
+        or any(
+            state[calls].get(name, 0) > most
+            for calls in ("reads", "deletes", "binds")
+            for name, most in getattr(step, calls).items()
+        )
+    )

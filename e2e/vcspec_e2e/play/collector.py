@@ -1,0 +1,84 @@
+"""The collector of a cluster, as all the cases of a run see it."""
+
+import math
+import uuid
+from collections.abc import Callable
+from functools import cache
+from typing import Protocol
+
+from vcspec.errors import TargetError
+from vcspec_e2e.kube.resources import CONFIG_MAPS
+from vcspec_e2e.play.jobs import JobKind
+from vcspec_e2e.play.probe import Probe
+from vcspec_e2e.play.stage import Stage
+
+
+class Switch(Protocol):
+    """A component that we run ourselves."""
+
+    def start(self, workers: int | None) -> None: ...
+    def stop(self) -> None: ...
+
+
+class Collector:
+    def __init__(self, stage: Stage, jobs: JobKind, switch: Switch | None = None) -> None:
+        self._stage = stage
+        self._switch = switch
+        self._workers: int | None = None
+        self._namespace = cache(stage.new_namespace)
+        self.jobs = jobs
+        self.running = switch is None
+        self.up_since = -math.inf  # until then it may list Jobs
+        self.probe = Probe(stage, "the collector", self._expired_job)
+        self._cascade = Probe(stage, "Kubernetes' garbage collector", self._orphan)
+
+    def arrange(self, running: bool, workers: int | None) -> None:
+        """A case that asks for a change runs alone."""
+        if self.running and (not running or workers not in (None, self._workers)):
+            self.stop()
+        if running and not self.running:
+            self.start(workers)
+
+    def start(self, workers: int | None) -> None:
+        assert self._switch, "only a target with a switch offers start and workers"
+        self.up_since = math.inf
+        self._switch.start(workers)
+        self._workers, self.running = workers, True
+        try:
+            self.probe(self._stage.patience)
+        finally:
+            self.up_since = self._stage.pulse.latest()
+
+    def stop(self) -> None:
+        assert self._switch, "only a target with a switch offers stop"
+        self._switch.stop()
+        self.running = False
+
+    def catch_up(self) -> None:
+        """Until the collector, and our watch, have heard of every change so far."""
+        if not (self.running and self.probe()):
+            stage, resource = self._stage, self.jobs.resource
+            job = stage.create(
+                resource, self._namespace(), stage.new_name(), spec=self.jobs.spec(None)
+            )
+            stage.await_watch(resource, job)
+
+    def await_cascade(self) -> None:
+        """An owner that is deleted before the garbage collector knows its dependant does not wait."""
+        if not self._cascade(self._stage.patience):
+            raise TargetError(f"{self._cascade.what} does not delete an object that has no owner")
+
+    def _expired_job(self) -> Callable[[], bool]:
+        stage, resource = self._stage, self.jobs.resource
+        stage.mirror(resource)
+        job = stage.create(resource, self._namespace(), stage.new_name(), spec=self.jobs.spec(1))
+        status = self.jobs.status("Completed", stage.pulse.earliest() - 3600)
+        stage.api.patch(resource.path_of(job, "status"), {"status": status})
+        return lambda: stage.sighting(resource, job).deleted_by is not None
+
+    def _orphan(self) -> Callable[[], bool]:
+        stage = self._stage
+        owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "none", "uid": str(uuid.uuid4())}
+        metadata = {"ownerReferences": [owner]}
+        orphan = stage.create(CONFIG_MAPS, self._namespace(), stage.new_name(), metadata=metadata)
+        return lambda: stage.sighting(CONFIG_MAPS, orphan).gone

@@ -1,0 +1,245 @@
+"""A collector case in real time."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from vcspec.cases.case import Scenario
+from vcspec.cases.state import Reply, State
+from vcspec.cases.values import key_of, name_of
+from vcspec.cases.verbs import Step
+from vcspec.cases.verbs import collector as verbs
+from vcspec.cases.verbs.common import Advance, Start
+from vcspec.cases.verbs.expect import Expect
+from vcspec.errors import TargetError
+from vcspec_e2e import labels
+from vcspec_e2e.kube.audit import Call
+from vcspec_e2e.kube.mirror import Sighting
+from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
+from vcspec_e2e.play.attempt import Attempt, overshot
+from vcspec_e2e.play.collector import Collector
+from vcspec_e2e.play.jobs import TTL
+from vcspec_e2e.play.stage import Behind, Stage
+from vcspec_e2e.play.timetable import Slot, timetable
+from vcspec_e2e.sweep import release
+from vcspec_reference.clock import whole_second
+
+_RUN_SECONDS = 300  # for a real pod, whose image may have to be pulled
+
+
+@dataclass(frozen=True)
+class _Made:
+    resource: Resource
+    stored: Object
+    job: str  # itself, or its owner
+    at: float
+
+
+class CollectorAttempt(Attempt):
+    """Real time may run past the case's clock. The view then leaves out what happened to a Job at
+    or after a deadline that the case has yet to reach. Anything earlier shows, and fails it."""
+
+    def __init__(self, stage: Stage, scenario: Scenario, collector: Collector, lead: int) -> None:
+        super().__init__(stage, scenario)
+        self._collector = collector
+        self._jobs = collector.jobs
+        self._lead = lead
+        self._slots = timetable(scenario, lead)
+        self._slot = Slot(scenario.given.start, 0, math.inf, {}, None)
+        self._zero: int | None = None  # the server's whole second at which the case's clock is 0
+        self._zero_of: dict[str, int] = {}  # as it was when each Job finished: run_job moves it
+        self._made: dict[str, _Made] = {}
+        stage.mirror(self._jobs.resource)
+
+    def perform(self, index: int, step: Step) -> Reply:
+        slot = self._slots[index]
+        if self._zero is None and not isinstance(step, verbs.CreateJob | verbs.AddDependant):
+            first = min(slot.begin, self.scenario.given.start - self._lead)
+            self._zero = math.ceil(self.stage.pulse.earliest() - first / 1000)
+        if isinstance(step, Expect):
+            self._slot = slot
+            return {"state": self._expect(step)}
+        if not isinstance(step, Advance):
+            self._act(step, slot)
+        self._slot = slot
+        return {"state": self._view()}
+
+    def _real(self, milliseconds: float) -> float:
+        return (self._zero or 0) + milliseconds / 1000
+
+    def _act(self, step: Step, slot: Slot) -> None:
+        self.stage.sleep_until(self._real(slot.begin))
+        for job, due in self._slot.deadlines.items():
+            if due <= slot.now and (job == slot.job or isinstance(step, verbs.Stop)):
+                self._await_collection(job)
+        self._slot = slot
+        getattr(self, step.verb)(step)
+        if (late := self.stage.pulse.latest() - self._real(slot.limit)) > 0:
+            raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
+
+    def _await_collection(self, job: str) -> None:
+        """In a case, what is due has happened before the next step."""
+        if self._collector.running and not self._collector.probe.deaf:
+            self.stage.wait(lambda: self._seen(job).deleted_by, self.stage.tolerance)
+
+    def _expect(self, step: Expect) -> State:
+        slot, stage, collector = self._slot, self.stage, self._collector
+        ahead = [self._real_deadline(job) for job in slot.deadlines if job in step.kept]
+        due = min(ahead, default=math.inf)
+        if collector.running and due - self._real(slot.begin) <= 1:
+            # A collector that would delete early must not pass by being starved until it is time.
+            stage.sleep_until(due - 1)
+            alert = not collector.probe() or stage.pulse.latest() < due
+            if not alert and not overshot(step, self._view()):
+                raise Behind("the collector did not answer within the last second of a TTL")
+        stage.sleep_until(self._real(slot.begin))
+        return self.judge(step, self._view, collector.catch_up)
+
+    # What the case can see.
+
+    def _seen(self, name: str) -> Sighting:
+        made = self._made[name]
+        return self.stage.sighting(made.resource, made.stored)
+
+    def _real_deadline(self, job: str) -> float:
+        """Infinite unless the case has it still ahead."""
+        due = self._slot.deadlines.get(job, -math.inf)
+        return self._zero_of[job] + due / 1000 if due > self._slot.now else math.inf
+
+    def _view(self) -> State:
+        calls = self._calls()
+        objects = {}
+        for name, made in self._made.items():
+            seen = self._seen(name)
+            deletes = [
+                call.received
+                for call in (calls.get(key_of(name), ()) if name == made.job else ())
+                if call.verb == "delete" and call.status < 300 and call.received > made.at
+            ]
+            if not seen.deleted_by or min([seen.deleted_by, *deletes]) >= self._real_deadline(
+                made.job
+            ):
+                objects[name] = "kept"
+            elif not seen.gone:
+                objects[name] = "terminating"
+        return {"objects": objects} | (self._api_log(calls) if self.stage.audit else {})
+
+    def _calls(self) -> dict[str, list[Call]]:
+        """The collector's calls about each Job name, up to a deadline that is still ahead."""
+        audit = self.stage.audit
+        if audit is None:
+            return {}
+        logged = {namespace: audit.calls(namespace) for namespace in self.namespaces.values()}
+        lists = [call for call in audit.calls("") if call.received > self._collector.up_since]
+        calls = {}
+        for name, made in self._made.items():
+            if name == made.job:  # a later Job of the name takes the place of an earlier
+                namespace, short = self.place(name)
+                polls = [call for call in lists if call.received > made.at]
+                about = [call for call in logged[namespace] if call.name in (short, "")]
+                due = self._real_deadline(name)
+                calls[key_of(name)] = [call for call in about + polls if call.received < due]
+        return calls
+
+    def _api_log(self, calls: dict[str, list[Call]]) -> State:
+        names = {made.stored["metadata"]["uid"]: name for name, made in self._made.items()}
+        reads: Counter[str] = Counter()
+        deletes: Counter[str] = Counter()
+        last_delete = {}
+        for key, about in calls.items():
+            for call in about:
+                (deletes if call.verb == "delete" else reads)[name_of(key)] += 1
+                if call.verb == "delete":
+                    uid = call.body.get("preconditions", {}).get("uid")
+                    last_delete[name_of(key)] = {
+                        "uid": names.get(uid, uid),
+                        "propagation": call.body.get("propagationPolicy"),
+                    }
+        return {"reads": dict(reads), "deletes": dict(deletes), "last_delete": last_delete}
+
+    # The verbs. One about a Job that is gone does nothing.
+
+    def create_job(self, step: verbs.CreateJob) -> None:
+        self._create(step.job, step.ttl, finalizer=step.finalizer, runs=False)
+
+    def run_job(self, step: verbs.RunJob) -> None:
+        self._create(step.job, step.ttl, finalizer=False, runs=True)
+
+        def completed_at() -> float | None:
+            return self._jobs.completed_at(self._seen(step.job).latest)
+
+        if not self.stage.wait(completed_at, _RUN_SECONDS):
+            raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s; can pods run?")
+        self._zero = int(completed_at() or 0) - self._slot.now // 1000
+        self._zero_of[step.job] = self._zero
+
+    def set_phase(self, step: verbs.SetPhase) -> None:
+        assert self._zero is not None
+        self._zero_of[step.job] = self._zero
+        at = None if step.at is None else self._real(whole_second(self._slot.now + step.at))
+        self._patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
+
+    def set_ttl(self, step: verbs.SetTtl) -> None:
+        self._patch(step.job, {"spec": {TTL: step.ttl}})
+
+    def touch_job(self, step: verbs.TouchJob) -> None:
+        touch = {"vcspec/touched": self.stage.new_name()}
+        self._patch(step.job, {"metadata": {"annotations": touch}})
+
+    def delete_job(self, step: verbs.DeleteJob) -> None:
+        self.stage.api.delete(self._jobs.resource, self._made[step.job].stored)
+        self._await(step.job, gone=False)
+
+    def add_dependant(self, step: verbs.AddDependant) -> None:
+        resource, job = self._jobs.resource, self._made[step.job].stored["metadata"]
+        owner = {"apiVersion": resource.api_version, "kind": resource.kind}
+        owner |= {"name": job["name"], "uid": job["uid"]}
+        metadata = {
+            "ownerReferences": [owner | {"blockOwnerDeletion": True}],
+            "finalizers": [labels.FINALIZER] * step.finalizer,
+        }
+        self.stage.mirror(CONFIG_MAPS)
+        name = self.stage.new_name()
+        stored = self.stage.create(CONFIG_MAPS, job["namespace"], name, metadata=metadata)
+        self._made[step.name] = _Made(CONFIG_MAPS, stored, step.job, self.stage.pulse.latest())
+        self._collector.await_cascade()
+
+    def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
+        made = self._made[step.name]
+        release(self.stage.api, made.resource, made.stored)
+
+    def stop(self, step: verbs.Stop) -> None:
+        self._collector.catch_up()
+        self._collector.stop()
+
+    def start(self, step: Start) -> None:
+        self._collector.start(self.scenario.given.workers)
+
+    def _create(self, job: str, ttl: int | None, finalizer: bool, runs: bool) -> None:
+        stage, resource = self.stage, self._jobs.resource
+        if old := self._slot.job:
+            stage.api.delete(resource, self._made[old].stored)
+            release(stage.api, resource, self._made[old].stored)
+            self._await(old, gone=True)
+        metadata = {"finalizers": [labels.FINALIZER] * finalizer}
+        namespace, name = self.place(job)
+        spec = self._jobs.spec(ttl, runs)
+        stored = stage.create(resource, namespace, name, metadata=metadata, spec=spec)
+        self._made[job] = _Made(resource, stored, job, stage.pulse.latest())
+        if stored["spec"].get(TTL) != ttl:  # the cluster gave it a default
+            self._patch(job, {"spec": {TTL: ttl}})
+
+    def _patch(self, job: str, changes: Object, *subresource: str) -> None:
+        if not self._seen(job).gone:
+            path = self._jobs.resource.path_of(self._made[job].stored, *subresource)
+            self.stage.api.patch(path, changes)
+
+    def _await(self, job: str, gone: bool) -> None:
+        """Until the watch shows our own delete."""
+
+        def shown() -> object:
+            return self._seen(job).gone if gone else self._seen(job).deleted_by
+
+        if not self.stage.wait(shown, self.stage.tolerance):
+            self.stage.require_calm(self.started)
+            raise TargetError(f"the Job '{job}' was deleted, but something holds it")

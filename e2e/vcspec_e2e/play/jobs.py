@@ -1,0 +1,106 @@
+"""The two kinds of Job that have a collector, behind one face."""
+
+from abc import ABC, abstractmethod
+
+from vcspec_e2e.kube.resources import (
+    BATCH_JOBS,
+    VOLCANO_JOBS,
+    Object,
+    Resource,
+    condition,
+    from_timestamp,
+    to_timestamp,
+)
+
+TTL = "ttlSecondsAfterFinished"
+NO_SCHEDULER = "vcspec-nobody"
+
+
+def pod_spec(cpu: str = "10m", **fields: object) -> Object:
+    """A pod that ends at once if it runs, and that the strictest Pod Security level admits."""
+    container = {
+        "name": "main",
+        "image": "busybox:1.37",
+        "command": ["true"],
+        "resources": {"requests": {"cpu": cpu}},
+        "securityContext": {"allowPrivilegeEscalation": False, "capabilities": {"drop": ["ALL"]}},
+    }
+    return {
+        "restartPolicy": "Never",
+        "automountServiceAccountToken": False,
+        "securityContext": {
+            "runAsNonRoot": True,
+            "runAsUser": 65534,
+            "seccompProfile": {"type": "RuntimeDefault"},
+        },
+        "containers": [container],
+        **fields,
+    }
+
+
+class JobKind(ABC):
+    resource: Resource
+    offers: frozenset[str]
+
+    @abstractmethod
+    def spec(self, ttl: int | None, runs: bool = False) -> Object: ...
+
+    @abstractmethod
+    def status(self, phase: str, at: float | None) -> Object:
+        """A merge patch of the status."""
+
+    @abstractmethod
+    def completed_at(self, job: Object) -> float | None: ...
+
+
+class BatchJobs(JobKind):
+    resource = BATCH_JOBS
+    offers = frozenset({"unfinished-phases", "no-finish-time"})
+
+    def spec(self, ttl: int | None, runs: bool = False) -> Object:
+        idle = {} if runs else {"managedBy": "vcspec.test/nobody", "parallelism": 0}
+        return {TTL: ttl, "template": {"spec": pod_spec()}, **idle}
+
+    def status(self, phase: str, at: float | None) -> Object:
+        if phase in ("Pending", "Running"):
+            return {"active": int(phase == "Running")}
+        stamp = None if at is None else to_timestamp(at)
+        # The API server takes a final condition only along with its forerunner and these times.
+        kinds = ("SuccessCriteriaMet", "Complete")
+        if phase == "Failed":
+            kinds = ("FailureTarget", "Failed")
+        return {
+            "active": 0,
+            "startTime": to_timestamp(at or 0),
+            "completionTime": None if phase == "Failed" else to_timestamp(at or 0),
+            "conditions": [
+                {"type": kind, "status": "True", "lastTransitionTime": stamp} for kind in kinds
+            ],
+        }
+
+    def completed_at(self, job: Object) -> float | None:
+        complete = condition(job, "Complete")
+        done = complete.get("status") == "True"
+        return from_timestamp(complete["lastTransitionTime"]) if done else None
+
+
+class VolcanoJobs(JobKind):
+    resource = VOLCANO_JOBS
+
+    def __init__(self, job_controller: bool) -> None:
+        untouched = () if job_controller else ("unfinished-phases", "status-rewrites")
+        self.offers = frozenset({"volcano-phases", "no-finish-time", *untouched})
+
+    def spec(self, ttl: int | None, runs: bool = False) -> Object:
+        task = {"name": "main", "replicas": 1, "minAvailable": 1, "template": {"spec": pod_spec()}}
+        idle = {} if runs else {"schedulerName": NO_SCHEDULER}
+        return {TTL: ttl, "queue": "default", "minAvailable": 1, "tasks": [task], **idle}
+
+    def status(self, phase: str, at: float | None) -> Object:
+        stamp = None if at is None else to_timestamp(at)
+        return {"state": {"phase": phase, "lastTransitionTime": stamp}}
+
+    def completed_at(self, job: Object) -> float | None:
+        state = job.get("status", {}).get("state", {})
+        done = state.get("phase") == "Completed"
+        return from_timestamp(state["lastTransitionTime"]) if done else None

@@ -1,0 +1,89 @@
+"""A scheduler of a cluster, and the pods that are made for it."""
+
+import threading
+from collections.abc import Callable
+from functools import cache
+
+from vcspec_e2e import labels
+from vcspec_e2e.kube.resources import PODS, PRIORITY_CLASSES, Object, condition
+from vcspec_e2e.play.collector import Switch
+from vcspec_e2e.play.jobs import pod_spec
+from vcspec_e2e.play.probe import Probe
+from vcspec_e2e.play.stage import Stage
+
+
+class Schedulers:
+    """The one that cases share and, where we can run more, one for each case that needs its own."""
+
+    def __init__(
+        self, stage: Stage, name: str, switch_for: Callable[[str], Switch] | None = None
+    ) -> None:
+        self.stage = stage
+        self.namespace = cache(stage.new_namespace)
+        self._switch_for = switch_for
+        self._classes: dict[int, str] = {}
+        self._lock = threading.RLock()
+        self.probes: list[Probe] = []
+        self._shared = Scheduler(self, name, switch_for(name) if switch_for else None)
+
+    def shared(self) -> "Scheduler":
+        with self._lock:
+            if not self._shared.running:
+                self._shared.start(None)
+        return self._shared
+
+    def own(self) -> "Scheduler":
+        assert self._switch_for, "only a target with a switch offers start and workers"
+        name = self.stage.new_name()
+        return Scheduler(self, name, self._switch_for(name))
+
+    def priority_class(self, priority: int) -> str:
+        """Priority 0 gets one too, or the pod could preempt, or take a cluster's default."""
+        with self._lock:
+            if priority not in self._classes:
+                name = self.stage.new_name()
+                self.stage.create(
+                    PRIORITY_CLASSES, None, name, value=priority, preemptionPolicy="Never"
+                )
+                self._classes[priority] = name
+            return self._classes[priority]
+
+
+class Scheduler:
+    def __init__(self, all_: Schedulers, name: str, switch: Switch | None) -> None:
+        self._all = all_
+        self._name = name
+        self._switch = switch
+        self._bait: Object | None = None
+        self.running = switch is None
+        self.probe = Probe(all_.stage, "the scheduler", self._homeless_pod)
+        all_.probes.append(self.probe)
+
+    def start(self, workers: int | None) -> None:
+        assert self._switch
+        self._switch.start(workers)
+        self.running = True
+        self.probe(self._all.stage.patience)
+
+    def stop(self) -> None:
+        assert self._switch
+        self._switch.stop()
+        self.running = False
+
+    def pod_spec(self, case: str, cpu: int, priority: int) -> Object:
+        """A pod that fits only the nodes of `case`, whatever taints the cluster adds to them."""
+        return pod_spec(
+            str(cpu),
+            schedulerName=self._name,
+            priorityClassName=self._all.priority_class(priority),
+            nodeSelector={labels.CASE: case},
+            tolerations=[{"operator": "Exists"}],
+        )
+
+    def _homeless_pod(self) -> Callable[[], bool]:
+        stage = self._all.stage
+        if self._bait:
+            stage.api.delete(PODS, self._bait)
+        spec = self.pod_spec("none", 1, 0)
+        self._bait = pod = stage.create(PODS, self._all.namespace(), stage.new_name(), spec=spec)
+        return lambda: bool(condition(stage.sighting(PODS, pod).latest, "PodScheduled"))

@@ -1,0 +1,80 @@
+"""The `--set NAME=VALUE` options of the live targets."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    DirectoryPath,
+    Field,
+    FilePath,
+    ValidationError,
+)
+
+from vcspec.cases.values import Duration
+from vcspec.errors import InputError, suggestion
+
+Command = Annotated[list[str], BeforeValidator(shlex.split), Field(min_length=1)]
+Tolerance = Annotated[Duration, Field(ge=1000, le=3_600_000)]
+_REPEATED = {"manifests"}
+
+
+class _Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, alias_generator=lambda name: name.replace("_", "-"))
+
+
+class LocalSettings(_Settings):
+    binaries: DirectoryPath | None = None
+    manifests: list[Path] = []
+    controller: Command = ["kube-controller-manager"]
+    scheduler: Command = ["kube-scheduler"]
+    jobs: Literal["batch", "volcano"] | None = None
+    tolerance: Tolerance = 5000
+    logs: Path | None = None
+
+
+class ClusterSettings(_Settings):
+    kubeconfig: FilePath | None = None
+    jobs: Literal["batch", "volcano"] | None = None
+    scheduler_name: str | None = None
+    made_up_nodes: bool = False
+    tolerance: Tolerance = 15_000
+
+
+class KindSettings(_Settings):
+    volcano: Annotated[str, Field(pattern=r"^v?[0-9]+\.[0-9]+\.[0-9]+[-.\w]*$")] = "1.15.1"
+    chart: Path | None = None
+    values: FilePath | None = None
+    keep: bool = False
+    tolerance: Tolerance = 15_000
+    logs: Path = Path("build/kind-logs")
+
+
+Settings = TypeVar("Settings", bound=_Settings)
+
+
+def parse(model: type[Settings], given: Mapping[str, Sequence[str]]) -> Settings:
+    known = [field.alias or name for name, field in model.model_fields.items()]
+    raw: dict[str, Any] = {}
+    for name, values in given.items():
+        if name not in known:
+            hint = suggestion(name, known) or f"; it has {', '.join(known)}"
+            raise InputError(f"--set {name}: this target has no such setting{hint}")
+        if len(values) > 1 and name not in _REPEATED:
+            raise InputError(f"--set {name}: given more than once")
+        if not all(values):
+            raise InputError(f"--set {name}: needs a value")
+        raw[name] = values if name in _REPEATED else values[0]
+    try:
+        return model.model_validate(raw)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+    name = str(error["loc"][0])
+    cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    if name == "tolerance" and error["type"] != "value_error":
+        cause = "should be between 1s and 1h"
+    raise InputError(f"--set {name}={given[name][-1]}: {cause}")
