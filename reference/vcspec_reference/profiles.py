@@ -35,6 +35,11 @@ class Trait(Enum):
         "QUEUE-GATE-WILDCARD",
         "A wildcard event has the PreEnqueue plugins asked again about gated pods.",
     )
+    UPDATE_MATCHES_UID = (
+        Kind.UPSTREAM,
+        "QUEUE-UPDATE-QUEUED",
+        "An Update that finds another UID under the pod's name is an Add, and inherits nothing.",
+    )
     ASSIGNED_POD_CALLS = (
         Kind.UPSTREAM,
         "QUEUE-ASSIGNED-POD",
@@ -125,6 +130,11 @@ class Trait(Enum):
         "SCHED-RETURN-LATEST",
         "A pod updated in flight returns to the queue as it was before (kubernetes#141645).",
     )
+    BINDER_EDITS_CACHED_POD = (
+        Kind.DEFECT,
+        "SCHED-BIND-REFUSED",
+        "The binder writes the node into the informer's pod, so a refused bind skips its backoff.",
+    )
     WORKER_STRANDS_POD = (
         Kind.DEFECT,
         "SCHED-NOT-STRANDED",
@@ -151,6 +161,7 @@ _TABLE = {  #                          34 35 36 37 V
     Trait.ACTIVATE_ASKS_GATES:        "x  .  .  .  .",
     Trait.POP_CLEARS_REJECTORS:       "x  x  .  .  x",
     Trait.WILDCARD_ASKS_GATES:        ".  .  .  x  .",
+    Trait.UPDATE_MATCHES_UID:         ".  .  .  x  .",
     Trait.ASSIGNED_POD_CALLS:         "x  x  x  .  x",
     Trait.HINTS_GATE:                 "x  x  x  .  x",
     Trait.URGENCY_ORDER:              ".  .  .  .  x",
@@ -169,6 +180,7 @@ _TABLE = {  #                          34 35 36 37 V
     Trait.BINDS_GATED_PODS:           ".  .  .  .  x",
     Trait.UPDATE_IN_BIND_REQUEUES:    ".  .  .  .  x",
     Trait.UPDATE_IN_FLIGHT_LOST:      ".  .  .  .  x",
+    Trait.BINDER_EDITS_CACHED_POD:    ".  .  .  .  x",
     Trait.WORKER_STRANDS_POD:         ".  .  .  .  x",
 }
 # fmt: on

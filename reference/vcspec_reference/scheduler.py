@@ -28,7 +28,7 @@ class Submitted:
 
 
 class Scheduler:
-    """The owner reports the cluster's changes, and calls `tick` after each and after `next_tick`."""
+    """The owner reports the cluster's changes, and calls `tick` then and after `next_tick`."""
 
     def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int) -> None:
         self.pods: dict[str, Submitted] = {}
@@ -134,29 +134,39 @@ class Scheduler:
         if not choices:
             if Trait.NEVER_PARKS not in self._traits or pod.uid in self.named_rejector:
                 queued.rejectors = frozenset({FIT})
-            if not submitted.gated and submitted.pod is pod:  # else the write is out of date
-                submitted.condition = "Unschedulable"
             self._return(queued)
+            if not submitted.gated:
+                self._mark(pod, "Unschedulable")
             return
         node = claim(self.nodes, choices, pod.uid, submitted.cpu)
         self.queue.done(pod.uid)
         if node:
-            self._binding.append(self._bind(queued, node))
+            self._binding.append(self._bind(queued, pod, node))
         elif pod.uid in self.pods or Trait.RETRY_OVERWRITES_SUCCESSOR in self._traits:
             self.queue.add(replace(pod, urgency=URGENT))  # SCHED-URGENT-RETRY, SCHED-RETRY-IDENTITY
 
-    def _bind(self, queued: QueuedPod, node: str) -> Task:
+    def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
         """SCHED-DONE-BEFORE-BIND, SCHED-BIND-REFUSED"""
-        uid = queued.pod.uid
+        uid = pod.uid
         self.binds[uid] += 1
         reply = yield from wait_for(
-            self.faults.call("bind", queued.pod.key, lambda: self._serve_bind(uid, node))
+            self.faults.call("bind", pod.key, lambda: self._serve_bind(uid, node))
         )
         if reply.status != "ok":
             self._release(uid)
-            if uid in self.pods:
-                self.pods[uid].condition = "SchedulerError"
             self._return(queued)
+            if self._mark(pod, "SchedulerError") and Trait.BINDER_EDITS_CACHED_POD in self._traits:
+                self.queue.add(pod)  # the update seems to take its node away, so it counts as new
+
+    def _mark(self, pod: Pod, reason: str) -> bool:
+        """Writes the condition, unless it stands already or `pod` is out of date."""
+        submitted = self.pods.get(pod.uid)
+        if submitted is None or submitted.pod is not pod or submitted.condition == reason:
+            return False
+        submitted.condition = reason
+        if queued := self.queue.get(pod.key):
+            queued.pod = pod  # the watch brings the API server's copy, which is never urgent
+        return True
 
     def _serve_bind(self, uid: str, node: str) -> Reply:
         submitted = self.pods.get(uid)
