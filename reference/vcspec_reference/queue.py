@@ -64,10 +64,11 @@ class SchedulingQueue:
     def update(self, old: Pod, new: Pod) -> None:
         """QUEUE-UPDATE-QUEUED, QUEUE-UPDATE-IN-FLIGHT, QUEUE-UPDATE-UNKNOWN"""
         tracked = self.config.hints_on or Trait.UPDATE_COPIES_POPPED_POD not in self.config.traits
+        by_name = Trait.UPDATE_MATCHES_UID not in self.config.traits
         if tracked and new.uid in self._in_flight:
             for events in self._in_flight.values():
                 events += update_events(old, new)
-        elif queued := self.get(new.key):
+        elif (queued := self.get(new.key)) and (by_name or queued.pod.uid == new.uid):
             queued.pod = new
             if new.key in self._active:
                 self._rank_active(queued)

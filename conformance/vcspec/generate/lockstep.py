@@ -15,7 +15,7 @@ from vcspec.cases.verbs.expect import Expect
 from vcspec.generate.admission_moves import AdmissionMoves
 from vcspec.generate.collector_moves import CollectorMoves
 from vcspec.generate.moves import Moves
-from vcspec.generate.queue_moves import QueueMoves
+from vcspec.generate.queue_moves import QueueMoves, in_two_places
 from vcspec.generate.scheduler_moves import BIND_DELAY, SchedulerMoves
 from vcspec.targets.base import Target
 from vcspec.targets.queue_rig import QueueRig
@@ -53,6 +53,7 @@ def differing(subject: Subject, step: Step, one: Reply, other: Reply) -> list[st
         if part in theirs
         and value != theirs[part]
         and part != "skew_warnings"  # model only
+        and (part != "pods" or not in_two_places(ours))  # GetPod may then find either copy
         and (part != "nodes" or _bound(value) != _bound(theirs[part]))  # any node with room will do
     ]
     result, others = one.get("result", {}), other.get("result", {})
@@ -96,7 +97,7 @@ class Lockstep:
         return self.moves
 
     def take(self, step: Step, answer: Callable[[Step], Reply] | None) -> bool:
-        """False, with nothing done, if the rules forbid it. Without `answer`, the model is alone."""
+        """False, with nothing done, if the rules forbid it. No `answer`: the model is alone."""
         if self.moves and not self.moves.allows(step):
             return False
         found = answer(step) if answer else None

@@ -35,6 +35,15 @@ URGENCIES = (None, None, None, "100", "-1", "+7", "high", "1.5", "92233720368547
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
 
 
+def _queued_keys(state: State) -> list[str]:
+    return [key_of(pod) for place in ("active", "backoff", "parked") for pod in state[place]]
+
+
+def in_two_places(state: State) -> bool:
+    keys = _queued_keys(state)
+    return len(set(keys)) < len(keys)
+
+
 class QueueMoves(Moves):
     subject = "queue"
     weights = {  # noqa: RUF012
@@ -95,16 +104,13 @@ class QueueMoves(Moves):
             }
         return Given(**fields)
 
-    def _queued(self) -> list[str]:
-        return [*self.state["active"], *self.state["backoff"], *self.state["parked"]]
-
     def _any(self, dice: Dice) -> list[str]:
         """One pod as the informer has it, if there is any."""
         return [dice.pick(list(self._latest.values()))] if self._latest else []
 
     def add(self, dice: Dice, name: str | None = None) -> Iterator[Step]:
         name = name or dice.pick(NAMES)
-        if key_of(name) in map(key_of, self._queued()):
+        if key_of(name) in _queued_keys(self.state):
             return
         latest = self._latest.get(name)
         if latest in self.state["held"] and not dice.one_in(4):
@@ -206,11 +212,10 @@ class QueueMoves(Moves):
             yield queue.Close()
 
     def allows(self, step: Step) -> bool:
-        queued = [key_of(pod) for pod in self._queued()]
-        if len(set(queued)) < len(queued):
-            return False  # a defect has put one object in two places, and anything may follow
+        if in_two_places(self.state):
+            return False  # a defect did that, and anything may follow
         if isinstance(step, queue.Add):
-            return key_of(step.pod) not in queued
+            return key_of(step.pod) not in _queued_keys(self.state)
         if isinstance(step, queue.Update):
             # For a namesake of a parked pod, some versions make it an Add.
             parked = self.state["parked"]
