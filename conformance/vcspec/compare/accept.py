@@ -33,7 +33,7 @@ def load_waivers(path: Path) -> dict[str, str]:
 
 
 def waive(comparison: Comparison, reasons: dict[str, str]) -> None:
-    """A waiver that matches nothing fails: it would lie in wait for a difference nobody has seen."""
+    """A waiver that matches nothing fails: it would lie in wait for an unseen difference."""
     for difference in comparison.differences:
         difference.accepted = reasons.get(difference.id)
     found = [difference.id for difference in comparison.differences]

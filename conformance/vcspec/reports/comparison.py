@@ -25,8 +25,9 @@ def likeness(side: Side) -> str:
 
 
 def totals(comparison: Comparison) -> str:
+    count = len(comparison.differences)
     return (
-        f"{len(comparison.differences)} differences, {len(comparison.unaccepted)} not accepted, in "
+        f"{count} difference{'s' * (count != 1)}, {len(comparison.unaccepted)} not accepted, in "
         f"{comparison.cases} cases and {comparison.generated_steps} generated steps "
         f"(seed {comparison.seed})"
     )

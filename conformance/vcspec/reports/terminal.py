@@ -7,6 +7,7 @@ from vcspec.runner.results import CaseResult, Run
 from vcspec.text import one_line, printable
 
 _SHOWN = 5
+_REASONS = 8
 _WORDS = {
     "passed": "passed",
     "failed": "failed",
@@ -75,9 +76,10 @@ def render(run: Run, verbose: bool = False) -> str:
         defects = Counter(one_line(result.defect) for result in run.cases if result.defect)
         reasons = Counter(r.reason for r in run.cases if r.outcome == "not_applicable")
         notes += [f"known defect    {count:3}  {defect}" for defect, count in defects.items()]
-        notes += [
-            f"not applicable  {n:3}  {one_line(str(why))}" for why, n in reasons.most_common()
-        ]
+        common = reasons.most_common(_REASONS)
+        if rest := reasons.total() - sum(count for _, count in common):
+            common.append(("for other reasons; -v lists them", rest))
+        notes += [f"not applicable  {count:3}  {one_line(str(why))}" for why, count in common]
         if model_only := sum(r.model_only and r.outcome == "passed" for r in run.cases):
             notes.append(
                 f"model only      {model_only:3}  passed here, but no real target can show them"
