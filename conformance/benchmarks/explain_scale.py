@@ -11,8 +11,9 @@ import sys
 import tempfile
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
 import yaml
 
@@ -97,7 +98,11 @@ def main() -> int:
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
         for form in FORMS:
-            idle, small, large = (measure(form, n, Path(folder)) for n in (1, SMALL, LARGE))
+            # The short run is the noisy one: it is taken four times, around the long one.
+            sizes = (1, SMALL, SMALL, LARGE, SMALL, SMALL)
+            idle, *smalls = (measure(form, jobs, Path(folder)) for jobs in sizes)
+            large = smalls.pop(2)
+            small = replace(smalls[0], seconds=fmean(cost.seconds for cost in smalls))
             growth = large.size / small.size
             time = (large.seconds - idle.seconds) / (small.seconds - idle.seconds) / growth
             memory = (large.memory - idle.memory) / (small.memory - idle.memory) / growth
