@@ -1,5 +1,3 @@
-import re
-
 import click
 import pytest
 
@@ -28,8 +26,8 @@ def test_the_examples_do_what_the_page_says(page, needs, tmp_path):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_command_has_examples_in_its_help_that_it_would_take(name):
     text = main.get_command(click.Context(main), name).help
-    examples = re.findall(rf"(?m)^ +((?:.*\| )?vcspec {name}\b.*?)(?:  .*)?$", text)
-    assert examples
+    examples = [line for line in text.partition("Example")[2].splitlines() if "vcspec " in line]
+    assert any(f"vcspec {name}" in example for example in examples)
     for example in examples:
         parse_commands(example)
 
