@@ -33,9 +33,18 @@ nav:
       - reports.md
       - cases.md
       - verbs.md
+      - fuzzing.md
+      - upgrading.md
+      - stress.md
   - Targets:
       - python-targets.md
+      - drivers.md
       - protocol.md
-  - The project:
+      - live.md
+      - kind.md
+  - Findings:
+      - versions.md
+      - defects.md
       - faults.md
-      - contributing.md
+      - figures.md
+  - contributing.md
