@@ -25,6 +25,8 @@ class Submitted:
     gated: bool
     node: str | None = None
     condition: str | None = None  # why PodScheduled is False
+    message: str = ""  # of that condition
+    looks_bound: bool = False  # the binder has written a node into the informer's copy
 
 
 class Scheduler:
@@ -77,12 +79,23 @@ class Scheduler:
         queued = self.queue.get(pod.key)
         if queued and Trait.UPDATE_DROPS_URGENCY not in self._traits:
             pod = replace(pod, urgency=queued.pod.urgency)
-        if self._schedulable(pod.uid):
+        if self._schedulable(pod.uid) and not self._taken_for_new(submitted):
             self.queue.update(old, pod)
 
     def remove(self, uid: str) -> None:
-        self.queue.delete(self.pods.pop(uid).pod)
-        self._release(uid)
+        """A bind that is under way keeps its room until it is answered."""
+        submitted = self.pods.pop(uid)
+        if submitted.node:
+            self._release(uid)
+        else:
+            self.queue.delete(submitted.pod)
+
+    def _taken_for_new(self, updated: Submitted) -> bool:
+        """An update that seems to take a pod's node away is handled as the arrival of a pod."""
+        looked_bound, updated.looks_bound = updated.looks_bound, False
+        if looked_bound:
+            self.queue.add(updated.pod)
+        return looked_bound
 
     def _schedulable(self, uid: str) -> bool:
         """SCHED-GATES"""
@@ -105,10 +118,14 @@ class Scheduler:
         """SCHED-WORKERS"""
         self.queue.tick()
         self._workers = resume(self._workers)
-        self._binding = resume(self._binding)
-        while len(self._workers) < self._size and (queued := self.queue.pop()):
-            self._workers += resume([self._work(queued)])
+        while True:
+            while len(self._workers) < self._size and (queued := self.queue.pop()):
+                self._workers += resume([self._work(queued)])
+            # Binds are sent in batches, so the workers have run out of pods by then.
+            under_way = len(self._binding)
             self._binding = resume(self._binding)
+            if len(self._binding) == under_way:
+                return
 
     def _work(self, queued: QueuedPod) -> Task:
         """SCHED-NOT-STRANDED"""
@@ -129,17 +146,20 @@ class Scheduler:
         """SCHED-PARK"""
         pod = submitted.pod
         self.attempts[pod.uid] += 1
-        choices = candidates(self.nodes, submitted.cpu)
+        choices, considered = candidates(self.nodes, submitted.cpu), len(self.nodes)
         yield from wait_for(self.faults.call("attempt", pod.key))
         if not choices:
             if Trait.NEVER_PARKS not in self._traits or pod.uid in self.named_rejector:
                 queued.rejectors = frozenset({FIT})
             self._return(queued)
             if not submitted.gated:
-                self._mark(pod, "Unschedulable")
+                self._mark(pod, "Unschedulable", f"none of {considered} nodes has room")
             return
         node = claim(self.nodes, choices, pod.uid, submitted.cpu)
         self.queue.done(pod.uid)
+        chosen = node or choices[0].name not in self.nodes
+        if chosen and submitted.pod is pod and Trait.BINDER_EDITS_CACHED_POD in self._traits:
+            submitted.looks_bound = True
         if node:
             self._binding.append(self._bind(queued, pod, node))
         elif pod.uid in self.pods or Trait.RETRY_OVERWRITES_SUCCESSOR in self._traits:
@@ -155,25 +175,24 @@ class Scheduler:
         if reply.status != "ok":
             self._release(uid)
             self._return(queued)
-            if self._mark(pod, "SchedulerError") and Trait.BINDER_EDITS_CACHED_POD in self._traits:
-                self.queue.add(pod)  # the update seems to take its node away, so it counts as new
+            self._mark(pod, "SchedulerError", f"bind to {node}: {reply.status}")
 
-    def _mark(self, pod: Pod, reason: str) -> bool:
+    def _mark(self, pod: Pod, reason: str, message: str) -> None:
         """Writes the condition, unless it stands already or `pod` is out of date."""
         submitted = self.pods.get(pod.uid)
-        if submitted is None or submitted.pod is not pod or submitted.condition == reason:
-            return False
-        submitted.condition = reason
-        if queued := self.queue.get(pod.key):
+        if submitted is None or submitted.pod is not pod or submitted.message == message:
+            return
+        submitted.condition, submitted.message = reason, message
+        if not self._taken_for_new(submitted) and (queued := self.queue.get(pod.key)):
             queued.pod = pod  # the watch brings the API server's copy, which is never urgent
-        return True
 
     def _serve_bind(self, uid: str, node: str) -> Reply:
         submitted = self.pods.get(uid)
         if submitted is None or submitted.gated:
             return Reply("conflict")
         submitted.node, submitted.condition = node, None
-        self.queue.delete(submitted.pod)
+        if not submitted.looks_bound:
+            self.queue.delete(submitted.pod)
         return Reply("ok")
 
     def _return(self, queued: QueuedPod) -> None:

@@ -4,7 +4,9 @@ covers: [SCHED-NO-OVERCOMMIT, SCHED-WORKERS]
 given: {workers: 4, running: false}
 steps:
   - add_node: {node: node-1, cpu: 6}
-  - submit_pod: pod-1..16
+  - submit_pod: early-1..6
+  - advance: 100ms
+  - submit_pod: late-1..10
   - start
   - advance: 3s
   - expect: {load: {node-1: 6}}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/klog/v2"
+	k8sframework "k8s.io/kubernetes/pkg/scheduler/framework"
 	"volcano.sh/volcano/cmd/agent-scheduler/app/options"
 	agentscheduler "volcano.sh/volcano/pkg/agentscheduler"
 	_ "volcano.sh/volcano/pkg/agentscheduler/actions" // registers allocate
@@ -23,6 +25,7 @@ import (
 	volcanoframework "volcano.sh/volcano/pkg/scheduler/framework"
 	k8sutil "volcano.sh/volcano/pkg/scheduler/plugins/util/k8s"
 	"volcano.sh/volcano/pkg/util"
+	"volcano.sh/volcano/third_party/kubernetes/pkg/scheduler/backend/queue"
 
 	"vcspec/kit"
 	"vcspec/kit/queuing"
@@ -45,6 +48,7 @@ func beginScheduler(given kit.Given) kit.World {
 	cluster.faults = kit.NewFaults(verbs)
 	p := &probe{
 		faults:   cluster.faults,
+		turns:    newTurns(cluster.server),
 		started:  make(chan struct{}),
 		attempts: map[string]int{},
 		rejected: sets.New[string](),
@@ -77,9 +81,9 @@ func beginScheduler(given kit.Given) kit.World {
 	go kit.Must(agentscheduler.NewAgentScheduler(config, settings)).Run(nil)
 	time.Sleep(100*time.Millisecond + 30*time.Second)
 
-	return kit.World{Verbs: verbs, Feed: cluster.server, State: func() any {
-		queue := p.cache.SchedulingQueue()
-		state := queuing.View(queuing.Calls{Stable: queue, Get: queue.GetPod})
+	return kit.World{Verbs: verbs, Feed: p.turns, State: func() any {
+		pods := p.cache.SchedulingQueue()
+		state := queuing.View(queuing.Calls{Stable: pods, Get: pods.GetPod})
 		state["attempts"] = p.attempts
 		cluster.describe(state)
 		return state
@@ -90,6 +94,7 @@ func beginScheduler(given kit.Given) kit.World {
 type probe struct {
 	sync.Mutex
 	faults   *kit.Faults
+	turns    *turns
 	started  chan struct{}
 	cache    cache.Cache
 	attempts map[string]int
@@ -118,6 +123,7 @@ func (c *workerCache) refused(call string) bool {
 }
 
 func (c *workerCache) GetTaskInfo(uid api.TaskID) (*api.TaskInfo, bool) {
+	c.probe.turns.wait()
 	c.key = kit.Key(kit.Split(string(uid)))
 	if c.refused("lookup") {
 		return nil, false
@@ -134,12 +140,8 @@ func (c *workerCache) UpdateSnapshot(snapshot *k8sutil.Snapshot) error {
 
 func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi.SchedulingContext) {
 	c.Cache.OnWorkerStartSchedulingCycle(worker, attempt)
-	uid := string(attempt.Task.UID)
 	c.probe.Lock()
-	c.probe.attempts[uid]++
-	if c.probe.rejected.Has(uid) {
-		attempt.QueuedPodInfo.UnschedulablePlugins.Insert("Fit")
-	}
+	c.probe.attempts[string(attempt.Task.UID)]++
 	c.probe.Unlock()
 	c.refused("attempt")
 }
@@ -147,4 +149,22 @@ func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi
 func (c *workerCache) OnWorkerEndSchedulingCycle(worker int) {
 	c.Cache.OnWorkerEndSchedulingCycle(worker)
 	c.refused("next")
+	c.probe.turns.wait()
+}
+
+func (c *workerCache) SchedulingQueue() queue.SchedulingQueue {
+	return workerQueue{c.Cache.SchedulingQueue(), c.probe}
+}
+
+// workerQueue carries out name_rejector: a worker returns only the pods that fit nowhere.
+type workerQueue struct {
+	queue.SchedulingQueue
+	probe *probe
+}
+
+func (q workerQueue) AddUnschedulableIfNotPresent(logger klog.Logger, pod *k8sframework.QueuedPodInfo, cycle int64) error {
+	if q.probe.rejected.Has(string(pod.Pod.UID)) {
+		pod.UnschedulablePlugins.Insert("Fit")
+	}
+	return q.SchedulingQueue.AddUnschedulableIfNotPresent(logger, pod, cycle)
 }
