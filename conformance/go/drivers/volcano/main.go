@@ -8,6 +8,7 @@ import (
 
 	"vcspec/kit"
 	"vcspec/kit/queuing"
+	"vcspec/kit/stress/realqueue"
 	"vcspec/kit/ttl"
 )
 
@@ -17,6 +18,7 @@ func main() {
 		Version:      kit.ModuleVersions("volcano.sh/volcano", "volcano.sh/apis", "k8s.io/kubernetes"),
 		Profile:      "volcano",
 		FeatureGates: queuing.FeatureGates(),
+		Commands:     realqueue.Commands(buildQueue),
 		Subjects: map[string]kit.Subject{
 			"queue":     queuing.Subject(buildQueue, "assigned_pod", "hints-off"),
 			"collector": ttl.Subject(ttl.Collector{Render: volcanoJob, Prepare: prepareCollector}, "volcano-phases"),

@@ -17,6 +17,7 @@ import (
 
 	"vcspec/kit"
 	"vcspec/kit/queuing"
+	"vcspec/kit/stress/realqueue"
 	"vcspec/kit/ttl"
 )
 
@@ -27,6 +28,7 @@ func Main(name string, build queuing.Build, moreQueueOffers ...string) {
 		Version:      kit.ModuleVersions("k8s.io/kubernetes"),
 		Profile:      name,
 		FeatureGates: queuing.FeatureGates(),
+		Commands:     realqueue.Commands(build),
 		Subjects: map[string]kit.Subject{
 			"queue":     queuing.Subject(build, moreQueueOffers...),
 			"collector": ttl.Subject(ttl.Collector{Render: batchJob, Prepare: prepareController}),

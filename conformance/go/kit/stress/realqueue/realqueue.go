@@ -1,0 +1,141 @@
+// Package realqueue puts a real scheduling queue under stress.
+package realqueue
+
+import (
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+	"sync"
+	"time"
+
+	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/klog/v2"
+
+	"vcspec/kit"
+	"vcspec/kit/queuing"
+	"vcspec/kit/stress"
+)
+
+const (
+	plugin      = "Plugin"
+	wantedEvent = "Node/Add"
+	otherEvent  = "Node/Delete"
+)
+
+var given = kit.Given{
+	InitialBackoff: kit.Millis(stress.Backoff / time.Millisecond),
+	MaxBackoff:     kit.Millis(stress.Backoff / time.Millisecond),
+	MaxParked:      kit.Millis(stress.MaxParked / time.Millisecond),
+	Plugins: map[string]map[string]string{
+		plugin: {wantedEvent: "queue", otherEvent: "skip", "Pod/Update": "match"},
+	},
+}
+
+// Commands is the value for kit.Driver.Commands. The queue runs with its default feature gates.
+func Commands(build queuing.Build) map[string]func([]string) int {
+	yieldOnLogging := sync.OnceFunc(func() {
+		queuing.Logger = klog.New(yieldingSink{})
+		klog.SetLoggerWithOptions(queuing.Logger, klog.ContextualLogger(true))
+	})
+	return stress.Commands(stress.Target{
+		EarlyPop: queuing.FeatureGates()["SchedulerPopFromBackoffQ"],
+		New: func() stress.Queue {
+			yieldOnLogging()
+			stop := make(chan struct{})
+			calls := build(queuing.NewSetup(given, stop))
+			calls.Run(queuing.Logger)
+			return queue{calls, stop}
+		},
+	})
+}
+
+type queue struct {
+	calls queuing.Calls
+	stop  chan struct{}
+}
+
+func podAt(name string, version int) *v1.Pod {
+	return queuing.NewPod(queuing.PodArgs{Pod: name, Labels: map[string]string{"version": strconv.Itoa(version)}})
+}
+
+func (q queue) Add(pod string)    { q.calls.Add(podAt(pod, 0)) }
+func (q queue) Delete(pod string) { q.calls.Delete(podAt(pod, 0)) }
+
+func (q queue) Update(pod string, version int) {
+	q.calls.Update(podAt(pod, version-1), podAt(pod, version))
+}
+
+func (q queue) Activate(pod string) {
+	q.calls.Activate(queuing.Logger, map[string]*v1.Pod{pod: podAt(pod, 0)})
+}
+
+func (q queue) Event(wanted bool) {
+	name := otherEvent
+	if wanted {
+		name = wantedEvent
+	}
+	q.calls.Move(queuing.Event(name), nil, nil)
+}
+
+func (q queue) Pop() (*stress.Attempt, error) {
+	info, err := q.calls.Pop()
+	if info == nil || err != nil {
+		return nil, err
+	}
+	uid, cycle := info.Pod.UID, q.calls.SchedulingCycle()
+	return &stress.Attempt{Pod: string(uid), End: func(verdict stress.Verdict) error {
+		if verdict == stress.Bound {
+			q.calls.Done(uid)
+			return nil
+		}
+		// As kube-scheduler does, whether or not this version's Pop has cleared them.
+		info.UnschedulablePlugins, info.PendingPlugins = sets.New[string](), sets.New[string]()
+		switch verdict {
+		case stress.Rejected:
+			info.UnschedulablePlugins.Insert(plugin)
+		case stress.Pending:
+			info.PendingPlugins.Insert(plugin)
+		}
+		return q.calls.Return(info, cycle)
+	}}, nil
+}
+
+func (q queue) Places() stress.Places {
+	names := func(pods []*v1.Pod) (names []string) {
+		for _, pod := range pods {
+			names = append(names, pod.Name)
+		}
+		return names
+	}
+	// UnschedulablePods takes no lock. PendingPods does, which orders the read before later writes.
+	defer q.calls.PendingPods()
+	return stress.Places{
+		Active:   names(q.calls.PodsInActiveQ()),
+		Backoff:  names(q.calls.PodsInBackoffQ()),
+		Parked:   names(q.calls.UnschedulablePods()),
+		InFlight: names(q.calls.InFlightPods()),
+	}
+}
+
+func (q queue) Close() {
+	q.calls.Close()
+	close(q.stop)
+}
+
+// yieldingSink logs nothing, but now and then gives up the processor where the queue would log.
+// That widens the gaps inside a call, as a slow log would, with no change to the queue's code.
+type yieldingSink struct{}
+
+func (yieldingSink) Enabled(int) bool {
+	if rand.IntN(4) == 0 {
+		runtime.Gosched()
+	}
+	return false
+}
+
+func (yieldingSink) Init(klog.RuntimeInfo)            {}
+func (yieldingSink) Info(int, string, ...any)         {}
+func (yieldingSink) Error(error, string, ...any)      {}
+func (s yieldingSink) WithValues(...any) klog.LogSink { return s }
+func (s yieldingSink) WithName(string) klog.LogSink   { return s }

@@ -1,0 +1,1 @@
+"""Races real goroutines against a Go driver's queue. The checks are in go/kit/stress."""
