@@ -28,6 +28,32 @@ steps:
   - advance: 1ms
   - expect: {active: [job-1..2], pods: {job-1..2: {attempts: 1, labels: {version: two}}}}
 ---
+name: successor-inherits
+title: An update to a new UID takes over the history of the queued pod of that name
+covers: [QUEUE-UPDATE-QUEUED]
+when: {update-matches-uid: false}
+steps:
+  - add: web
+  - pop: web
+  - fail: web
+  - advance: 2s
+  - update: web#2
+  - expect: {active: [web#2], absent: [web]}
+  - pop: {pod: web#2, attempts: 2}
+---
+name: successor-starts-afresh
+title: An update to a new UID replaces the queued pod of that name, and inherits nothing
+covers: [QUEUE-UPDATE-QUEUED]
+when: {update-matches-uid: true}
+steps:
+  - add: web
+  - pop: web
+  - fail: web
+  - advance: 2s
+  - update: web#2
+  - expect: {active: [web#2], absent: [web]}
+  - pop: {pod: web#2, attempts: 1}
+---
 name: reorders-active
 title: An update of its urgency moves a pod within activeQ
 covers: [QUEUE-UPDATE-QUEUED, QUEUE-ORDER-URGENCY]
@@ -161,6 +187,19 @@ steps:
   - update: {pod: job-1..2, labels: {version: two}}
   - fail: {pod: job-1..2, rejectors: [Taints]}
   - expect: {backoff: [job-1], parked: [job-2]}
+---
+name: in-flight-reaches-other-flights
+title: An update of a pod in flight is put to the hints of other pods in flight, not of parked ones
+covers: [QUEUE-UPDATE-IN-FLIGHT]
+given:
+  plugins: {Taints: {Pod/UpdatePodToleration: queue}}
+steps:
+  - add: job-1..3
+  - repeat: {times: 3, steps: [pop]}
+  - fail: {pod: job-3, rejectors: [Taints]}
+  - update: {pod: job-1, tolerations: 1}
+  - fail: {pod: job-2, rejectors: [Taints]}
+  - expect: {backoff: [job-2], parked: [job-3]}
 ---
 name: unknown
 title: An update of a pod that the queue has never seen adds it

@@ -71,6 +71,9 @@ update-in-bind-requeues:
   breaks: SCHED-BIND-ONCE
   defect: update-in-bind-requeues
   reports: [kubernetes#141645]
+binder-edits-cached-pod:
+  breaks: SCHED-BIND-REFUSED
+  defect: binder-edits-cached-pod
 refused-bind-keeps-room:
   breaks: SCHED-BIND-REFUSED
   edits:
