@@ -7,10 +7,12 @@ import re
 import sys
 from pathlib import Path
 
+import reference_tables
 import state_diagram
-from reference_tables import SECTIONS
+import trait_tables
 
 DOCS = Path(__file__).resolve().parents[1]
+SECTIONS = reference_tables.SECTIONS | trait_tables.SECTIONS
 
 _SECTION = re.compile(r"^<!-- generated: (\w+) -->\n.*?^<!-- end -->$", re.MULTILINE | re.DOTALL)
 
