@@ -101,9 +101,12 @@ def attach(
             offers.NODES if settings.made_up_nodes else set()
         )
     if admission.crd:
-        default = ttl_given_by_default(stage, stage.new_namespace())
-        layer = {None: ["without:default_ttl"], DEFAULT_TTL: ["with:default_ttl"]}.get(default, [])
-        offered["admission"] = admission.offers().union(layer)
+        offered["admission"] = admission.offers()
+        if ttl_given_by_default(stage, stage.new_namespace()) is None:
+            offered["admission"] |= {"without:default_ttl"}
+        asking = stage.new_namespace({labels.DEFAULT_TTL: "true"})
+        if ttl_given_by_default(stage, asking) == DEFAULT_TTL:
+            offered["admission"] |= {"with:default_ttl"}
 
     notes = {
         "collector": _about_collector(jobs, controller),

@@ -3,7 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 
@@ -78,7 +78,7 @@ class LiveTarget(Target):
         for case in sorted(cases, key=lambda c: (_runs_alone(c.scenario), -duration(c.scenario))):
             lanes[case.scenario.subject].append(case)
         pools = {subject: ThreadPoolExecutor(_SIDE_BY_SIDE[subject]) for subject in lanes}
-        futures = {}
+        futures: dict[Future[Outcome], Case] = {}
         try:
             for subject, lane in lanes.items():
                 futures |= {pools[subject].submit(run, case): case for case in lane}

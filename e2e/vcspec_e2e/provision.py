@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+from typing import NoReturn
 
 from filelock import FileLock
 from platformdirs import user_cache_path
@@ -46,19 +47,19 @@ def provide(programs: Programs) -> str:
     return f"{prefix / 'bin'}{os.pathsep}{path}"
 
 
-def main(arguments: list[str]) -> int:
+def main(arguments: list[str]) -> NoReturn:
     if not arguments or arguments[0] not in _JOBS:
         print(__doc__, file=sys.stderr)
-        return 2
+        sys.exit(2)
     programs, command = _JOBS[arguments[0]]
     try:
         if not any(word.removeprefix("--set=").startswith("binaries=") for word in arguments):
             os.environ["PATH"] = provide(programs)
     except TargetError as error:
         print(f"vcspec: {error}", file=sys.stderr)
-        return error.exit_code
+        sys.exit(error.exit_code)
     os.execv(sys.executable, [sys.executable, "-m", *command, *arguments[1:]])
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    main(sys.argv[1:])

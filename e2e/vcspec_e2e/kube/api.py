@@ -3,8 +3,9 @@
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlencode
 
 import urllib3
@@ -183,7 +184,7 @@ class Api:
         )
 
     def _credentials(self) -> dict[str, str]:
-        settings = self._configuration.auth_settings().values()
+        settings: Iterable[Any] = self._configuration.auth_settings().values()
         headers = {auth["key"]: auth["value"].strip() for auth in settings if auth["value"]}
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
             # The HTTP library's own complaint would quote it.

@@ -6,14 +6,19 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlsplit
 
 import urllib3
 import yaml
 from kubernetes.client import Configuration
-from kubernetes.config.kube_config import ConfigException, KubeConfigLoader, KubeConfigMerger
+from kubernetes.config import kube_config
+from kubernetes.config.config_exception import ConfigException
 
 from vcspec.errors import InputError, suggestion
 from vcspec_e2e.kube.api import Api
+
+_LIBRARY: Any = kube_config  # it has no annotations
 
 
 @contextmanager
@@ -35,14 +40,22 @@ def _load(files: str, context: str, keys: str) -> Configuration:
     configuration = Configuration()
     logging.disable(logging.ERROR)  # it logs what a failed credential plugin printed
     try:
-        merged = KubeConfigMerger(files).config
+        merged = _LIBRARY.KubeConfigMerger(files).config
         if merged is None:
             raise InputError(f"{files}: no such kubeconfig")
         names = [entry["name"] for entry in merged.value.get("contexts") or []]
         if context not in names:
             raise InputError(f"{files}: no context '{context}'{suggestion(context, names)}")
-        loader = KubeConfigLoader(merged, context, config_base_path=None, temp_file_path=keys)
+        loader = _LIBRARY.KubeConfigLoader(
+            merged, context, config_base_path=None, temp_file_path=keys
+        )
+        configuration.host = ""  # the library would fall back to http://localhost
         loader.load_and_set(configuration)
+        server = urlsplit(configuration.host)
+        if server.scheme not in ("http", "https") or not server.hostname:
+            raise InputError(f"{files}: the context '{context}' names no http or https server")
+        if server.hostname in ("127.0.0.1", "::1", "localhost"):  # as kubectl does
+            configuration.proxy = None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"{mark.name}:{mark.line + 1}" if mark else files

@@ -18,19 +18,11 @@ class Sighting:
 
 
 class Mirror:
-    def __init__(
-        self,
-        api: Api,
-        resource: Resource,
-        selector: str,
-        pulse: Pulse,
-        changed: threading.Condition,
-    ) -> None:
+    def __init__(self, api: Api, resource: Resource, selector: str, pulse: Pulse) -> None:
         self._api = api
         self._resource = resource
         self._selector = selector
         self._pulse = pulse
-        self._changed = changed
         self._stopped = threading.Event()
         self.by_uid: dict[str, Sighting] = {}
         self.failure: TargetError | None = None
@@ -86,6 +78,4 @@ class Mirror:
             bounds.append(from_timestamp(stamp) + 0.999)
         if stamp or gone:
             bounds.append(self._pulse.latest())
-        with self._changed:
-            self.by_uid[metadata["uid"]] = Sighting(stored, gone, min(bounds, default=None))
-            self._changed.notify_all()
+        self.by_uid[metadata["uid"]] = Sighting(stored, gone, min(bounds, default=None))

@@ -59,7 +59,7 @@ def _objects(document: Any, file: Path) -> Iterator[Manifest]:
 
 
 def apply(api: Api, manifests: Iterable[Manifest]) -> None:
-    """Server-side, since Volcano's CRDs are too large for the annotation that the other way uses."""
+    """Server-side: Volcano's CRDs are too large for the annotation that the other way uses."""
     for manifest in manifests:
         body = manifest.body
         resource, namespaced = _resource(api, manifest)

@@ -120,7 +120,7 @@ class ControlPlane:
             except TargetError as error:
                 if time.monotonic() > give_up:
                     raise TargetError(
-                        f"kube-apiserver was not ready within {patience:g} s (see --timeout): {error}"
+                        f"kube-apiserver is not ready after {patience:g} s (see --timeout): {error}"
                     ) from None
             time.sleep(0.1)
 

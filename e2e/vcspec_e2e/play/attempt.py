@@ -1,5 +1,6 @@
 """One attempt at a case, and how an expectation is judged in real time."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -12,7 +13,7 @@ from vcspec.cases.verbs.expect import Expect
 from vcspec.errors import TargetError
 from vcspec_e2e.kube.resources import NAMESPACES
 from vcspec_e2e.play.probe import QUIET
-from vcspec_e2e.play.stage import Stage
+from vcspec_e2e.play.stage import Behind, Stage
 
 _ONLY_AWAITED = {"gone", "bound"}  # once true, these stay true
 
@@ -53,22 +54,32 @@ class Attempt(ABC):
         return self.namespaces[namespace], short
 
     def judge(
-        self, step: Expect, view: Callable[[], State], catch_up: Callable[[], object]
+        self, step: Expect, due: float, view: Callable[[], State], catch_up: Callable[[float], None]
     ) -> State:
-        """What should happen gets the tolerance. What should not, gets the chance to."""
+        """What should happen by `due` gets the tolerance. What should not, gets the chance to."""
         stage = self.stage
 
         def decided() -> bool:
             state = view()
             return meets(step, state) or overshot(step, state)
 
-        stage.wait(decided, stage.tolerance)
+        left = due + stage.tolerance - stage.pulse.earliest()
+        stage.wait(decided, left)
         state = view()
-        if meets(step, state) and step.model_fields_set - _ONLY_AWAITED:
-            catch_up()
+        if overshot(step, state):  # which no slowness can explain
+            return state
+        if not meets(step, state):
+            unmet = list(step.mismatches({"state": state}))
+            catch_up(math.inf)
+            if unmet != list(step.mismatches({"state": view()})):
+                raise Behind("the cluster was still catching up when the tolerance ended")
+        elif left < 0:
+            raise Behind("the tolerance had ended before we could look")
+        elif step.model_fields_set - _ONLY_AWAITED:
+            catch_up(due)
             stage.sleep_until(stage.pulse.earliest() + QUIET)
             state = view()
-        if not overshot(step, state):  # which no stall can explain
+        if not overshot(step, state):
             stage.require_calm(self.started)
         return state
 

@@ -2,14 +2,13 @@
 
 import math
 import uuid
-from collections.abc import Callable
 from functools import cache
 from typing import Protocol
 
 from vcspec.errors import TargetError
 from vcspec_e2e.kube.resources import CONFIG_MAPS
 from vcspec_e2e.play.jobs import JobKind
-from vcspec_e2e.play.probe import Probe
+from vcspec_e2e.play.probe import Probe, Taken
 from vcspec_e2e.play.stage import Stage
 
 
@@ -45,7 +44,7 @@ class Collector:
         self._switch.start(workers)
         self._workers, self.running = workers, True
         try:
-            self.probe(self._stage.patience)
+            self.probe(seconds=self._stage.patience)
         finally:
             self.up_since = self._stage.pulse.latest()
 
@@ -54,9 +53,9 @@ class Collector:
         self._switch.stop()
         self.running = False
 
-    def catch_up(self) -> None:
-        """Until the collector, and our watch, have heard of every change so far."""
-        if not (self.running and self.probe()):
+    def catch_up(self, since: float = math.inf) -> None:
+        """Until the collector, and our watch, have heard of every change before `since`."""
+        if not (self.running and self.probe(since)):
             stage, resource = self._stage, self.jobs.resource
             job = stage.create(
                 resource, self._namespace(), stage.new_name(), spec=self.jobs.spec(None)
@@ -64,21 +63,21 @@ class Collector:
             stage.await_watch(resource, job)
 
     def await_cascade(self) -> None:
-        """An owner that is deleted before the garbage collector knows its dependant does not wait."""
-        if not self._cascade(self._stage.patience):
+        """An owner does not wait for a dependant that the garbage collector has yet to hear of."""
+        if not self._cascade(seconds=self._stage.patience):
             raise TargetError(f"{self._cascade.what} does not delete an object that has no owner")
 
-    def _expired_job(self) -> Callable[[], bool]:
+    def _expired_job(self) -> Taken:
         stage, resource = self._stage, self.jobs.resource
         stage.mirror(resource)
         job = stage.create(resource, self._namespace(), stage.new_name(), spec=self.jobs.spec(1))
         status = self.jobs.status("Completed", stage.pulse.earliest() - 3600)
         stage.api.patch(resource.path_of(job, "status"), {"status": status})
-        return lambda: stage.sighting(resource, job).deleted_by is not None
+        return lambda: stage.sighting(resource, job).deleted_by
 
-    def _orphan(self) -> Callable[[], bool]:
+    def _orphan(self) -> Taken:
         stage = self._stage
         owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "none", "uid": str(uuid.uuid4())}
         metadata = {"ownerReferences": [owner]}
         orphan = stage.create(CONFIG_MAPS, self._namespace(), stage.new_name(), metadata=metadata)
-        return lambda: stage.sighting(CONFIG_MAPS, orphan).gone
+        return lambda: stage.sighting(CONFIG_MAPS, orphan).deleted_by

@@ -49,6 +49,7 @@ class CollectorAttempt(Attempt):
         self._zero: int | None = None  # the server's whole second at which the case's clock is 0
         self._zero_of: dict[str, int] = {}  # as it was when each Job finished: run_job moves it
         self._made: dict[str, _Made] = {}
+        self._acted = -math.inf  # when the last action ended
         stage.mirror(self._jobs.resource)
 
     def perform(self, index: int, step: Step) -> Reply:
@@ -74,6 +75,7 @@ class CollectorAttempt(Attempt):
                 self._await_collection(job)
         self._slot = slot
         getattr(self, step.verb)(step)
+        self._acted = self.stage.pulse.earliest()
         if (late := self.stage.pulse.latest() - self._real(slot.limit)) > 0:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
 
@@ -89,11 +91,12 @@ class CollectorAttempt(Attempt):
         if collector.running and due - self._real(slot.begin) <= 1:
             # A collector that would delete early must not pass by being starved until it is time.
             stage.sleep_until(due - 1)
-            alert = not collector.probe() or stage.pulse.latest() < due
-            if not alert and not overshot(step, self._view()):
+            answered = collector.probe(due - 1)
+            if answered and answered >= due and not overshot(step, self._view()):
                 raise Behind("the collector did not answer within the last second of a TTL")
         stage.sleep_until(self._real(slot.begin))
-        return self.judge(step, self._view, collector.catch_up)
+        since = max(self._real(slot.begin), self._acted)
+        return self.judge(step, since, self._view, collector.catch_up)
 
     # What the case can see.
 

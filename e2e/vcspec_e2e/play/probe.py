@@ -1,5 +1,6 @@
 """Proof that a component has caught up, without which "nothing happened" would mean nothing."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -8,40 +9,41 @@ from vcspec_e2e.play.stage import Stage
 
 QUIET = 0.15  # for the component's other workers, and for its other watches
 
-# Makes an object that the component must act on, and returns the test of whether it has.
-Bait = Callable[[], Callable[[], bool]]
+# When the component had acted on a bait, at the latest; None while it has not.
+Taken = Callable[[], float | None]
 
 
 class Probe:
-    """A component hears of changes in order. Once it has acted on an object made just now, it has
-    heard of every earlier one, however slow the machine is."""
+    """A component hears of changes in order. Once it has acted on an object made for the purpose,
+    it has heard of every earlier change, however slow the machine is."""
 
-    def __init__(self, stage: Stage, what: str, bait: Bait) -> None:
+    def __init__(self, stage: Stage, what: str, lay_bait: Callable[[], Taken]) -> None:
         self._stage = stage
-        self._bait = bait
+        self._lay_bait = lay_bait
         self._lock = threading.Lock()
-        self._laid_at = float("-inf")
-        self._taken: Callable[[], bool] = lambda: True
-        self._deaf = False
+        self._baits: list[tuple[float, Taken]] = []
+        self._ignored: Taken | None = None
         self.what = what
         self.ever_ignored = False
 
-    def __call__(self, seconds: float | None = None) -> bool:
-        """False if the component does not act. The cases that expect it to will fail for that."""
-        stage, asked_at = self._stage, time.monotonic()
-        with self._lock:
-            if self._laid_at < asked_at:  # else another case's probe serves this one too
-                self._deaf &= not self._taken()
-                laid_at = time.monotonic()
-                self._taken = self._bait()
-                if stage.wait(self._taken, QUIET if self._deaf else seconds or stage.tolerance):
-                    self._deaf = False
-                elif not self._deaf:
-                    stage.require_calm(laid_at)
-                    self._deaf = self.ever_ignored = True
-                self._laid_at = laid_at
-            return not self._deaf
+    def __call__(self, since: float = math.inf, seconds: float | None = None) -> float | None:
+        """When it had heard of all that came before `since` (or now). None if it does not act: the
+        cases that expect it to will fail for that."""
+        stage, asked = self._stage, time.monotonic()
+        since = min(since, stage.pulse.earliest())
+        with self._lock:  # cases that ask about the same moment share a bait
+            if not self._baits or self._baits[-1][0] < since:
+                self._baits.append((stage.pulse.earliest(), self._lay_bait()))
+            taken = next(taken for laid, taken in self._baits if laid >= since)
+        if stage.wait(taken, QUIET if self.deaf else seconds or stage.tolerance):
+            self._ignored = None
+        elif not self.deaf:
+            stage.require_calm(asked)
+            self._ignored, self.ever_ignored = taken, True
+        return taken()
 
     @property
     def deaf(self) -> bool:
-        return self._deaf
+        """Waiting out the tolerance for each probe would only keep cases from their verdict."""
+        ignored = self._ignored
+        return ignored is not None and ignored() is None

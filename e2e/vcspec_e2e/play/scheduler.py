@@ -8,7 +8,7 @@ from vcspec_e2e import labels
 from vcspec_e2e.kube.resources import PODS, PRIORITY_CLASSES, Object, condition
 from vcspec_e2e.play.collector import Switch
 from vcspec_e2e.play.jobs import pod_spec
-from vcspec_e2e.play.probe import Probe
+from vcspec_e2e.play.probe import Probe, Taken
 from vcspec_e2e.play.stage import Stage
 
 
@@ -54,7 +54,7 @@ class Scheduler:
         self._all = all_
         self._name = name
         self._switch = switch
-        self._bait: Object | None = None
+        self._baits: list[Object] = []
         self.running = switch is None
         self.probe = Probe(all_.stage, "the scheduler", self._homeless_pod)
         all_.probes.append(self.probe)
@@ -63,7 +63,7 @@ class Scheduler:
         assert self._switch
         self._switch.start(workers)
         self.running = True
-        self.probe(self._all.stage.patience)
+        self.probe(seconds=self._all.stage.patience)
 
     def stop(self) -> None:
         assert self._switch
@@ -80,10 +80,15 @@ class Scheduler:
             tolerations=[{"operator": "Exists"}],
         )
 
-    def _homeless_pod(self) -> Callable[[], bool]:
+    def _homeless_pod(self) -> Taken:
         stage = self._all.stage
-        if self._bait:
-            stage.api.delete(PODS, self._bait)
+        for bait in [bait for bait in self._baits if self._tried(bait)]:
+            stage.api.delete(PODS, bait)  # or every new node would wake it
+            self._baits.remove(bait)
         spec = self.pod_spec("none", 1, 0)
-        self._bait = pod = stage.create(PODS, self._all.namespace(), stage.new_name(), spec=spec)
-        return lambda: bool(condition(stage.sighting(PODS, pod).latest, "PodScheduled"))
+        pod = stage.create(PODS, self._all.namespace(), stage.new_name(), spec=spec)
+        self._baits.append(pod)
+        return lambda: stage.pulse.latest() if self._tried(pod) else None
+
+    def _tried(self, pod: Object) -> bool:
+        return bool(condition(self._all.stage.sighting(PODS, pod).latest, "PodScheduled"))

@@ -144,14 +144,14 @@ class SchedulerAttempt(Attempt):
                     break
             return self._view()
 
-        state = self.judge(step, view, self._catch_up)
+        state = self.judge(step, self.stage.pulse.earliest(), view, self._catch_up)
         if self._slipped and order_matters(self.scenario) and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
         return state
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, since: float) -> None:
         if self._scheduler.running:
-            self._scheduler.probe()
+            self._scheduler.probe(since)
 
     # What the case can see.
 

@@ -16,7 +16,7 @@ from vcspec_e2e.kube.resources import NAMESPACES, Object, Resource
 
 # How admission refuses an object while its own caches have yet to see one that we just made.
 _NOT_YET = ('namespaces "', "serviceaccount", "no PriorityClass")
-_GLANCE = 0.05  # the audit log and a dead process notify nobody
+_GLANCE = 0.025  # between looks at what the watches have brought; a look asks the server nothing
 
 
 class Behind(Exception):
@@ -45,7 +45,6 @@ class Stage:
         self._serial = itertools.count(1)
         self._mirrors: dict[Resource, Mirror] = {}
         self._mirrors_lock = threading.Lock()
-        self._changed = threading.Condition()
         self._aborted = threading.Event()
 
     def close(self) -> None:
@@ -97,9 +96,7 @@ class Stage:
         with self._mirrors_lock:
             if resource not in self._mirrors:
                 selector = f"{labels.RUN}={self.run}"
-                self._mirrors[resource] = Mirror(
-                    self.api, resource, selector, self.pulse, self._changed
-                )
+                self._mirrors[resource] = Mirror(self.api, resource, selector, self.pulse)
             return self._mirrors[resource]
 
     def sighting(self, resource: Resource, stored: Object) -> Sighting:
@@ -130,8 +127,7 @@ class Stage:
                 return True
             if expired:
                 return False
-            with self._changed:
-                self._changed.wait(_GLANCE)
+            self._aborted.wait(_GLANCE)
 
     def sleep_until(self, moment: float) -> None:
         while (left := moment - self.pulse.earliest()) > 0:

@@ -1,0 +1,56 @@
+"""A small TTL controller for batch/v1 Jobs, with faults to choose from."""
+
+import argparse
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from vcspec_e2e.kube.api import ApiError
+from vcspec_e2e.kube.kubeconfig import connect
+from vcspec_e2e.kube.resources import BATCH_JOBS, condition, from_timestamp
+from vcspec_e2e.local.credentials import CONTEXT
+
+
+def deadline(job):
+    finished = condition(job, "Complete") or condition(job, "Failed")
+    ttl = job["spec"].get("ttlSecondsAfterFinished")
+    if ttl is None or not finished or job["metadata"].get("deletionTimestamp"):
+        return None
+    return from_timestamp(finished["lastTransitionTime"]) + ttl
+
+
+def collect(api, job, faults):
+    path, options = BATCH_JOBS.path_of(job), {"propagationPolicy": "Background"}
+    with suppress(ApiError):
+        if not faults.careless:
+            uid = api.get(path)["metadata"]["uid"]
+            options = {"propagationPolicy": "Foreground", "preconditions": {"uid": uid}}
+        api.request("DELETE", path, options)
+
+
+def poll(api):
+    while True:
+        api.items(BATCH_JOBS)
+        time.sleep(0.5)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--kubeconfig", type=Path)
+    parser.add_argument("--early", type=float, default=0, help="seconds")
+    parser.add_argument("--careless", action="store_true", help="no fresh read, no options")
+    parser.add_argument("--polls", action="store_true")
+    faults, _ = parser.parse_known_args()
+    with connect(CONTEXT, faults.kubeconfig) as api:
+        if faults.polls:
+            threading.Thread(target=poll, args=[api]).start()
+        for event in api.watch(BATCH_JOBS, "", "0"):
+            job = event["object"]
+            if event["type"] in ("ADDED", "MODIFIED") and (due := deadline(job)):
+                wait = max(0, due - faults.early - time.time())
+                threading.Timer(wait, collect, [api, job, faults]).start()
+
+
+if __name__ == "__main__":
+    main()

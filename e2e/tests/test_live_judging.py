@@ -1,0 +1,71 @@
+"""A slow machine gives another attempt, never a verdict."""
+
+from contextlib import closing, nullcontext
+
+import pytest
+from live_support import serving, write_kubeconfig
+
+from vcspec.cases.case import Scenario
+from vcspec.cases.given import Given
+from vcspec.cases.verbs.expect import Expect
+from vcspec_e2e.kube.kubeconfig import connect
+from vcspec_e2e.play.admission_attempt import AdmissionAttempt
+from vcspec_e2e.play.stage import Behind, Stage
+
+KEPT, GONE = Expect(kept=["a"]), Expect(gone=["a"])
+
+
+@pytest.fixture(scope="module")
+def stage(tmp_path_factory):
+    config = tmp_path_factory.mktemp("judging") / "config"
+    with (
+        serving(lambda request: request.answer(200, {})) as server,
+        connect("test", write_kubeconfig(config, server)) as api,
+        closing(Stage(api, tolerance=0.05, patience=1)) as stage,
+    ):
+        yield stage
+
+
+@pytest.fixture
+def judge(stage, monkeypatch):
+    """Of a Job that is `before`, and `after` once the collector has caught up."""
+
+    def judge(step, before, after, stalled=False, overdue=-0.2):
+        monkeypatch.setattr(stage.pulse, "upset_since", lambda _: "stalled" if stalled else None)
+        seen = [before]
+        attempt = AdmissionAttempt(stage, Scenario("admission", Given(), ()))
+        state = attempt.judge(
+            step,
+            stage.pulse.earliest() - overdue,
+            lambda: {"objects": {} if seen[-1] == "gone" else {"a": seen[-1]}},
+            lambda since: seen.append(after),
+        )
+        return state["objects"].get("a", "gone")
+
+    return judge
+
+
+def test_a_job_counts_as_kept_only_once_the_collector_has_caught_up(judge):
+    assert judge(KEPT, "kept", "gone", overdue=-5) == "gone"
+
+
+def test_a_job_that_stays_although_the_collector_has_caught_up_is_a_verdict(judge):
+    assert judge(GONE, "kept", "kept") == "kept"
+
+
+def test_a_backlog_at_the_end_of_the_tolerance_is_no_verdict(judge):
+    with pytest.raises(Behind, match="still catching up"):
+        judge(GONE, "kept", "gone")
+
+
+def test_a_first_look_after_the_tolerance_is_no_pass(judge):
+    with pytest.raises(Behind, match="before we could look"):
+        judge(GONE, "gone", "gone", overdue=1)
+
+
+@pytest.mark.parametrize(
+    ("step", "found", "void"), [(KEPT, "kept", True), (GONE, "kept", True), (KEPT, "gone", False)]
+)
+def test_a_stall_voids_everything_but_an_early_delete(judge, step, found, void):
+    with pytest.raises(Behind, match="stalled") if void else nullcontext():
+        assert judge(step, found, found, stalled=True, overdue=-0.5) == found
