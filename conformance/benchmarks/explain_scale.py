@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import fmean
 
 import yaml
+from measuring import RSS_UNIT, VCSPEC, conclude
 
 SMALL, LARGE = 5_000, 50_000
 LIMIT = 1.25  # room for noise; quadratic growth would give 10
@@ -83,18 +84,17 @@ def measure(form: str, jobs: int, folder: Path) -> Cost:
     source, result = folder / "jobs", folder / "answers"
     with source.open("w") as file:
         file.writelines(pieces(form, jobs))
-    command = [sys.executable, "-m", "vcspec", "explain", str(source), "--output", "json"]
+    command = [*VCSPEC, "explain", str(source), "--output", "json"]
     with result.open("w") as output, subprocess.Popen(command, stdout=output) as process:
         _, status, usage = os.wait4(process.pid, 0)
     with result.open() as lines:
         right = sum('"collectable_at": "2025-03-01T12:10:00Z"' in line for line in lines)
     if status or right != jobs:
         sys.exit(f"{form}: {right} of {jobs} Jobs were answered rightly")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(source.stat().st_size, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit)
+    return Cost(source.stat().st_size, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * RSS_UNIT)
 
 
-def main() -> int:
+def main() -> None:
     worst = 0.0
     with tempfile.TemporaryDirectory() as folder:
         for form in FORMS:
@@ -113,9 +113,8 @@ def main() -> int:
                     f" {cost.seconds:5.1f} s and {cost.memory / 2**20:4.0f} MiB"
                 )
             print(f"{form:15} growth over the input's: time {time:.2f}, memory {memory:.2f}")
-    print(f"explain: {'met' if worst <= LIMIT else 'MISSED'}: worst {worst:.2f}, limit {LIMIT}")
-    return int(worst > LIMIT)
+    conclude({f"no faster than the input (at most {LIMIT})": worst <= LIMIT})
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
