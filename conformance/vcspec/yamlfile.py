@@ -122,10 +122,24 @@ def documents(text: str, source: str, digest: Callable[[Any], Any] | None = None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         context = f" {error.context}" if error.context else ""
-        raise InputError(f"{source}:{line}: not valid YAML: {error.problem}{context}") from None
+        cause = _likely_cause(text, line) or f"{error.problem}{context}"
+        raise InputError(f"{source}:{line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
         raise InputError(f"{source}:{line}: not valid YAML: {error.reason}") from None
+
+
+def _likely_cause(text: str, line: int) -> str | None:
+    """For what an editor does not show, and the parser names only by its effect."""
+    written = "".join(text.split("\n", line)[line - 1 : line])
+    if re.match(r" *\t", written):
+        return "indented with a tab; use spaces"
+    if written.startswith("```"):
+        return "a Markdown code fence; remove it"
+    before = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    if re.search(r"(^[ -]*|:)\xa0", before, re.MULTILINE):
+        return "a no-break space on this line or the one before; use a plain space"
+    return None
 
 
 @dataclass(slots=True)
