@@ -72,7 +72,7 @@ class Court:
 
     def __init__(self) -> None:
         first: list[tuple[Trial, frozenset[tuple[str, int]]]] = []
-        repeats = []
+        repeats: list[tuple[Trial, frozenset[tuple[str, int]]]] = []
         seen = set()
         for trial in _trials():
             lines = _lines_run(trial)

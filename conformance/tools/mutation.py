@@ -26,7 +26,7 @@ def listed_as_equivalent(modules: tuple[str, ...]) -> set[str]:
 
 
 def judge_all(court: Court, modules: tuple[str, ...], listed: set[str]) -> dict[str, Fate]:
-    fates = {}
+    fates: dict[str, Fate] = {}
     for module in modules:
         # A mutant that changes nothing must survive, or else the kills prove nothing.
         path = FILES[module]

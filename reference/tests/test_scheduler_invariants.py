@@ -22,6 +22,7 @@ class SchedulerMachine(RuleBasedStateMachine):
         self.clock = VirtualClock(1_000_000)
         self.scheduler = Scheduler(self.clock, frozenset(), workers)
         self.uids = {}
+        self.capacity = {}
         self.broken = set()
         self.created = 0
         self.add_node(cpu)
@@ -33,7 +34,8 @@ class SchedulerMachine(RuleBasedStateMachine):
     @rule(cpu=cpus)
     def add_node(self, cpu):
         if len(self.scheduler.nodes) < 2:
-            self.scheduler.add_node(self.fresh("node"), cpu)
+            self.capacity[name := self.fresh("node")] = cpu
+            self.scheduler.add_node(name, cpu)
             self.scheduler.tick()
 
     @rule()
@@ -92,7 +94,7 @@ class SchedulerMachine(RuleBasedStateMachine):
 
     def free(self, node):
         bound = sum(pod.cpu for pod in self.scheduler.pods.values() if pod.node == node)
-        return self.scheduler.nodes[node].cpu - bound
+        return self.capacity[node] - bound
 
     def waiting(self):
         return {uid: p for uid, p in self.scheduler.pods.items() if not p.node and not p.gated}

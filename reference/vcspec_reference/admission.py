@@ -3,7 +3,6 @@
 Only the rules that bear on the TTL, the queue and later edits are modelled.
 """
 
-import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -33,13 +32,13 @@ class Review:
 class Admission:
     """The layers in force. With `queues` unknown (None), only `root` is known to be refused."""
 
-    schema: bool = True
-    policy: bool = False
-    webhook: bool = True
-    default_ttl: int | None = None
-    queues: dict[str, Queue] | None = None
+    schema: bool
+    policy: bool
+    webhook: bool
+    default_ttl: int | None
+    queues: dict[str, Queue] | None
 
-    def create(self, job: Manifest, *, strict: bool = False) -> Review:
+    def create(self, job: Manifest, *, strict: bool) -> Review:
         """ADMIT-STRICT-FIELDS, ADMIT-DEFAULT-TTL"""
         spec = job["spec"]
         refusals = list(self._ttl_refusals(spec.get(TTL)))
@@ -98,11 +97,11 @@ def _misplaced_fields(spec: Manifest) -> Iterator[str]:
 
 
 def _frozen_part(spec: Manifest) -> dict[str, Any]:
-    """ADMIT-EDITABLE: the spec without what may change. A null field is an absent one."""
-    frozen = copy.deepcopy({name: value for name, value in spec.items() if value is not None})
-    frozen.pop("minAvailable", None)
-    frozen.pop("priorityClassName", None)
-    for task in frozen["tasks"]:
-        task.pop("replicas", None)
-        task.pop("minAvailable", None)
-    return frozen
+    """ADMIT-EDITABLE: the spec without what may change."""
+    tasks = [_without(task, "replicas", "minAvailable") for task in spec["tasks"]]
+    return _without(spec, "minAvailable", "priorityClassName") | {"tasks": tasks}
+
+
+def _without(fields: Manifest, *names: str) -> dict[str, Any]:
+    """A null field is an absent one."""
+    return {key: value for key, value in fields.items() if key not in names and value is not None}

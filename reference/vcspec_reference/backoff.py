@@ -53,9 +53,8 @@ class BackoffQueue:
 
     def flush(self) -> list[QueuedPod]:
         done = []
-        while (first := self.pods.first()) and self.pods.rank(first.pod.key)[
-            0
-        ] <= self._clock.now():
+        now = self._clock.now()
+        while (first := self.pods.first()) and self.pods.rank(first.pod.key)[0] <= now:
             self.remove(first.pod.key)
             done.append(first)
         return done

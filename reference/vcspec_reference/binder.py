@@ -6,13 +6,17 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Node:
-    cpu: int
+    free: int
     pods: dict[str, int] = field(default_factory=dict)  # UID -> cpu, bound or about to be
     generation: int = 0  # how many binds it has been given
 
-    @property
-    def free(self) -> int:
-        return self.cpu - sum(self.pods.values())
+    def reserve(self, uid: str, cpu: int) -> None:
+        self.release(uid)
+        self.pods[uid] = cpu
+        self.free -= cpu
+
+    def release(self, uid: str) -> None:
+        self.free += self.pods.pop(uid, 0)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,6 @@ def claim(nodes: dict[str, Node], choices: Iterable[Candidate], uid: str, cpu: i
             return None
         if node.generation == choice.generation:
             node.generation += 1
-            node.pods[uid] = cpu
+            node.reserve(uid, cpu)
             return choice.name
     return None

@@ -41,7 +41,7 @@ class Wake(IntEnum):
 
 
 def registered_for(event: Event, hints: Hints, plugin: str) -> bool:
-    return any(map(event.matches, hints.get(plugin, ())))
+    return any(map(event.matches, hints[plugin]))
 
 
 def wake_for(queued: QueuedPod, event: Event, hints: Hints) -> Wake:

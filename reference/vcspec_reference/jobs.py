@@ -5,15 +5,6 @@ from dataclasses import dataclass
 from vcspec_reference.clock import SECOND
 
 FINISHED = ("Completed", "Failed", "Terminated")
-UNFINISHED = (
-    "Pending",
-    "Running",
-    "Restarting",
-    "Completing",
-    "Terminating",
-    "Aborting",
-    "Aborted",
-)
 
 
 @dataclass(frozen=True, slots=True)

@@ -134,15 +134,13 @@ class SchedulingQueue:
 
     def _take_first(self) -> QueuedPod | None:
         source = self._active or self._backoff.early
-        first = source.first()
-        if first is None:
-            return None
-        if self.config.favoured:
-            best = source.rank(first.pod.key)
-            tied = (q for q in source.values() if source.rank(q.pod.key) == best)
-            first = next((q for q in tied if q.pod.uid in self.config.favoured), first)
-        (self._active if source is self._active else self._backoff).remove(first.pod.key)
+        if first := self._first_of(source):
+            (self._active if source is self._active else self._backoff).remove(first.pod.key)
         return first
+
+    def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
+        """QUEUE-ORDER-TIES: in a full tie, any of the pods will do."""
+        return source.first()
 
     def done(self, uid: str) -> None:
         """QUEUE-DONE"""

@@ -1,6 +1,6 @@
 """What a queue is built with."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from vcspec_reference.clock import SECOND, Clock, WallClock
@@ -21,7 +21,6 @@ class QueueConfig:
     hints: Hints = field(default_factory=dict)  # every plugin, with the events it registered for
     admits: Callable[[str, Pod], bool] = lambda plugin, pod: True  # a plugin's PreEnqueue
     send_patch: Callable[[Pod], None] = lambda pod: None  # the API dispatcher
-    favoured: Container[str] = ()  # the UIDs that win a full tie, where any pod may
 
     @property
     def by_urgency(self) -> bool:

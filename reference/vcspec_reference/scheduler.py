@@ -23,9 +23,9 @@ class Submitted:
     pod: Pod
     cpu: int
     gated: bool
-    node: str | None = None
-    condition: str | None = None  # why PodScheduled is False
+    condition: str | None  # why PodScheduled is False
     message: str = ""  # of that condition
+    node: str | None = None
     looks_bound: bool = False  # the binder has written a node into the informer's copy
 
 
@@ -64,7 +64,7 @@ class Scheduler:
         """SCHED-URGENCY-INTERNAL"""
         if Trait.SUBMITTED_URGENCY_COUNTS not in self._traits:
             pod = replace(pod, urgency=None)
-        self.pods[pod.uid] = Submitted(pod, cpu, gated, None, "SchedulingGated" if gated else None)
+        self.pods[pod.uid] = Submitted(pod, cpu, gated, "SchedulingGated" if gated else None)
         if self._schedulable(pod.uid):
             self.queue.add(pod)
 
@@ -106,7 +106,8 @@ class Scheduler:
 
     def _release(self, uid: str) -> None:
         for node in self.nodes.values():
-            if node.pods.pop(uid, None) is not None:
+            if uid in node.pods:
+                node.release(uid)
                 self.queue.event(Event("AssignedPod", "Delete"))
 
     # Workers.

@@ -21,3 +21,29 @@ covers: [ADMIT-STRICT-FIELDS]
 given: {admission: {crd: true}}
 steps:
   - admit_job: {manifest: pull-policy-on-pod-job.yaml, outcome: accepted, ttl: 600, warned: true}
+---
+name: container-fields
+title: Every other field of a container is unknown on the pod too
+covers: [ADMIT-STRICT-FIELDS]
+given: {admission: {crd: true}}
+steps:
+  - admit_job: {set: {tasks.0.template.spec.args: [a]}, outcome: accepted, warned: true}
+  - admit_job: {set: {tasks.0.template.spec.command: [a]}, outcome: accepted, warned: true}
+  - admit_job: {set: {tasks.0.template.spec.env: []}, outcome: accepted, warned: true}
+  - admit_job: {set: {tasks.0.template.spec.image: a}, outcome: accepted, warned: true}
+  - admit_job: {set: {tasks.0.template.spec.ports: []}, outcome: accepted, warned: true}
+  - admit_job: {set: {tasks.0.template.spec.volumeMounts: []}, outcome: accepted, warned: true}
+---
+name: strict-keeps-other-refusals
+title: Strict validation adds refusals, and takes none away
+covers: [ADMIT-STRICT-FIELDS, ADMIT-TTL-MINIMUM]
+given: {admission: {crd: true}}
+steps:
+  - admit_job: {set: {ttlSecondsAfterFinished: -1}, strict: true, outcome: refused}
+---
+name: only-the-schema-checks
+title: The webhook alone does not notice an unknown field
+covers: [ADMIT-STRICT-FIELDS]
+given: {admission: {crd: false, webhook: true}}
+steps:
+  - admit_job: {manifest: pull-policy-on-pod-job.yaml, strict: true, outcome: accepted}

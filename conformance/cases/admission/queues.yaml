@@ -41,3 +41,10 @@ covers: [ADMIT-QUEUE]
 given: {admission: {crd: true, webhook: false}}
 steps:
   - admit_job: {set: {queue: nowhere}, outcome: accepted}
+---
+name: none-means-default
+title: A Job that names no queue is given the default one
+covers: [ADMIT-QUEUE]
+given: {admission: {crd: true, webhook: true}}
+steps:
+  - admit_job: {set: {queue: null}, outcome: accepted}

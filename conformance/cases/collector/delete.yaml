@@ -131,3 +131,23 @@ steps:
   - mend: {call: delete, of: report}
   - advance: 2s
   - expect: {reads: {report: 2}, deletes: {report: 1}}
+---
+name: success-is-not-retried
+title: A delete that succeeds ends the work, even while the cache still shows the Job
+covers: [TTL-RETRY]
+steps:
+  - create_job: {job: report, ttl: 1}
+  - set_phase: report
+  - freeze_cache
+  - advance: 3s
+  - expect: {gone: [report], reads: {report: 1}, deletes: {report: 1}}
+---
+name: cascade-after-a-user
+title: A Job that its user deletes before the deadline takes its dependants along too
+covers: [TTL-CASCADE]
+steps:
+  - create_job: {job: report, ttl: 600}
+  - add_dependant: {job: report, name: settings}
+  - set_phase: report
+  - delete_job: report
+  - expect: {gone: [report, settings]}

@@ -219,3 +219,18 @@ steps:
   - add: web
   - done: web
   - expect: {active: [web]}
+---
+name: served-by-the-first-flush
+title: A blocked Pop gets the pod that leaves backoff first, not a better one that leaves later
+covers: [QUEUE-POP-BLOCKS, QUEUE-WINDOW-FLUSH]
+steps:
+  - add: early
+  - pop: early
+  - fail: early
+  - advance: 1s
+  - add: {pod: better, priority: 5}
+  - pop: better
+  - fail: better
+  - pop: {outcome: blocked}
+  - advance: 5s
+  - expect: {held: [early], active: [better]}

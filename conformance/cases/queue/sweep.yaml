@@ -83,3 +83,32 @@ steps:
   - update: {pod: web, labels: {app: shop}}
   - advance: 5s
   - expect: {active: [web]}
+---
+name: serves-a-blocked-pop
+title: A blocked Pop gets the pod of the first sweep, not a better one of the next
+covers: [QUEUE-SWEEP, QUEUE-POP-BLOCKS]
+given: {max_parked: 40s}
+steps:
+  - add: early
+  - pop: early
+  - fail: {pod: early, rejectors: [Fit]}
+  - advance: 25s
+  - add: {pod: better, priority: 5}
+  - pop: better
+  - fail: {pod: better, rejectors: [Fit]}
+  - pop: {outcome: blocked}
+  - advance: 70s
+  - expect: {held: [early], active: [better]}
+---
+name: mid-second-just-over
+title: In a queue started mid-second, the sweep wakes a pod that is one millisecond over the limit
+covers: [QUEUE-SWEEP]
+given: {start: 400ms, max_parked: 29999ms}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - advance: 29999ms
+  - expect: {parked: [web]}
+  - advance: 1ms
+  - expect: {active: [web]}

@@ -101,3 +101,29 @@ steps:
   - mend: {call: bind, of: web}
   - advance: 100ms
   - expect: {bound: [web], attempts: {web: 1}, binds: {web: 1}}
+---
+name: updated-once-bound
+title: An update of a bound pod does not queue it
+covers: [SCHED-BIND-ONCE]
+steps:
+  - add_node: {node: node-1, cpu: 2}
+  - submit_pod: web
+  - advance: 100ms
+  - edit_pod: {pod: web, labels: {version: two}}
+  - advance: 100ms
+  - expect: {absent: [web], attempts: {web: 1}, binds: {web: 1}}
+---
+name: deleted-during-bind
+title: The room of a pod that was deleted during its bind is free once the bind is answered
+covers: [SCHED-BIND-REFUSED]
+steps:
+  - add_node: node-1
+  - stall: {call: bind, of: web}
+  - submit_pod: web
+  - advance: 100ms
+  - remove_pod: web
+  - mend: {call: bind, of: web}
+  - advance: 100ms
+  - submit_pod: next
+  - advance: 100ms
+  - expect: {bound: [next]}

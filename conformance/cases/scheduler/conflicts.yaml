@@ -134,3 +134,19 @@ steps:
   - mend: {call: next, of: loser}
   - advance: 100ms
   - expect: {bound: [winner, loser#2]}
+---
+name: after-an-earlier-bind
+title: A node that was bound to before the snapshot can still be lost after it
+covers: [SCHED-CONFLICT, SCHED-NO-OVERCOMMIT]
+given: {workers: 2}
+steps:
+  - add_node: {node: node-1, cpu: 2}
+  - submit_pod: resident
+  - advance: 100ms
+  - stall: {call: attempt, of: loser}
+  - submit_pod: loser
+  - submit_pod: winner
+  - advance: 100ms
+  - mend: {call: attempt, of: loser}
+  - advance: 100ms
+  - expect: {bound: [resident, winner], unbound: [loser]}

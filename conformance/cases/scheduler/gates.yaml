@@ -41,3 +41,12 @@ steps:
   - submit_pod: web
   - advance: 3s
   - expect: {bound: [web], unbound: [gated]}
+---
+name: only-gated-pods-are-marked
+title: A pod without a gate has no condition before it is tried
+covers: [SCHED-GATES]
+given: {running: false}
+steps:
+  - submit_pod: plain
+  - submit_pod: {pod: held, gated: true}
+  - expect: {conditions: {plain: null, held: SchedulingGated}}

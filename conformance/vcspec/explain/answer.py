@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
+from vcspec.cases.verbs.collector import Phase
 from vcspec.errors import suggestion
 from vcspec.explain.stray import FieldPath, stray_ttls
 from vcspec.explain.times import GO_ZERO_TIME, LAST_TIME, format_span, format_time, parse_time
 from vcspec.yamlfile import Plain, line_of, typed
 from vcspec_reference.admission import TTL, Admission
 from vcspec_reference.clock import SECOND
-from vcspec_reference.jobs import FINISHED, UNFINISHED, Job, NoFinishTime, deadline
+from vcspec_reference.jobs import FINISHED, Job, NoFinishTime, deadline
 
 API_VERSION = "batch.volcano.sh/v1alpha1"
 
@@ -19,6 +20,8 @@ _FINISH_TIME = ("status", "state", "lastTransitionTime")
 _FINISHED_WORDS = f"{', '.join(FINISHED[:-1])} or {FINISHED[-1]}"
 _SHAPES: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
 # Numbers that YAML 1.1, which kubectl reads, and YAML 1.2 do not agree on: 0600 is 384 or 600.
+_ADMISSION = Admission(schema=True, policy=False, webhook=True, default_ttl=None, queues=None)
+_PHASES = get_args(Phase)
 _AMBIGUOUS = re.compile(r"[-+]?(0[0-9]+|0[box][0-9a-fA-F]+|[0-9]+(_[0-9]+)+)")
 
 
@@ -91,7 +94,7 @@ def _admitted_ttl(manifest: dict[str, Any], answer: Answer) -> int | None:
     if isinstance(written, Plain) and _AMBIGUOUS.fullmatch(written):
         cause = f"YAML readers disagree on the number {written}; write plain decimal digits"
         raise _Invalid(("spec", TTL), f"{TTL}: {cause}")
-    review = Admission().create({"spec": {**spec, TTL: typed(written)}})
+    review = _ADMISSION.create({"spec": {**spec, TTL: typed(written)}}, strict=False)
     if review.refusals:
         about_ttl = TTL in review.refusals[0]
         quoted = isinstance(written, str) and not isinstance(written, Plain)
@@ -142,8 +145,8 @@ def _fate(job: Job) -> tuple[int | None, str]:
 
 
 def _warnings(job: Job, due: int | None, now: int) -> Iterator[str]:
-    if job.phase and job.phase not in (*FINISHED, *UNFINISHED):
-        hint = suggestion(job.phase, (*FINISHED, *UNFINISHED))
+    if job.phase and job.phase not in _PHASES:
+        hint = suggestion(job.phase, _PHASES)
         yield f"'{job.phase}' is not a phase of a Volcano Job{hint}"
     if due is None or job.finished_at is None:
         return

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from vcspec.cases.case import Scenario
@@ -17,8 +18,8 @@ from vcspec.generate.collector_moves import CollectorMoves
 from vcspec.generate.moves import Moves
 from vcspec.generate.queue_moves import QueueMoves, in_two_places
 from vcspec.generate.scheduler_moves import BIND_DELAY, SchedulerMoves
+from vcspec.generate.ties import FollowingQueue
 from vcspec.targets.base import Target
-from vcspec.targets.queue_rig import QueueRig
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
 
@@ -84,7 +85,9 @@ class Lockstep:
     divergence: Divergence | None = None
 
     def __post_init__(self) -> None:
-        self._model = Model(self.subject, self.given, self.traits)
+        self._favoured: list[str] = []
+        queue = partial(FollowingQueue, favoured=self._favoured)
+        self._model = Model(self.subject, self.given, self.traits, queue)
         self.moves: Moves | None = None
 
     @property
@@ -101,8 +104,8 @@ class Lockstep:
         if self.moves and not self.moves.allows(step):
             return False
         found = answer(step) if answer else None
-        if found and isinstance(self._model.rig, QueueRig):
-            self._model.rig.favour(self._handed_out(found))
+        if found and self.subject == "queue":
+            self._favoured[:] = self._handed_out(found)
         expected = self._model(step)
         self.steps.append(step)
         self.expected.append(expected)

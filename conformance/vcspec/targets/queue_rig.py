@@ -1,7 +1,7 @@
 """Plays the scheduler and its plugins for a Python queue."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,6 +11,9 @@ from vcspec.cases.values import key_of
 from vcspec.cases.verbs import queue as verbs
 from vcspec_reference import Event, Pod, QueueConfig, QueuedPod, SchedulingQueue, Trait
 from vcspec_reference.clock import Clock
+
+# One that a case leaves out is left to the model, so that the cases check its default too.
+_DURATIONS = {"initial_backoff", "max_backoff", "max_parked"}
 
 
 def new_pod(name: str, **fields: Any) -> Pod:
@@ -50,7 +53,6 @@ class QueueRig:
         clock: Clock,
         traits: frozenset[Trait],
     ) -> None:
-        self._favoured: set[str] = set()
         self._pods: dict[str, Pod] = {}
         self._popped: dict[str, QueuedPod] = {}  # kept after Done: a refused bind returns the pod
         self._held: set[str] = set()
@@ -63,15 +65,12 @@ class QueueRig:
             QueueConfig(
                 clock=clock,
                 traits=traits,
-                initial_backoff=given.initial_backoff,
-                max_backoff=given.max_backoff,
-                max_parked=given.max_parked,
                 early_pop=given.features.SchedulerPopFromBackoffQ,
                 hints_on=given.features.SchedulerQueueingHints,
                 hints=given.plugins,
                 admits=self._admits,
                 send_patch=lambda pod: self._patched.append(pod.uid),
-                favoured=self._favoured,
+                **{name: getattr(given, name) for name in _DURATIONS & given.model_fields_set},
             )
         )
 
@@ -89,11 +88,6 @@ class QueueRig:
             self._popped[queued.pod.uid] = queued
             self._held.add(queued.pod.uid)
         return queued
-
-    def favour(self, uids: Iterable[str]) -> None:
-        """These win any full tie in the next step."""
-        self._favoured.clear()
-        self._favoured.update(uids)
 
     def next_tick(self) -> int | None:
         return self._queue.next_tick()

@@ -1,6 +1,6 @@
 """The reference models as a target."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from typing import get_args
@@ -17,7 +17,7 @@ from vcspec.targets.collector_rig import CollectorRig
 from vcspec.targets.queue_rig import QueueRig
 from vcspec.targets.rig import EPOCH, Rig, perform
 from vcspec.targets.scheduler_rig import SchedulerRig
-from vcspec_reference import Collector, SchedulingQueue, Trait, VirtualClock
+from vcspec_reference import Collector, QueueConfig, SchedulingQueue, Trait, VirtualClock
 from vcspec_reference.profiles import Profile
 
 # The offers that only a version with a certain behaviour can make.
@@ -35,11 +35,17 @@ def offers_of(profile: Profile, subject: Subject) -> frozenset[str]:
 class Model:
     """One scenario's run on the model that has exactly these traits, defects included."""
 
-    def __init__(self, subject: Subject, given: Given, traits: frozenset[Trait]) -> None:
+    def __init__(
+        self,
+        subject: Subject,
+        given: Given,
+        traits: frozenset[Trait],
+        queue: Callable[[QueueConfig], SchedulingQueue] = SchedulingQueue,
+    ) -> None:
         self.clock = clock = VirtualClock(EPOCH + given.start)
         self.rig: Rig
         if subject == "queue":
-            self.rig = QueueRig(SchedulingQueue, given, clock, traits)
+            self.rig = QueueRig(queue, given, clock, traits)
         elif subject == "collector":
             self.rig = CollectorRig(Collector, given, clock, traits)
         elif subject == "scheduler":

@@ -39,14 +39,14 @@ replicas-frozen:
   breaks: ADMIT-EDITABLE
   edits:
     - in: _frozen_part
-      old: task.pop('replicas', None)
-      new: pass
+      old: "'replicas', "
+      new: ""
 ttl-editable:
   breaks: ADMIT-FROZEN-SPEC
   edits:
     - in: _frozen_part
-      old: return frozen
-      new: frozen.pop(TTL, None); return frozen
+      old: "'priorityClassName'"
+      new: "'priorityClassName', TTL"
 policy-lets-queue-change:
   breaks: ADMIT-POLICY-FROZEN
   edits:

@@ -8,8 +8,8 @@ room-not-reserved:
   breaks: SCHED-NO-OVERCOMMIT
   edits:
     - in: claim
-      old: node.pods[uid] = cpu
-      new: node.pods[uid] = 0
+      old: node.reserve(uid, cpu)
+      new: node.reserve(uid, 0)
 priority-dropped:
   breaks: SCHED-PRIORITY
   edits:

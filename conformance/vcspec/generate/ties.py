@@ -1,0 +1,21 @@
+"""The model of the queue, for when it has to break a tie as a target did."""
+
+from collections.abc import Container
+
+from vcspec_reference import QueueConfig, QueuedPod, SchedulingQueue
+from vcspec_reference.ranked import Ranked
+
+
+class FollowingQueue(SchedulingQueue):
+    def __init__(self, config: QueueConfig, favoured: Container[str]) -> None:
+        """A pod whose UID is in `favoured` at that moment wins a full tie."""
+        super().__init__(config)
+        self._favoured = favoured
+
+    def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
+        first = super()._first_of(source)
+        if first is None:
+            return None
+        best = source.rank(first.pod.key)
+        tied = (queued for queued in source.values() if source.rank(queued.pod.key) == best)
+        return next((queued for queued in tied if queued.pod.uid in self._favoured), first)
