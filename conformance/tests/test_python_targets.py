@@ -36,6 +36,10 @@ def test_the_models_pass_on_the_frozen_wall_clock_as_a_users_class_would(tmp_pat
     assert all(case.startswith(subject) for case in passed)
 
 
+def test_a_class_may_import_the_kubernetes_client(tmp_path):
+    assert run_class(tmp_path, "import kubernetes.client", "cases").status == 0
+
+
 def test_a_collector_that_ignores_terminated_fails_that_requirement(tmp_path):
     body = """
         def job_changed(self, key, job):

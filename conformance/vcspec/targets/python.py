@@ -41,6 +41,7 @@ _QUEUE_METHODS = {
 # The modules that keep the real time, by prefix. freezegun's own list has "queue" and "gi", which
 # would also exempt a user's queue_impl.py or gizmo.py.
 _UNFROZEN = ["threading", "multiprocessing", "_pytest.terminal.", "_pytest.runner."]
+_UNFROZEN += ["kubernetes."]  # it loads its models when freezegun looks at it, and then crashes
 
 
 class _TimeIsUp(BaseException):
