@@ -1,4 +1,4 @@
-"""The committed lists of known failures and inapplicable cases, against the model and the real code.
+"""The lists of known failures and inapplicable cases, against the model and the real code.
 
 `python conformance/tools/update_lists.py` writes them again after a case is added.
 """

@@ -1,6 +1,6 @@
 """Checks on a case as a whole, so that a slip in writing it cannot look like a pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from vcspec.cases.case import Scenario
 from vcspec.cases.needs import everything
@@ -45,14 +45,24 @@ def problems(scenario: Scenario) -> Iterator[tuple[int, str]]:
         if repeated and type(step) in _KINDS:
             yield index, f"'{min(repeated)}' was used before; a new object of its name is 'NAME#2'"
         world.known.update(step.introduces())
+        known = kinds.keys() if isinstance(step, _AHEAD) else world.known
         for name in step.mentions():
-            if name not in (kinds if isinstance(step, _AHEAD) else world.known):
+            if name not in known and not _names_a_call_about(step, name, known):
                 yield index, f"no earlier step creates '{name}'{suggestion(name, world.known)}"
         for name, kind in _wanted_kinds(step, scenario.subject):
             if kinds.get(name, kind) != kind:
                 yield index, f"'{name}' is a {kinds[name]}, not a {kind}"
         for problem in (*_misfits(step, scenario), *world.follow(step)):
             yield index, problem
+
+
+def _names_a_call_about(step: Step, name: str, known: Iterable[str]) -> bool:
+    """A call goes by name alone, so `web` will do where the only object is `web#2`."""
+    by_name = isinstance(step, common.Refuse | common.Stall | common.Mend)
+    if isinstance(step, Expect):
+        by_uid = (*step.kept, *step.terminating, *step.gone, *step.skew_warnings)
+        by_name = name in {*step.reads, *step.deletes, *step.last_delete}.difference(by_uid)
+    return by_name and "#" not in name and key_of(name) in map(key_of, known)
 
 
 def _wanted_kinds(step: Step, subject: Subject) -> Iterator[tuple[str, str]]:

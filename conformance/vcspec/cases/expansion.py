@@ -80,7 +80,8 @@ def _spread(value: Any, place: str) -> Any:
     if not isinstance(value, dict):
         return value
     spread = {}
-    for name, key in _limited(((name, key) for key in value for name in _names(key)), place):
+    pairs = ((name, key) for key in value for name in _names(key))
+    for name, key in _limited(pairs, place):
         if name in spread:
             raise InputError(f"{place}: '{name}' is given twice")
         spread[name] = value[key]

@@ -125,7 +125,9 @@ def _expectations(
         if not isinstance(ours, dict) or part == "gauges":
             fields[part] = ours
             continue
-        for name in sorted((ours.keys() | theirs.keys()) & known):
+        by_name = part in ("reads", "deletes", "last_delete")
+        names = {name.partition("#")[0] for name in known} if by_name else known
+        for name in sorted((ours.keys() | theirs.keys()) & names):
             if ours.get(name) != theirs.get(name):
                 _expect_of(fields, part, name, ours, theirs)
     return dict(sorted(fields.items()))

@@ -191,6 +191,11 @@ class QueueMoves(Moves):
         return (queue.Delete(pod=pod) for pod in self._any(dice))
 
     def replace(self, dice: Dice) -> Iterator[Step]:
+        if dice.one_in(3):  # an informer that missed the delete reports an update
+            for name in (pod.partition("#")[0] for pod in self.state["active"][:1]):
+                self._latest[name] = self._fresh(name)
+                yield queue.Update(pod=self._latest[name])
+            return
         for pod in self.state["held"][:1]:
             name = pod.partition("#")[0]
             yield queue.Delete(pod=self._latest.pop(name, pod))

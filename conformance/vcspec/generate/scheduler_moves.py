@@ -14,12 +14,24 @@ NAMES = ("a", "b", "c")
 _PAUSE = common.Advance(by=BIND_DELAY)
 
 
+def _name(pod: scheduler.SubmitPod) -> str:
+    return pod.pod.partition("#")[0]
+
+
 class SchedulerMoves(Moves):
     subject = "scheduler"
-    length = 40
+    length = 60
     weights = {  # noqa: RUF012
-        "submit": 6, "node": 4, "wait": 3, "edit": 3, "remove": 2,
-        "refuse": 2, "stall": 3, "mend": 4, "conflict": 2, "name_rejector": 1,
+        "submit": 6,
+        "node": 4,
+        "wait": 3,
+        "edit": 3,
+        "remove": 2,
+        "refuse": 2,
+        "stall": 3,
+        "mend": 4,
+        "conflict": 2,
+        "name_rejector": 1,
     }
     essential = frozenset({"submit", "node", "mend"})
     hard_places = ("no room", "refused call", "conflict", "update in flight")
@@ -30,11 +42,12 @@ class SchedulerMoves(Moves):
         self._priorities: set[int] = set()
         self._broken: dict[tuple[str, str], Step] = {}
         self._paused = True
+        self._binds_at_attempt: dict[str, int] = {}
 
     @classmethod
     def setting(cls, dice: Dice, offers: frozenset[str]) -> Given:
         # Off the whole second by more than a bind takes, so that none straddles a window's edge.
-        return Given(start=70, workers=dice.pick((1, 2)) if "workers" in offers else None)
+        return Given(start=70, workers=dice.pick((1, 2, 2)) if "workers" in offers else None)
 
     def propose(self, move: str, dice: Dice) -> Iterable[Step]:
         if not self._paused:
@@ -80,31 +93,34 @@ class SchedulerMoves(Moves):
         for pod in self._new_pod(dice, dice.pick(NAMES)):
             call = dice.pick(("bind", "bind", "lookup", "snapshot"))
             yield common.Refuse.model_validate(
-                {"call": call, "of": pod.pod, "times": dice.pick((1, 2))}
+                {"call": call, "of": _name(pod), "times": dice.pick((1, 2))}
             )
             yield pod
 
     def stall(self, dice: Dice) -> Iterator[Step]:
         for pod in self._new_pod(dice, dice.pick(NAMES)):
-            yield common.Stall(call="bind" if dice.one_in(2) else "attempt", of=pod.pod)
+            yield common.Stall(call="bind" if dice.one_in(2) else "attempt", of=_name(pod))
             yield pod
 
     def conflict(self, dice: Dice) -> Iterator[Step]:
         """Two workers on one snapshot, of which the second then stops before its next Pop."""
-        if self.given.workers != 2 or self.state["nodes"].keys() or not self._node:
+        if self.given.workers != 2:
             return
+        yield from (scheduler.RemovePod(pod=pod) for pod in list(self.state["nodes"]))
+        if not self._node:
+            yield from self.node(dice)
         pods = [pod for name in NAMES[:2] for pod in self._new_pod(dice, name)]
         for pod in pods:
             yield from (
-                common.Stall(call="attempt", of=pod.pod),
-                common.Stall(call="next", of=pod.pod),
+                common.Stall(call="attempt", of=_name(pod)),
+                common.Stall(call="next", of=_name(pod)),
                 pod,
             )
-        yield common.Mend(call="attempt", of=pods[0].pod)
+        yield common.Mend(call="attempt", of=NAMES[0])
         if dice.one_in(3):
             yield scheduler.RemovePod(pod=pods[1].pod)
             yield from self._new_pod(dice, NAMES[1])
-        yield common.Mend(call="attempt", of=pods[1].pod)
+        yield common.Mend(call="attempt", of=NAMES[1])
 
     def mend(self, dice: Dice) -> Iterator[Step]:
         if self._broken:
@@ -122,11 +138,33 @@ class SchedulerMoves(Moves):
             any(self.state["nodes"].values()) or any(call == "bind" for call, _ in self._broken)
         ):
             return False  # Volcano 1.15.1 crashes on news of a pod whose node is gone
-        return self._paused
+        return self._paused and not self._claims_twice(step)
+
+    def _claims_twice(self, step: Step) -> bool:
+        """Whether a pod could reach the binder while a bind under its name holds the node.
+
+        Volcano 1.15.1 then retries it without pause, so virtual time would never move again.
+        """
+        if isinstance(step, scheduler.SubmitPod | scheduler.EditPod):
+            key = key_of(step.pod)
+            stalled = isinstance(self._broken.get(("bind", key)), common.Stall)
+            tried = [pod for pod in self.state["attempts"] if key_of(pod) == key]
+            if isinstance(step, scheduler.SubmitPod):
+                return stalled and bool(tried)
+            return stalled and step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
+        if isinstance(step, common.Mend) and step.call == "attempt":
+            key, binds = key_of(step.of), sum(self.state["binds"].values())
+            popped = [pod for pod in self.state["in_flight"] if key_of(pod) == key]
+            replaced = key in map(key_of, self.state["nodes"].keys() - popped)
+            may_win = any(self._binds_at_attempt.get(pod) == binds for pod in popped)
+            return len(popped) > 1 or (replaced and may_win)
+        return False
 
     def _reached(self, step: Step, reply: Reply) -> Iterator[str]:
         before, after = self.state, reply["state"]
         self._paused = isinstance(step, common.Advance)
+        for pod, _ in after["attempts"].items() - before["attempts"].items():
+            self._binds_at_attempt[pod] = sum(after["binds"].values())
         if isinstance(step, scheduler.SubmitPod):
             self._priorities.add(step.priority)
         elif isinstance(step, scheduler.AddNode | scheduler.RemoveNode):

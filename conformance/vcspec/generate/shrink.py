@@ -43,7 +43,9 @@ def shrink(divergence: Divergence, diverges: Callable[[Scenario], Divergence | N
 def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
     steps, indices = scenario.steps, range(len(scenario.steps))
     names = dict.fromkeys(name for step in steps for name in step.introduces())
-    groups: list[Any] = [[i for i in indices if name in steps[i].mentions()] for name in names]
+    # A generated scenario may have ended between a fault and the pod that it was meant for.
+    groups: list[Any] = [{index for index, _ in coherence.problems(scenario)}]
+    groups += [[i for i in indices if name in steps[i].mentions()] for name in names]
     groups.append([i for i in indices[:-1] if isinstance(steps[i], Expect)])
     for size in (16, 4, 1):
         groups += [indices[start : start + size] for start in indices[::size] if size < len(steps)]
@@ -51,9 +53,14 @@ def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
         groups += itertools.combinations(indices, 2)
     for group in filter(None, groups):
         yield replace(scenario, steps=tuple(steps[i] for i in indices if i not in group))
-    for index, (first, second) in enumerate(itertools.pairwise(steps)):
-        if isinstance(first, Advance) and isinstance(second, Advance):
-            yield _with_step(scenario, index, Advance(by=first.by + second.by), replacing=2)
+    advances = [(index, step) for index, step in enumerate(steps) if isinstance(step, Advance)]
+    for index, step in advances:  # a wait may only serve to reach a place within the second
+        start = (scenario.given.start + step.by) % 1000
+        given = scenario.given.model_copy(update={"start": start})
+        yield replace(scenario, given=given, steps=(*steps[:index], *steps[index + 1 :]))
+    for (early, first), (late, second) in itertools.pairwise(advances):
+        merged = _with_step(scenario, late, Advance(by=first.by + second.by)).steps
+        yield replace(scenario, steps=(*merged[:early], *merged[early + 1 :]))
 
 
 def _simpler_given(scenario: Scenario) -> Iterator[Scenario]:
@@ -85,6 +92,6 @@ def _without_a_part(fields: dict[str, Any], depth: int) -> Iterator[dict[str, An
             yield from (fields | {key: less} for less in _without_a_part(value, depth - 1))
 
 
-def _with_step(scenario: Scenario, index: int, step: Step, replacing: int = 1) -> Scenario:
+def _with_step(scenario: Scenario, index: int, step: Step) -> Scenario:
     steps = scenario.steps
-    return replace(scenario, steps=(*steps[:index], step, *steps[index + replacing :]))
+    return replace(scenario, steps=(*steps[:index], step, *steps[index + 1 :]))

@@ -86,7 +86,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
 
 
 def _interrupt_once(*_: object) -> NoReturn:
-    """A worker may hear from both the terminal and the controller, and must still end its driver."""
+    """A worker may hear from both terminal and controller, and must still end its driver."""
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt

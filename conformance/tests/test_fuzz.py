@@ -1,0 +1,114 @@
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from faults.fault import catalogue
+from faults.target import FaultyTarget
+
+from vcspec.cases import coherence
+from vcspec.cases.loader import load_file
+from vcspec.cli import main
+from vcspec.generate import casefile
+from vcspec.generate.explore import explore
+from vcspec.generate.fuzz import fuzz
+from vcspec.generate.lockstep import MOVES
+from vcspec.runner.execute import run_case
+from vcspec.targets.gobuild import go_targets
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference import PROFILES
+
+SPECIFICATION = PROFILES["volcano"].without_defects()
+
+
+def vcspec(*arguments):
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def scenarios(seed, steps):
+    offers = ReferenceTarget(SPECIFICATION).info.offers
+    return [run.scenario for run in explore(offers, SPECIFICATION.traits, seed, steps)]
+
+
+def test_the_default_budget_reaches_every_hard_place():
+    findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION)
+    assert findings.divergence is None
+    places = [(subject, place) for subject, moves in MOVES.items() for place in moves.hard_places]
+    assert [place for place in places if not findings.reached[place]] == []
+
+
+def test_a_seed_decides_the_scenarios():
+    assert scenarios(1, 300) == scenarios(1, 300) != scenarios(2, 300)
+
+
+def test_a_generated_scenario_is_a_case_but_for_faults_whose_pod_never_came():
+    for scenario in scenarios(3, 8000):
+        for index, problem in coherence.problems(scenario):
+            step = scenario.steps[index]
+            assert step.verb in ("gate", "ungate", "refuse", "stall", "mend"), problem
+            assert problem.startswith("no earlier step creates")
+
+
+@pytest.mark.parametrize("subject", ["QUEUE", "TTL", "ADMIT", "SCHED"])
+def test_a_saved_divergence_fails_on_the_fault_and_passes_on_the_model(tmp_path, subject):
+    faults = [f for f in catalogue().values() if f.breaks.startswith(subject) and f.edits]
+    saved = 0
+    for fault in faults[:: len(faults) // 4]:
+        target = FaultyTarget(fault)
+        profile = target.specification
+        if divergence := fuzz(target, profile, steps=5000).divergence:
+            path = tmp_path / "found.yaml"
+            path.write_text(
+                casefile.case_text(divergence, "found", casefile.nearest_requirement(divergence))
+            )
+            (case,) = load_file(path, "found")
+            assert run_case(case, target, profile).outcome == "failed", fault.name
+            assert run_case(case, ReferenceTarget(profile), profile).outcome == "passed", fault.name
+            saved += 1
+    assert saved
+
+
+def test_a_divergence_is_minimal():
+    target = FaultyTarget(catalogue()["flush-one-window-early"])
+    steps = fuzz(target, target.specification).divergence.scenario.steps
+    assert sorted(step.verb for step in steps) == ["add", "advance", "fail", "pop"]
+
+
+def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    driver = "exec:" + shlex.join([sys.executable, "-m", "faults", "flush-one-window-early"])
+    found = vcspec("fuzz", "--target", driver)
+    assert found.exit_code == 1
+    lines = dict(line.strip().split(maxsplit=1) for line in found.output.splitlines()[2:5])
+    replayed = vcspec(*shlex.split(lines["replay"])[1:])
+    assert replayed.exit_code == 1
+    assert lines["found"] in replayed.output
+
+
+def test_a_defect_is_searched_past_only_if_it_is_switched_on():
+    defective = PROFILES["kubernetes-1.34"]
+    target = ReferenceTarget(defective)
+    assert fuzz(target, defective.without_defects(), minimal=False).divergence
+    assert fuzz(target, defective, steps=3000).divergence is None
+
+
+def test_a_target_that_offers_too_little_does_not_pass():
+    hello = '{"protocol": 1, "name": "idle", "version": "1", "offers": {"queue": ["add"]}}'
+    result = vcspec("fuzz", "--target", "exec:" + shlex.join(["echo", hello]))
+    assert result.exit_code == 1
+    assert "0 steps" in result.output
+
+
+@pytest.mark.parametrize(("target", "status"), [("local", 2), ("exec:./missing", 3)])
+def test_a_target_that_cannot_be_fuzzed_gets_no_verdict(target, status):
+    assert vcspec("fuzz", "--target", target).exit_code == status
+
+
+@pytest.mark.go
+@pytest.mark.parametrize("target", go_targets())
+def test_the_real_code_follows_the_model(target, tmp_path):
+    result = vcspec("fuzz", "--target", target, "--steps", "10000", "--save", str(tmp_path))
+    assert result.exit_code == 0, result.output
+    assert "10000 steps" in result.output
