@@ -9,14 +9,22 @@ class Node:
     free: int
     pods: dict[str, int] = field(default_factory=dict)  # UID -> cpu, bound or about to be
     generation: int = 0  # how many binds it has been given
+    seen_free: int | None = None  # as snapshots show it, until the cache announces a change
 
     def reserve(self, uid: str, cpu: int) -> None:
-        self.release(uid)
+        self.release(uid, announce=True)
         self.pods[uid] = cpu
         self.free -= cpu
 
-    def release(self, uid: str) -> None:
+    def release(self, uid: str, announce: bool) -> None:
         self.free += self.pods.pop(uid, 0)
+        if announce:
+            self.seen_free = None
+
+    def snapshot(self) -> int:
+        if self.seen_free is None:
+            self.seen_free = self.free
+        return self.seen_free
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,7 @@ class Candidate:
 
 def candidates(nodes: dict[str, Node], cpu: int) -> list[Candidate]:
     """SCHED-BIND: the nodes with room. Which of them is best is not specified."""
-    return [Candidate(name, node.generation) for name, node in nodes.items() if node.free >= cpu]
+    return [Candidate(name, n.generation) for name, n in nodes.items() if n.snapshot() >= cpu]
 
 
 def claim(nodes: dict[str, Node], choices: Iterable[Candidate], uid: str, cpu: int) -> str | None:

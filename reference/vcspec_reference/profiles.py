@@ -135,6 +135,11 @@ class Trait(Enum):
         "SCHED-BIND-REFUSED",
         "The binder writes the node into the informer's pod, so a refused bind skips its backoff.",
     )
+    REFUSED_BIND_HIDES_ROOM = (
+        Kind.DEFECT,
+        "SCHED-BIND-REFUSED",
+        "A snapshot taken during a bind misses its refusal, so the node stays full to that worker.",
+    )
     WORKER_STRANDS_POD = (
         Kind.DEFECT,
         "SCHED-NOT-STRANDED",
@@ -181,6 +186,7 @@ _TABLE = {  #                          34 35 36 37 V
     Trait.UPDATE_IN_BIND_REQUEUES:    ".  .  .  .  x",
     Trait.UPDATE_IN_FLIGHT_LOST:      ".  .  .  .  x",
     Trait.BINDER_EDITS_CACHED_POD:    ".  .  .  .  x",
+    Trait.REFUSED_BIND_HIDES_ROOM:    ".  .  .  .  x",
     Trait.WORKER_STRANDS_POD:         ".  .  .  .  x",
 }
 # fmt: on

@@ -73,6 +73,8 @@ class Scheduler:
         submitted = self.pods[pod.uid]
         old, submitted.pod = submitted.pod, pod
         submitted.gated &= not ungate
+        if submitted.node:
+            self._announce_nodes()
         in_bind = any(pod.uid in node.pods for node in self.nodes.values())
         if in_bind and Trait.UPDATE_IN_BIND_REQUEUES not in self._traits:
             return
@@ -86,7 +88,7 @@ class Scheduler:
         """A bind that is under way keeps its room until it is answered."""
         submitted = self.pods.pop(uid)
         if submitted.node:
-            self._release(uid)
+            self._release(uid, announce=True)
         else:
             self.queue.delete(submitted.pod)
 
@@ -104,11 +106,16 @@ class Scheduler:
             return False
         return not submitted.gated or Trait.BINDS_GATED_PODS in self._traits
 
-    def _release(self, uid: str) -> None:
+    def _release(self, uid: str, announce: bool) -> None:
         for node in self.nodes.values():
             if uid in node.pods:
-                node.release(uid)
+                node.release(uid, announce)
                 self.queue.event(Event("AssignedPod", "Delete"))
+
+    def _announce_nodes(self) -> None:
+        """News of a pod on a node also brings a stale snapshot up to date."""
+        for node in self.nodes.values():
+            node.seen_free = None
 
     # Workers.
 
@@ -174,7 +181,7 @@ class Scheduler:
             self.faults.call("bind", pod.key, lambda: self._serve_bind(uid, node))
         )
         if reply.status != "ok":
-            self._release(uid)
+            self._release(uid, announce=Trait.REFUSED_BIND_HIDES_ROOM not in self._traits)
             self._return(queued)
             self._mark(pod, "SchedulerError", f"bind to {node}: {reply.status}")
 
@@ -192,7 +199,9 @@ class Scheduler:
         if submitted is None or submitted.gated:
             return Reply("conflict")
         submitted.node, submitted.condition = node, None
-        if not submitted.looks_bound:
+        if submitted.looks_bound:
+            self._announce_nodes()
+        else:
             self.queue.delete(submitted.pod)
         return Reply("ok")
 

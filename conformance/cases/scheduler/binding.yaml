@@ -127,3 +127,20 @@ steps:
   - submit_pod: next
   - advance: 100ms
   - expect: {bound: [next]}
+---
+name: refused-after-a-snapshot
+title: The room of a refused bind is free again for a worker that saw it taken
+covers: [SCHED-BIND-REFUSED]
+given: {workers: 1}
+steps:
+  - add_node: node-1
+  - stall: {call: bind, of: web}
+  - submit_pod: web
+  - advance: 100ms
+  - remove_pod: web
+  - submit_pod: next
+  - advance: 100ms
+  - expect: {unbound: [next]}
+  - mend: {call: bind, of: web}
+  - advance: 15s
+  - expect: {bound: [next]}

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Iterator
 
 from vcspec.cases.given import Given
 from vcspec.cases.state import Reply, State
-from vcspec.cases.values import key_of
+from vcspec.cases.values import key_of, name_of
 from vcspec.cases.verbs import Step, common, scheduler
 from vcspec.generate.dice import Dice
 from vcspec.generate.moves import Moves
 
 BIND_DELAY = 100
+# Steps stay two rounds of binds (20 ms each) away from a window's edge, on either side.
+_START = 50
 NAMES = ("a", "b", "c")
 _PAUSE = common.Advance(by=BIND_DELAY)
 
@@ -40,14 +42,15 @@ class SchedulerMoves(Moves):
         super().__init__(given, state)
         self._node: str | None = None
         self._priorities: set[int] = set()
-        self._broken: dict[tuple[str, str], Step] = {}
+        self._gated: set[str] = set()
+        self._refused: set[tuple[str, str]] = set()
+        self._stalled: set[tuple[str, str]] = set()
         self._paused = True
         self._binds_at_attempt: dict[str, int] = {}
 
     @classmethod
     def setting(cls, dice: Dice, offers: frozenset[str]) -> Given:
-        # Off the whole second by more than a bind takes, so that none straddles a window's edge.
-        return Given(start=70, workers=dice.pick((1, 2, 2)) if "workers" in offers else None)
+        return Given(start=_START, workers=dice.pick((1, 2)) if "workers" in offers else None)
 
     def propose(self, move: str, dice: Dice) -> Iterable[Step]:
         if not self._paused:
@@ -123,22 +126,40 @@ class SchedulerMoves(Moves):
         yield common.Mend(call="attempt", of=NAMES[1])
 
     def mend(self, dice: Dice) -> Iterator[Step]:
-        if self._broken:
-            fault = dice.pick(list(self._broken.values()))
-            yield common.Mend.model_validate(fault.model_dump(include={"call", "of"}))
+        if broken := sorted(self._refused | self._stalled):
+            call, key = dice.pick(broken)
+            yield common.Mend.model_validate({"call": call, "of": name_of(key)})
 
     def allows(self, step: Step) -> bool:
         if isinstance(step, common.Advance):
-            return (self.now + step.by) % BIND_DELAY == self.given.start
+            return (self.now + step.by) % BIND_DELAY == _START
         if isinstance(step, scheduler.SubmitPod) and step.priority in self._priorities:
             return False  # pods that failed together would be in a full tie
         if isinstance(step, scheduler.AddNode) and self._node:
             return False  # which of two nodes is chosen is not specified
         if isinstance(step, scheduler.RemoveNode) and (
-            any(self.state["nodes"].values()) or any(call == "bind" for call, _ in self._broken)
+            any(self.state["nodes"].values())
+            or any(call == "bind" for call, _ in self._refused | self._stalled)
         ):
             return False  # Volcano 1.15.1 crashes on news of a pod whose node is gone
-        return self._paused and not self._claims_twice(step)
+        return self._paused and not self._claims_twice(step) and not self._may_hide_room(step)
+
+    def _may_hide_room(self, step: Step) -> bool:
+        """Whether one pod's attempt could fall into another's refused bind, with no sure outcome.
+
+        In Volcano 1.15.1, whether the room then shows again depends on which worker looks, and on
+        which of two handlers first hears of the refusal.
+        """
+        waiting = {pod for pod, node in self.state["nodes"].items() if not node}
+        if isinstance(step, scheduler.SubmitPod) and waiting:
+            keys = {key_of(pod) for pod in (*waiting, step.pod)}
+            refused = any(("bind", key) in self._refused for key in keys)
+            return refused or step.gated or bool(waiting & self._gated)
+        if isinstance(step, common.Refuse) and step.call == "bind":
+            return bool(waiting)
+        if isinstance(step, scheduler.RemovePod) and self.given.workers == 2:
+            return step.pod in waiting and step.pod in self.state["binds"]
+        return False
 
     def _claims_twice(self, step: Step) -> bool:
         """Whether a pod could reach the binder while a bind under its name holds the node.
@@ -147,7 +168,7 @@ class SchedulerMoves(Moves):
         """
         if isinstance(step, scheduler.SubmitPod | scheduler.EditPod):
             key = key_of(step.pod)
-            stalled = isinstance(self._broken.get(("bind", key)), common.Stall)
+            stalled = ("bind", key) in self._stalled
             tried = [pod for pod in self.state["attempts"] if key_of(pod) == key]
             if isinstance(step, scheduler.SubmitPod):
                 return stalled and bool(tried)
@@ -167,12 +188,15 @@ class SchedulerMoves(Moves):
             self._binds_at_attempt[pod] = sum(after["binds"].values())
         if isinstance(step, scheduler.SubmitPod):
             self._priorities.add(step.priority)
+            self._gated.update([step.pod] * step.gated)
         elif isinstance(step, scheduler.AddNode | scheduler.RemoveNode):
             self._node = step.node if isinstance(step, scheduler.AddNode) else None
         elif isinstance(step, common.Refuse | common.Stall):
-            self._broken[step.call, key_of(step.of)] = step
+            faults = self._stalled if isinstance(step, common.Stall) else self._refused
+            faults.add((step.call, key_of(step.of)))
         elif isinstance(step, common.Mend):
-            self._broken.pop((step.call, key_of(step.of)), None)
+            self._refused.discard((step.call, key_of(step.of)))
+            self._stalled.discard((step.call, key_of(step.of)))
         elif isinstance(step, scheduler.EditPod) and step.pod in before["in_flight"]:
             yield "update in flight"
         for pod, reason in after["conditions"].items() - before["conditions"].items():

@@ -78,8 +78,11 @@ refused-bind-keeps-room:
   breaks: SCHED-BIND-REFUSED
   edits:
     - in: Scheduler._bind
-      old: self._release(uid)
+      old: self._release(uid, announce=Trait.REFUSED_BIND_HIDES_ROOM not in self._traits)
       new: pass
+refused-bind-hides-room:
+  breaks: SCHED-BIND-REFUSED
+  defect: refused-bind-hides-room
 refused-bind-is-urgent:
   breaks: SCHED-BIND-REFUSED
   edits:
