@@ -227,3 +227,16 @@ steps:
   - gate: web
   - update: web
   - expect: {parked: [web]}
+---
+name: unknown-takes-its-turn
+title: A pod that an update adds goes behind earlier pods of its priority, and before later ones
+covers: [QUEUE-UPDATE-UNKNOWN, QUEUE-ORDER]
+steps:
+  - add: before
+  - advance: 1ms
+  - update: web
+  - advance: 1ms
+  - add: after
+  - pop: before
+  - pop: web
+  - pop: after

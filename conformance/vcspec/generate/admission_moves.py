@@ -44,12 +44,13 @@ class AdmissionMoves(Moves):
         return Given(admission=Layers(**layers))
 
     def queue(self, dice: Dice) -> Iterator[Step]:
-        name = dice.pick(QUEUES)
-        if self._fresh(name) == name:
-            parent = dice.pick(("root", "root", "team")) if name != "team" else "root"
+        for name in [name for name in QUEUES if name not in self._generations][:1]:
+            parent = dice.pick(("root", "team")) if name != "team" else "root"
             yield admission.AddQueue(
-                queue=name, state=dice.pick(("Open", "Open", "Closed")), parent=parent
+                queue=self._fresh(name), state=dice.pick(("Open", "Open", "Closed")), parent=parent
             )
+            for queue in (name, parent):
+                yield admission.AdmitJob(set={"queue": queue}, outcome="accepted")
 
     def create(self, dice: Dice) -> Iterator[Step]:
         changes: dict[str, Any] = {TTL: dice.pick(TTLS)} if not dice.one_in(4) else {}

@@ -1,7 +1,7 @@
 """Generated steps for the collector."""
 
 from collections.abc import Iterator
-from typing import get_args
+from typing import Any, get_args
 
 from vcspec.cases.given import Given
 from vcspec.cases.state import Reply, State
@@ -9,9 +9,10 @@ from vcspec.cases.values import key_of
 from vcspec.cases.verbs import Step, collector, common
 from vcspec.generate.dice import Dice
 from vcspec.generate.moves import Moves
+from vcspec_reference.admission import MAX_TTL
 
 NAMES = ("a", "b", "other/a")
-TTLS = (None, 0, 0, 1, 2, 2, 5, 30)
+TTLS = (None, 0, 0, 1, 2, 2, 5, 30, 3_000_000, MAX_TTL)
 PHASES: tuple[collector.Phase, ...] = (
     *get_args(collector.Phase),
     *("Completed", "Completed", "Failed", "Terminated") * 4,
@@ -31,6 +32,8 @@ class CollectorMoves(Moves):
         "dependant": 2,
         "cache": 3,
         "refuse": 3,
+        "retries": 2,
+        "swap": 1,
         "stall": 3,
         "mend": 4,
         "restart": 1,
@@ -56,10 +59,12 @@ class CollectorMoves(Moves):
 
     @classmethod
     def setting(cls, dice: Dice, offers: frozenset[str]) -> Given:
-        start = dice.pick((0, 0, 1, 400, 999))
+        fields: dict[str, Any] = {"start": dice.pick((0, 0, 1, 400, 999))}
         if "workers" in offers and not dice.one_in(4):
-            return Given(start=start, workers=len(NAMES))
-        return Given(start=start)
+            fields["workers"] = len(NAMES)
+        if "start" in offers and dice.one_in(10):
+            fields["running"] = False
+        return Given(**fields)
 
     def _any(self, dice: Dice) -> list[str]:
         existing = [job for job in self._jobs if job in self.state["objects"]]
@@ -113,6 +118,26 @@ class CollectorMoves(Moves):
                 answer=dice.pick(("error", "error", "not_found")),
                 times=dice.pick((None, 1, 2, 4)),
             )
+
+    def retries(self, dice: Dice) -> Iterator[Step]:
+        """A Job that falls due while its calls fail, which single steps seldom add up to."""
+        name = dice.pick(NAMES)
+        yield collector.CreateJob(job=(job := self._fresh(name)), ttl=0)
+        yield common.Refuse(
+            call=dice.pick(("get", "delete")), of=name, times=dice.pick((None, 1, 3, 17))
+        )
+        yield collector.SetPhase(job=job)
+        yield common.Advance(by=dice.pick((4, 5, 15, 34, 35, 1000, 1000, 400_000)))
+
+    def swap(self, dice: Dice) -> Iterator[Step]:
+        """A Job is replaced, unseen by the cache, before its deadline."""
+        if self._frozen:
+            return
+        name = dice.pick(NAMES)
+        yield collector.CreateJob(job=(first := self._fresh(name)), ttl=2)
+        yield from (collector.SetPhase(job=first), collector.FreezeCache())
+        yield collector.CreateJob(job=(second := self._fresh(name)), ttl=dice.pick(TTLS))
+        yield from (collector.SetPhase(job=second), common.Advance(by=2000))
 
     def stall(self, dice: Dice) -> Iterator[Step]:
         return (common.Stall(call=dice.pick(("get", "delete")), of=job) for job in self._any(dice))

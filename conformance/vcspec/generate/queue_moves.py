@@ -31,7 +31,18 @@ REGISTRATIONS = (
     "AssignedPod/Add",
     "AssignedPod/Update",
 )
-URGENCIES = (None, None, None, "100", "-1", "+7", "high", "1.5", "9223372036854775808")
+URGENCIES = (
+    None,
+    None,
+    None,
+    "100",
+    "-1",
+    "+7",
+    "4294967296",
+    "high",
+    "1.5",
+    "9223372036854775808",
+)
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
 
 

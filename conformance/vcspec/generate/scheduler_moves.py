@@ -29,7 +29,8 @@ class SchedulerMoves(Moves):
         "wait": 3,
         "edit": 3,
         "remove": 2,
-        "refuse": 2,
+        "refuse": 3,
+        "compete": 2,
         "stall": 3,
         "mend": 4,
         "conflict": 2,
@@ -92,13 +93,36 @@ class SchedulerMoves(Moves):
     def name_rejector(self, dice: Dice) -> Iterator[Step]:
         return (scheduler.NameRejector(pod=pod) for pod in self._any(dice))
 
+    def _clear(self, dice: Dice) -> Iterator[Step]:
+        """Leaves an empty node."""
+        yield from (scheduler.RemovePod(pod=pod) for pod in list(self.state["nodes"]))
+        if not self._node:
+            yield from self.node(dice)
+
+    def compete(self, dice: Dice) -> Iterator[Step]:
+        """Pods that wait together, for a worker or for a node."""
+        yield from self._clear(dice)
+        if dice.one_in(2):
+            hold: Step = common.Stall(call="next", of=NAMES[0])
+            free: Step = common.Mend(call="next", of=NAMES[0])
+        else:
+            hold = scheduler.RemoveNode(node=self._node)
+            free = scheduler.AddNode(node=f"small-{self.now}")
+        yield hold
+        for name in NAMES:
+            yield from self._new_pod(dice, name)
+        yield free
+        yield from self.wait(dice)
+
     def refuse(self, dice: Dice) -> Iterator[Step]:
+        yield from self._clear(dice)
         for pod in self._new_pod(dice, dice.pick(NAMES)):
             call = dice.pick(("bind", "bind", "lookup", "snapshot"))
             yield common.Refuse.model_validate(
                 {"call": call, "of": _name(pod), "times": dice.pick((1, 2))}
             )
             yield pod
+            yield from self.wait(dice)
 
     def stall(self, dice: Dice) -> Iterator[Step]:
         for pod in self._new_pod(dice, dice.pick(NAMES)):
@@ -109,9 +133,7 @@ class SchedulerMoves(Moves):
         """Two workers on one snapshot, of which the second then stops before its next Pop."""
         if self.given.workers != 2:
             return
-        yield from (scheduler.RemovePod(pod=pod) for pod in list(self.state["nodes"]))
-        if not self._node:
-            yield from self.node(dice)
+        yield from self._clear(dice)
         pods = [pod for name in NAMES[:2] for pod in self._new_pod(dice, name)]
         for pod in pods:
             yield from (
@@ -135,7 +157,10 @@ class SchedulerMoves(Moves):
             return (self.now + step.by) % BIND_DELAY == _START
         if isinstance(step, scheduler.SubmitPod) and step.priority in self._priorities:
             return False  # pods that failed together would be in a full tie
-        if isinstance(step, scheduler.AddNode) and self._node:
+        if isinstance(step, scheduler.SubmitPod) and step.gated:
+            if ("bind", key_of(step.pod)) in self._refused:
+                return False  # two reasons for refusal would add a third round of binds
+        elif isinstance(step, scheduler.AddNode) and self._node:
             return False  # which of two nodes is chosen is not specified
         if isinstance(step, scheduler.RemoveNode) and (
             any(self.state["nodes"].values())
