@@ -1,5 +1,7 @@
+import itertools
 import shlex
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -73,6 +75,29 @@ def test_a_divergence_is_minimal():
     target = FaultyTarget(catalogue()["flush-one-window-early"])
     steps = fuzz(target, target.specification).divergence.scenario.steps
     assert sorted(step.verb for step in steps) == ["add", "advance", "fail", "pop"]
+
+
+class WrongOnce(ReferenceTarget):
+    def __init__(self, wrong_step):
+        super().__init__(SPECIFICATION)
+        self.countdown = itertools.count(wrong_step, -1)
+
+    @contextmanager
+    def session(self, scenario):
+        with super().session(scenario) as send:
+
+            def answer(step):
+                reply = send(step)
+                reply["state"]["cycle"] += next(self.countdown) == 1
+                return reply
+
+            yield answer
+
+
+def test_every_reply_is_compared_although_the_model_runs_ahead():
+    for step in range(1, 150):
+        findings = fuzz(WrongOnce(step), SPECIFICATION, steps=150, minimal=False)
+        assert (findings.steps.total(), findings.divergence.parts) == (step, ["cycle"])
 
 
 def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):

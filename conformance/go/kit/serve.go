@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -19,6 +20,7 @@ func Main(driver Driver) {
 	}
 	// On one thread, a woken goroutine waits for its waker to block. Races are left to "stress".
 	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(800) // the heap is small, and would be collected every few steps
 	wire := &wire{in: json.NewDecoder(os.Stdin), out: json.NewEncoder(os.Stdout)}
 	os.Stdout = os.Stderr
 	offers := map[string][]string{}

@@ -30,7 +30,7 @@ EDITS: tuple[tuple[str, Any], ...] = (
 
 class AdmissionMoves(Moves):
     subject = "admission"
-    length = 8
+    length = 20
     weights = {"queue": 2, "create": 5, "edit": 3}  # noqa: RUF012
     essential = frozenset(weights)
     hard_places = ("accepted", "refused")

@@ -113,7 +113,9 @@ def _expectations(
     parts: list[str], expected: State, found: State, known: set[str]
 ) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    if set(parts) & set(PLACES):
+    if "nodes" in parts:
+        parts = ["nodes"]  # the rest follows from it
+    elif set(parts) & set(PLACES):
         # The rest follows from the places, and would only bury them.
         placed = {pod for place in PLACES for pod in expected[place]}
         moved = {p for place in PLACES for p in {*expected[place]} ^ {*found[place]}}

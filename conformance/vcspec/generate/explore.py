@@ -6,7 +6,7 @@ from contextlib import nullcontext
 
 from vcspec.cases.values import Subject
 from vcspec.generate.dice import Dice, rolls
-from vcspec.generate.lockstep import MOVES, Lockstep
+from vcspec.generate.lockstep import MOVES, Lockstep, answering
 from vcspec.targets.base import Target
 from vcspec_reference import Trait
 
@@ -50,13 +50,19 @@ def _scenario(
 ) -> Lockstep:
     kind = MOVES[subject]
     lockstep = Lockstep(subject, kind.setting(dice, offers), traits)
-    moves, repertoire = lockstep.keep_to_rules(), kind.repertoire(dice)
     length = min(kind.length, steps_left)
-    with target.session(lockstep.scenario) if target else nullcontext() as send:
-        for _ in range(kind.length * 4):
-            for step in moves.propose(dice.pick(repertoire), dice):
-                if not offers.issuperset(step.needs(subject)) or not lockstep.take(step, send):
-                    break
-                if lockstep.divergence or len(lockstep.steps) == length:
-                    return lockstep
+    with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
+        _make_up(lockstep, offers, dice, length)
+        lockstep.catch_up()
     return lockstep
+
+
+def _make_up(lockstep: Lockstep, offers: frozenset[str], dice: Dice, length: int) -> None:
+    moves = lockstep.keep_to_rules()
+    repertoire = moves.repertoire(dice)
+    for _ in range(moves.length * 4):
+        for step in moves.propose(dice.pick(repertoire), dice):
+            if not offers.issuperset(step.needs(moves.subject)) or not lockstep.take(step):
+                break
+            if lockstep.divergence or len(lockstep.steps) == length:
+                return

@@ -1,7 +1,8 @@
 """The model beside a target's replies, compared after every step."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -71,13 +72,19 @@ def _bound(nodes: Mapping[str, Any]) -> dict[str, bool]:
     return {pod: bool(node) for pod, node in nodes.items()}
 
 
+# A target's replies to its next steps. Those after a wrong one are never asked for.
+Answers = Callable[[Sequence[Step]], Iterable[Reply]]
+
+
 @dataclass
 class Lockstep:
-    """Where the real code may choose, the model takes the choice that it saw."""
+    """The model runs ahead of the target, until `catch_up`, or until it meets a choice that the
+    real code is free to make: it then takes the one that it saw. With no `answers` it is alone."""
 
     subject: Subject
     given: Given
     traits: frozenset[Trait]
+    answers: Answers | None = None
     steps: list[Step] = field(default_factory=list)
     expected: list[Reply] = field(default_factory=list)
     found: list[Reply] = field(default_factory=list)
@@ -85,8 +92,7 @@ class Lockstep:
     divergence: Divergence | None = None
 
     def __post_init__(self) -> None:
-        self._favoured: list[str] = []
-        queue = partial(FollowingQueue, favoured=self._favoured)
+        queue = partial(FollowingQueue, favoured=self._handed_out)
         self._model = Model(self.subject, self.given, self.traits, queue)
         self.moves: Moves | None = None
 
@@ -99,48 +105,81 @@ class Lockstep:
         self.moves = MOVES[self.subject](self.given, self._model.rig.state())
         return self.moves
 
-    def take(self, step: Step, answer: Callable[[Step], Reply] | None) -> bool:
-        """False, with nothing done, if the rules forbid it. No `answer`: the model is alone."""
+    def take(self, step: Step) -> bool:
+        """False, with nothing done, if the rules forbid it."""
         if self.moves and not self.moves.allows(step):
             return False
-        found = answer(step) if answer else None
-        if found and self.subject == "queue":
-            self._favoured[:] = self._handed_out(found)
-        expected = self._model(step)
         self.steps.append(step)
-        self.expected.append(expected)
-        self.found.append(found or expected)
-        if found and differing(self.subject, step, expected, found):
-            self.divergence = Divergence(self.scenario, self.expected, self.found)
-        elif self.moves:
+        expected = self._model(step)
+        if not self.divergence:
+            self.expected.append(expected)
+            if len(self.found) == len(self.steps):  # a tie made the target take it first
+                self._compare()
+        if self.moves and not self.divergence:
             self.reached.update(self.moves.follow(step, expected))
         return True
 
-    def _handed_out(self, found: Reply) -> Iterable[str]:
+    def catch_up(self) -> None:
+        """Has the target take every step so far, and forgets those after a divergence."""
+        if self.answers and not self.divergence:
+            for reply in self.answers(self.steps[len(self.found) :]):
+                self.found.append(reply)
+                if len(self.found) <= len(self.expected):
+                    self._compare()
+                if self.divergence:
+                    return
+
+    def _compare(self) -> None:
+        """The target's latest reply with the model's."""
+        last = len(self.found) - 1
+        if differing(self.subject, self.steps[last], self.expected[last], self.found[last]):
+            del self.steps[last + 1 :], self.expected[last + 1 :]
+            self.divergence = Divergence(self.scenario, self.expected, self.found)
+
+    def _handed_out(self) -> Container[str]:
+        """What the target handed out in the step that the model is taking."""
+        self.catch_up()
+        if self.divergence or not self.answers:
+            return ()
+        *earlier, found = self.found
         if "pod" in found.get("result", ()):
             return [found["result"]["pod"]]
-        before, after = self.found[-1]["state"] if self.found else {}, found["state"]
+        before, after = earlier[-1]["state"] if earlier else {}, found["state"]
         if after["waiting"] >= before.get("waiting", 0):
             return ()
         return {*after["held"]} - {*before["held"]} or {*after["held"]} - {*after["active"]}
 
 
-def play(target: Target, scenario: Scenario) -> list[Reply]:
+@contextmanager
+def answering(target: Target, scenario: Scenario) -> Iterator[Answers]:
     with target.session(scenario) as send:
-        return [send(step) for step in scenario.steps]
+
+        def answers(steps: Sequence[Step]) -> Iterable[Reply]:
+            target.announce(steps)
+            return map(send, steps)
+
+        yield answers
+
+
+def play(target: Target, scenario: Scenario) -> list[Reply]:
+    with answering(target, scenario) as answers:
+        return list(answers(scenario.steps))
 
 
 def follow(
     scenario: Scenario, replies: Iterable[Reply], traits: frozenset[Trait], generated: bool = False
 ) -> Lockstep:
     """Holds recorded replies to the model, up to the first that it would not give."""
-    lockstep = Lockstep(scenario.subject, scenario.given, traits)
+    recorded = iter(replies)
+    lockstep = Lockstep(
+        scenario.subject, scenario.given, traits, lambda steps: [next(recorded) for _ in steps]
+    )
     if generated:
         lockstep.keep_to_rules()
-    answers: Iterator[Reply] = iter(replies)
     for step in scenario.steps:
-        if not lockstep.take(step, lambda _: next(answers)) or lockstep.divergence:
+        if lockstep.divergence or not lockstep.take(step):
             break
+        lockstep.catch_up()
     return lockstep
 
 

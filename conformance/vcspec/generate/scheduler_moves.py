@@ -22,7 +22,7 @@ def _name(pod: scheduler.SubmitPod) -> str:
 
 class SchedulerMoves(Moves):
     subject = "scheduler"
-    length = 60
+    length = 120
     weights = {  # noqa: RUF012
         "submit": 6,
         "node": 4,

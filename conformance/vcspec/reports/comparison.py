@@ -109,6 +109,6 @@ def as_markdown(comparison: Comparison) -> str:
     if comparison.not_compared:
         blocks.append("## Not compared")
         blocks.append(
-            "\n".join(f"- {n} cases: {markdown(why)}" for why, n in comparison.not_compared.items())
+            "\n".join(f"- {markdown(why)}: {n}" for why, n in comparison.not_compared.items())
         )
     return "\n\n".join(blocks) + "\n"

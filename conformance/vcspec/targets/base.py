@@ -45,6 +45,9 @@ class Target(ABC):
     def session(self, scenario: Scenario) -> AbstractContextManager[Session]:
         """A fresh world, set up as `scenario.given` says."""
 
+    def announce(self, steps: Sequence[Step]) -> None:  # noqa: B027
+        """The open session's next steps, for a target that can work ahead."""
+
     def run_each(
         self, cases: Sequence[Case], run: Callable[[Case], Outcome]
     ) -> Iterator[tuple[Case, Outcome]]:

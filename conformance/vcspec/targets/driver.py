@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar, get_args
@@ -31,6 +32,8 @@ class DriverTarget(Target):
         self._timeout = timeout
         self._env = env or {}
         self._process: LineProcess | None = None
+        self._announced: deque[str] = deque()  # requests whose replies have yet to be asked for
+        self._unsent = ""
         hello = self._launch()
         self.info = TargetInfo(
             name=hello.name,
@@ -47,26 +50,27 @@ class DriverTarget(Target):
             raise TargetError(
                 f"the driver {shlex.join(self._command)} cannot be started: {error.strerror}"
             ) from None
-        return self._exchange(None, _read_hello)
+        return self._exchange("", _read_hello)
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
         subject, offers = scenario.subject, self.info.offers[scenario.subject]
 
-        def ask(message: dict[str, Any], step: Step | None) -> Reply:
+        def ask(request: str, step: Step | None) -> Reply:
             return self._exchange(
-                message, lambda raw: protocol.read_reply(raw, subject, offers, step)
+                request, lambda raw: protocol.read_reply(raw, subject, offers, step)
             )
 
         if self._process is None:
             self._launch()
-        last = ask(protocol.begin(scenario), None)
+        last = ask(self._post(protocol.begin(scenario)), None)
 
         def send(step: Step) -> Reply:
             nonlocal last
-            last = (
-                {"state": last["state"]} if isinstance(step, Expect) else ask(step.message(), step)
-            )
+            if isinstance(step, Expect):
+                return {"state": last["state"]}
+            request = self._announced.popleft() if self._announced else self._post(step.message())
+            last = ask(request, step)
             return last
 
         try:
@@ -74,15 +78,26 @@ class DriverTarget(Target):
         except BaseException:
             self._stop(patient=False)
             raise
-        if self._exchange(protocol.END, _asks_restart):
+        if self._announced:  # it went on past a wrong answer, and may be in any state
+            self._stop(patient=False)
+        elif self._exchange(self._post(protocol.END), _asks_restart):
             self._stop(patient=True)
 
-    def _exchange(self, request: dict[str, Any] | None, parse: Callable[[Any], Parsed]) -> Parsed:
+    def announce(self, steps: Sequence[Step]) -> None:
+        """Waking a process for each step would cost more than the step."""
+        self._announced += (self._post(s.message()) for s in steps if not isinstance(s, Expect))
+
+    def _post(self, message: dict[str, Any]) -> str:
+        request = json.dumps(message)
+        self._unsent += request + "\n"
+        return request
+
+    def _exchange(self, request: str, parse: Callable[[Any], Parsed]) -> Parsed:
+        """Sends all that is posted, and reads the reply to `request`."""
         assert self._process
-        sent = json.dumps(request) + "\n" if request else ""
-        line = b""
+        line, unsent, self._unsent = b"", self._unsent, ""
         try:
-            line = self._process.ask(sent.encode())
+            line = self._process.ask(unsent.encode())
             return parse(_read_object(line))
         except Broken as broken:
             cause, line = str(broken), broken.received
@@ -97,14 +112,15 @@ class DriverTarget(Target):
         stderr = self._stop(patient=False).strip().splitlines()[-20:]
         raise TargetError(
             f"the driver {shlex.join(self._command)} {cause}\n"
-            f"  request   {sent.strip()[:_SHOWN] or '(none: a driver says hello first)'}\n"
+            f"  request   {request[:_SHOWN] or '(none: a driver says hello first)'}\n"
             f"  reply     {line[:_SHOWN].decode(errors='replace').strip() or '(none)'}\n"
             f"  stderr    {(chr(10) + ' ' * 12).join(stderr) or '(empty)'}\n"
             "  see       docs/protocol.md"
         )
 
     def _stop(self, patient: bool) -> str:
-        process, self._process = self._process, None
+        process, self._process, self._unsent = self._process, None, ""
+        self._announced.clear()
         return process.end(patient) if process else ""
 
     def close(self) -> None:

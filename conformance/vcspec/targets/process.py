@@ -25,7 +25,8 @@ class LineProcess:
     def __init__(self, command: Sequence[str], timeout: float, env: Mapping[str, str]) -> None:
         self._timeout = timeout
         self._stderr = b""
-        self._unread = b""
+        self._unread = self._unsent = b""
+        self._owed = 1  # lines: its greeting, and one for each that it is sent
         # Its own process group, so that whatever it starts can be ended with it.
         self._process = process = subprocess.Popen(
             command,
@@ -44,19 +45,28 @@ class LineProcess:
         self._selector.register(self._out, selectors.EVENT_READ)
         self._selector.register(self._err, selectors.EVENT_READ)
 
-    def ask(self, request: bytes) -> bytes:
-        """Sends `request`, which may be empty, and returns the next line."""
-        if self._unread:
+    def ask(self, requests: bytes) -> bytes:
+        """Sends any number of lines, and returns the next one that it writes."""
+        if self._unread and not self._owed:
             raise Broken("wrote more than one line in reply", self._unread)
+        self._unsent += requests
+        self._owed += requests.count(b"\n") - 1
+        if b"\n" not in self._unread:
+            self._unread = self._read_on()
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line
+
+    def _read_on(self) -> bytes:
+        """Until there is a whole line."""
         deadline = time.monotonic() + self._timeout
-        received = bytearray()
+        received = bytearray(self._unread)
         while True:
-            request = self._write(request)
+            self._unsent = self._write(self._unsent)
             left = deadline - time.monotonic()
             if left <= 0:
                 raise Broken(f"gave no reply within {self._timeout:g} s", bytes(received))
             exited = self._process.poll() is not None
-            ready = self._selector.select(min(left, 0.01 if request else 0.5))
+            ready = self._selector.select(min(left, 0.01 if self._unsent else 0.5))
             if exited and not ready:  # something that it started still holds its stdout open
                 raise Broken(self._ending(), bytes(received))
             for key, _ in ready:
@@ -68,8 +78,7 @@ class LineProcess:
                     raise Broken(self._ending(), bytes(received))
                 received += chunk
                 if b"\n" in chunk:
-                    line, _, self._unread = bytes(received).partition(b"\n")
-                    return line
+                    return bytes(received)
                 if len(received) > MAX_LINE:
                     raise Broken(f"wrote a line of over {MAX_LINE // 2**20} MiB", bytes(received))
 
