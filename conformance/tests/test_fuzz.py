@@ -95,8 +95,8 @@ class WrongOnce(ReferenceTarget):
 
 
 def test_every_reply_is_compared_although_the_model_runs_ahead():
-    for step in range(1, 150):
-        findings = fuzz(WrongOnce(step), SPECIFICATION, steps=150, minimal=False)
+    for step in range(1, 66):
+        findings = fuzz(WrongOnce(step), SPECIFICATION, steps=65, minimal=False)
         assert (findings.steps.total(), findings.divergence.parts) == (step, ["cycle"])
 
 

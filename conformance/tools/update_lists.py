@@ -4,6 +4,7 @@ A target is only asked what it offers. Its known failures are what the model pre
 profile's defects on, so a failure of the real code can never list itself.
 """
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -18,9 +19,16 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import Model
 from vcspec.targets.registry import open_target, profile_of
+from vcspec_e2e.programs import CONTROL_PLANE
+from vcspec_e2e.provision import provide
 from vcspec_reference.profiles import Profile, Trait
 
 HEADER = "# Written by conformance/tools/update_lists.py. Each defect is in docs/defects.md.\n"
+SCHEMAS = FIXTURES.parent / "e2e" / "tests" / "data"
+LOCAL = {
+    "local": TargetSpec("local"),
+    "local-with-crds": TargetSpec("local", settings={"manifests": [str(SCHEMAS)]}),
+}
 
 
 def failing_step(case: Case, traits: frozenset[Trait]) -> int | None:
@@ -50,13 +58,14 @@ def predicted_failures(cases: Iterable[Case], profile: Profile) -> Iterator[Know
 
 
 def update(name: str) -> None:
-    with open_target(TargetSpec(name)) as target:
-        info, profile = target.info, profile_of(TargetSpec(name), target)
+    spec = LOCAL.get(name) or TargetSpec(name)
+    with open_target(spec) as target:
+        info, profile = target.info, profile_of(spec, target)
     cases = sorted(builtin_cases(), key=lambda case: case.id)
     left_out = [case.id for case in cases if why_not_applicable(case, info, profile)]
     _write(f"not-applicable/{name}.txt", "".join(f"{case}\n" for case in left_out))
     known = []
-    if name != "reference":  # which is the specification, and has no defect
+    if name in go_targets():
         applicable = [case for case in cases if case.id not in left_out]
         known = [entry.model_dump() for entry in predicted_failures(applicable, profile)]
         document = {"format": 1, "known_failures": known}
@@ -70,5 +79,6 @@ def _write(name: str, text: str) -> None:
 
 
 if __name__ == "__main__":
-    for argument in sys.argv[1:] or ["reference", *go_targets()]:
+    os.environ["PATH"] = provide(CONTROL_PLANE)
+    for argument in sys.argv[1:] or ["reference", *go_targets(), *LOCAL]:
         update(argument)

@@ -65,8 +65,9 @@ class Collector:
         if key not in self._cache or not self._expired(self._cache[key]):
             return True
         read = yield from wait_for(self.config.api.get(key))
-        if read.job is None:
+        if read.status != "ok":
             return read.status == "not_found"
+        assert read.job
         if not self._expired(read.job):
             return True
         delete = yield from wait_for(

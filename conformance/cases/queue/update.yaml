@@ -240,3 +240,16 @@ steps:
   - pop: before
   - pop: web
   - pop: after
+---
+name: same-tolerations
+title: An update that leaves the tolerations as they were is no change of them
+covers: [QUEUE-UPDATE-PARKED]
+given: {plugins: {Fit: {Pod/UpdatePodToleration: queue}}}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - update: {pod: web, tolerations: 0}
+  - expect: {parked: [web]}
+  - update: {pod: web, tolerations: 1}
+  - expect: {backoff: [web]}

@@ -150,3 +150,17 @@ steps:
   - mend: {call: attempt, of: loser}
   - advance: 100ms
   - expect: {bound: [resident, winner], unbound: [loser]}
+---
+name: urgent-for-one-retry
+title: A loser that finds no room on its retry waits as an ordinary pod
+covers: [SCHED-URGENT-RETRY]
+given: {workers: 2}
+steps:
+  - add_node: node-1
+  - stall: {call: attempt, of: loser}
+  - submit_pod: loser
+  - submit_pod: winner
+  - advance: 100ms
+  - mend: {call: attempt, of: loser}
+  - advance: 100ms
+  - expect: {attempts: {loser: 2}, pods: {loser: {urgency: null}}}
