@@ -35,6 +35,14 @@ def poll(api):
         time.sleep(0.5)
 
 
+def every_version(api):
+    listing = api.get(BATCH_JOBS.path())
+    yield from listing["items"]
+    for event in api.watch(BATCH_JOBS, "", listing["metadata"]["resourceVersion"]):
+        if event["type"] in ("ADDED", "MODIFIED"):
+            yield event["object"]
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--kubeconfig", type=Path)
@@ -45,9 +53,8 @@ def main():
     with connect(CONTEXT, faults.kubeconfig) as api:
         if faults.polls:
             threading.Thread(target=poll, args=[api]).start()
-        for event in api.watch(BATCH_JOBS, "", "0"):
-            job = event["object"]
-            if event["type"] in ("ADDED", "MODIFIED") and (due := deadline(job)):
+        for job in every_version(api):
+            if due := deadline(job):
                 wait = max(0, due - faults.early - time.time())
                 threading.Timer(wait, collect, [api, job, faults]).start()
 

@@ -91,7 +91,7 @@ def add_bystanders(create):
 def test_a_run_leaves_the_cluster_and_the_kubeconfig_as_they_were(plane, create, tmp_path):
     add_bystanders(create)
     before, kubeconfig = contents(plane), plane.kubeconfig.read_bytes()
-    cases = ["collector/delete/cascade", "collector/delete/already-going"]
+    cases = ["collector/delete/cascade", "collector/delete/finalizer"]
     cases += ["scheduler/placing/exact-fit", "admission/default-ttl/given"]
     nodes = ["--set", "made-up-nodes=true"]
     run = vcspec(plane, tmp_path, "run", *cases, "--target", TARGET, *nodes).finish()
@@ -106,7 +106,7 @@ def test_a_run_leaves_the_cluster_and_the_kubeconfig_as_they_were(plane, create,
 def test_a_run_that_is_cut_short_is_cleaned_up(plane, create, tmp_path, end):
     add_bystanders(create)
     before = contents(plane)
-    cases = ["collector/delete/already-going", "scheduler/waiting/room-is-freed"]
+    cases = ["collector/delete/finalizer", "scheduler/waiting/room-is-freed"]
     run = vcspec(plane, tmp_path, "run", *cases, "--target", TARGET, "--set", "made-up-nodes=true")
     (node, *_) = eventually(lambda: plane.api.items(NODES, labels.CASE))
     eventually(lambda: any(j["metadata"].get("finalizers") for j in plane.api.items(BATCH_JOBS)))
@@ -134,7 +134,9 @@ def test_it_recovers_from_throttling_a_dropped_watch_and_a_wrong_clock(
         if next(requests) % 20 == 0:
             return request.answer(429, {})
         url, headers = plane.api.server + request.path, dict(request.headers)
-        answer = upstream.urlopen(request.command, url, body, headers, preload_content=False)
+        answer = upstream.urlopen(
+            request.command, url, body=body, headers=headers, preload_content=False
+        )
         if "watch=true" not in request.path:
             return request.answer(answer.status, answer.data)
         request.protocol_version = "HTTP/1.1"
@@ -155,7 +157,8 @@ def test_it_recovers_from_throttling_a_dropped_watch_and_a_wrong_clock(
         config = write_kubeconfig(tmp_path / "config", server, token)
         spec = TargetSpec("cluster:test", settings={"kubeconfig": [str(config)]})
         run = run_cases(RunOptions(spec=spec, selectors=["collector/deadline/exact"]))
-    assert (run.error, run.cases[0].reason, run.cases[0].outcome) == (None, None, "passed")
+    assert run.error is None
+    assert (run.cases[0].reason, run.cases[0].outcome) == (None, "passed")
     assert next(job_watches) > 2
 
 

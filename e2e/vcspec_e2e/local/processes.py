@@ -39,8 +39,10 @@ class Processes:
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, name: str, command: Sequence[str]) -> None:
-        # Volcano's scheduler opens a debugging socket, by default in a folder that all share.
-        environment = os.environ | {"DEBUG_SOCKET_DIR": str(self.folder / name)}
+        # A process that is killed cannot remove its temporary files. And Volcano's scheduler opens
+        # a debugging socket, by default in a folder that all share.
+        own = {"TMPDIR": str(self.folder), "DEBUG_SOCKET_DIR": str(self.folder / name)}
+        environment = os.environ | own
         with self._lock, self._log(name).open("ab") as log:
             try:
                 self.running[name] = subprocess.Popen(
