@@ -21,6 +21,7 @@ from vcspec_reference.admission import MAX_TTL
 from vcspec_reference.clock import SECOND
 from vcspec_reference.scheduler import Scheduler
 
+FIT = frozenset({"Fit"})
 SMALL, LARGE = 10_000, 100_000
 MEGABYTES, GROWTH = 500, 15
 TTL_LIMIT = 1.5  # room for noise; a cost for each second would give two thousand million
@@ -34,7 +35,8 @@ def filled_queue(clock: VirtualClock, pods: int) -> SchedulingQueue:
     for number in range(pods):
         queued = queue.pop()
         assert queued
-        queued.rejectors = frozenset({"Fit"} if number % 2 else ())
+        if number % 2:
+            queued.rejectors = FIT
         queue.fail(queued)
     return queue
 
@@ -84,20 +86,20 @@ def collect(jobs: int, ttl: int = 600) -> None:
     assert (collector.config.api.jobs, clock.time) == ({}, ttl * SECOND)
 
 
-def best_of_three(work: Callable[[], None]) -> float:
-    times = []
-    for _ in range(3):
-        started = time.process_time()
+def cost(work: Callable[[], None], runs: int) -> float:
+    started = time.process_time()
+    for _ in range(runs):
         work()
-        times.append(time.process_time() - started)
-    return min(times)
+    return (time.process_time() - started) / runs
+
+
+def ratio(base: Callable[[], None], other: Callable[[], None], base_runs: int) -> float:
+    """Of the best of five each. `base` is repeated to last as long, and meet as much noise."""
+    bases, others = zip(*((cost(base, base_runs), cost(other, 1)) for _ in range(5)), strict=True)
+    return float(min(others) / min(bases))
 
 
 def main() -> None:
-    held = filled_queue(VirtualClock(0), LARGE), filled_collector(VirtualClock(0), LARGE, 600)
-    memory = peak_megabytes()
-    del held
-    print(f"{LARGE:,} pods and {LARGE:,} Jobs: {memory:.0f} MB for the whole process")
     growth = {}
     workloads: dict[str, Callable[[int], None]] = {
         "queue": drain_queue,
@@ -105,16 +107,19 @@ def main() -> None:
         "collector": collect,
     }
     for model, work in workloads.items():
-        small, large = (best_of_three(partial(work, size)) for size in (SMALL, LARGE))
-        growth[model] = large / small
-        print(f"{model}: {small:.2f} s, and {growth[model]:.1f} times that for ten times as many")
-    short, long = (best_of_three(partial(collect, SMALL, ttl)) for ttl in (600, MAX_TTL))
-    print(f"a TTL of {MAX_TTL} s costs {long / short:.2f} times one of 600 s")
+        growth[model] = ratio(partial(work, SMALL), partial(work, LARGE), LARGE // SMALL)
+        print(f"{model}: ten times the objects take {growth[model]:.1f} times the time")
+    longest = ratio(partial(collect, SMALL), partial(collect, SMALL, MAX_TTL), 1)
+    print(f"a TTL of {MAX_TTL} s costs {longest:.2f} times one of 600 s")
+    held = filled_queue(VirtualClock(0), LARGE), filled_collector(VirtualClock(0), LARGE, 600)
+    memory = peak_megabytes()
+    del held
+    print(f"{LARGE:,} pods and {LARGE:,} Jobs: {memory:.0f} MB for the whole process")
     conclude(
         {
             f"under {MEGABYTES} MB": memory < MEGABYTES,
             f"at most {GROWTH} times the time": max(growth.values()) <= GROWTH,
-            "the largest TTL costs only its events": long / short <= TTL_LIMIT,
+            "the largest TTL costs only its events": longest <= TTL_LIMIT,
         }
     )
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from vcspec_reference.ranked import Rank
 
 _INT64 = range(-(2**63), 2**63)
+_NO_LABELS: Mapping[str, str] = {}  # shared, since most pods have none
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,9 +19,9 @@ class Pod:
     namespace: str = "default"
     priority: int = 0
     urgency: str | None = None  # the annotation volcano.sh/scheduling-priority
-    labels: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=lambda: _NO_LABELS)
     tolerations: int = 0
-    affinity: Mapping[str, str] = field(default_factory=dict)  # labels of a pod it must run near
+    affinity: Mapping[str, str] = field(default_factory=lambda: _NO_LABELS)  # of a pod to run near
 
     @property
     def key(self) -> str:

@@ -1,47 +1,59 @@
 """A keyed priority queue, so that the models can say "the first" and stay fast."""
 
 import heapq
-import itertools
+from collections import OrderedDict
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 Rank = tuple[int, ...]
 
 
+class _Tie(OrderedDict[str, Value]):
+    """The values of one rank."""
+
+    __slots__ = ("rank",)
+    rank: Rank
+
+
 class Ranked(Generic[Value]):
     """Values by key, lowest rank first. Equal ranks keep the order in which they were put."""
 
     def __init__(self) -> None:
-        self._items: dict[str, tuple[Rank, int, str, Value]] = {}
-        self._heap: list[tuple[Rank, int, str, Value]] = []
-        self._serial = itertools.count()
+        self._by_key: dict[str, _Tie[Value]] = {}
+        self._by_rank: dict[Rank, _Tie[Value]] = {}
+        self._ranks: list[Rank] = []  # a heap
 
     def __len__(self) -> int:
-        return len(self._items)
+        return len(self._by_key)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._items
+        return key in self._by_key
 
     def put(self, key: str, value: Value, rank: Rank) -> None:
-        self._items[key] = item = (rank, next(self._serial), key, value)
-        heapq.heappush(self._heap, item)
+        self.remove(key)
+        if rank not in self._by_rank:
+            self._by_rank[rank] = _Tie()
+            self._by_rank[rank].rank = rank
+            heapq.heappush(self._ranks, rank)
+        self._by_key[key] = tie = self._by_rank[rank]
+        tie[key] = value
 
     def get(self, key: str) -> Value | None:
-        return self._items[key][3] if key in self._items else None
+        return self._by_key[key][key] if key in self._by_key else None
 
     def rank(self, key: str) -> Rank:
-        return self._items[key][0]
+        return self._by_key[key].rank
 
     def remove(self, key: str) -> None:
-        self._items.pop(key, None)
+        if key in self._by_key:
+            del self._by_key.pop(key)[key]
 
     def values(self) -> list[Value]:
-        return [item[3] for item in self._items.values()]
+        return [tie[key] for key, tie in self._by_key.items()]
 
     def first(self) -> Value | None:
-        while self._heap:
-            item = self._heap[0]
-            if self._items.get(item[2]) is item:
-                return item[3]
-            heapq.heappop(self._heap)  # removed or put again since
+        while self._ranks:
+            for value in self._by_rank[self._ranks[0]].values():
+                return value
+            del self._by_rank[heapq.heappop(self._ranks)]
         return None

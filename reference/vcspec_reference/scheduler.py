@@ -16,7 +16,7 @@ URGENT = "100"
 FIT = "Fit"
 
 
-@dataclass
+@dataclass(slots=True)
 class Submitted:
     """A pod as the API server has it."""
 
