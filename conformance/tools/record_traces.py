@@ -1,7 +1,8 @@
 """Records fixtures/traces from the real Go code: every case it can run, and generated scenarios."""
 
-import sys
 from collections.abc import Iterator
+
+import click
 
 from vcspec import traces
 from vcspec.cases.case import Scenario
@@ -28,7 +29,9 @@ def scenarios(target: Target, profile: Profile) -> Iterator[tuple[str, Scenario]
         yield f"generated/{number}", run.scenario
 
 
-def main(names: list[str]) -> None:
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(go_targets()))
+def main(names: tuple[str, ...]) -> None:
     for name in names or go_targets():
         path = FIXTURES / "traces" / f"{name}.jsonl.gz"
         with open_target(TargetSpec(name)) as target:
@@ -37,4 +40,4 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

@@ -97,8 +97,8 @@ steps:
   - advance: 100ms
   - edit_pod: {pod: web, labels: {version: two}}
   - expect: {absent: [web]}
+  - mend: {call: bind, of: web}      # first: whether a second copy finds room is a race in Volcano
   - mend: {call: next, of: web}
-  - mend: {call: bind, of: web}
   - advance: 100ms
   - expect: {bound: [web], attempts: {web: 1}, binds: {web: 1}}
 ---
