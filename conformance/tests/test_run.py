@@ -80,6 +80,12 @@ def test_a_known_failure_that_passes_fails_the_run(tmp_path):
     assert (ran.status, ran.outcomes) == (1, {"bad": "known", "good": "failed"})
 
 
+def test_a_racy_known_failure_may_fail_or_pass(tmp_path):
+    racy = "{{case: {}, defect: ours, racy: true}}".format
+    ran = with_known(tmp_path, racy("bad"), racy("good"))
+    assert (ran.status, ran.outcomes) == (0, {"bad": "known", "good": "passed"})
+
+
 def test_a_failure_at_another_step_than_the_known_one_is_new(tmp_path):
     ran = with_known(tmp_path, "{case: bad, defect: ours, step: 1}")
     assert (ran.status, ran.outcomes["bad"]) == (1, "failed")

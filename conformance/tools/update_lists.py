@@ -67,7 +67,10 @@ def update(name: str) -> None:
     known = []
     if name in go_targets():
         applicable = [case for case in cases if case.id not in left_out]
-        known = [entry.model_dump() for entry in predicted_failures(applicable, profile)]
+        known = [
+            entry.model_dump(exclude_unset=True)
+            for entry in predicted_failures(applicable, profile)
+        ]
         document = {"format": 1, "known_failures": known}
         _write(f"known-failures/{name}.yaml", HEADER + yaml.safe_dump(document, sort_keys=False))
     print(f"{name}: {len(left_out)} not applicable, {len(known)} known failures")

@@ -20,6 +20,8 @@ def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
     missing = sorted(needs(scenario) - target.offers[scenario.subject])
     if MODEL_ONLY.intersection(missing):
         return "model only"
+    if reason := target.why_not(scenario):
+        return reason
     features = FEATURES[scenario.subject]
     words = [f"{need} ({features[need]})" if need in features else need for need in missing]
     return f"the target does not offer {', '.join(words)}" if missing else None

@@ -23,6 +23,9 @@ class KnownFailure(Strict):
     step: Annotated[int, Field(ge=1)] | None = None
     """The step at which it fails. A failure at any other is a new one."""
 
+    racy: bool = False
+    """A race in the target decides whether the defect shows, so a pass is no sign of a fix."""
+
 
 class KnownFailureFile(Strict):
     format: FormatVersion = 1
@@ -58,7 +61,7 @@ def judge(result: CaseResult, known: Mapping[str, KnownFailure]) -> None:
     entry = known.get(result.id)
     if entry is None:
         return
-    if result.outcome == "passed":
+    if result.outcome == "passed" and not entry.racy:
         result.outcome = "failed"
         result.reason = f"it passes, but is listed as a known failure ({entry.defect}); unlist it"
     elif result.failure and entry.step not in (None, result.failure.step):

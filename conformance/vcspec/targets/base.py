@@ -24,6 +24,8 @@ class TargetInfo:
     offers: Mapping[Subject, frozenset[str]]
     profile: str | None = None  # the one that it says it follows
     feature_gates: Mapping[str, bool] = field(default_factory=dict)
+    why_not: Callable[[Scenario], str | None] = field(default=lambda scenario: None, compare=False)
+    """Its own reason to leave a scenario out, where offers cannot say it or do not explain it."""
 
 
 @dataclass(frozen=True)

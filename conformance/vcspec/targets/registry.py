@@ -15,6 +15,7 @@ from vcspec_reference.profiles import PROFILES, Profile
 DEFAULT_PROFILE = "volcano"
 LIVE = {
     "local": "real etcd and Kubernetes control plane processes, without containers",
+    "local-volcano": "the same, with Volcano's controller manager, webhook and agent scheduler",
     "cluster:CONTEXT": "a cluster that you already have, by its kubeconfig context",
     "kind": "a new kind cluster with Volcano",
 }
