@@ -17,9 +17,9 @@ from vcspec_reference import (
     SchedulingQueue,
     VirtualClock,
 )
-from vcspec_reference.admission import MAX_TTL
+from vcspec_reference.admission.admission import MAX_TTL
 from vcspec_reference.clock import SECOND
-from vcspec_reference.scheduler import Scheduler
+from vcspec_reference.scheduler.scheduler import Scheduler
 
 FIT = frozenset({"Fit"})
 SMALL, LARGE = 10_000, 100_000

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from vcspec_reference import Pod, VirtualClock
-from vcspec_reference.scheduler import Scheduler
+from vcspec_reference.scheduler.scheduler import Scheduler
 
 names = st.sampled_from("abc")
 cpus = st.integers(1, 2)

@@ -2,14 +2,14 @@
 
 from vcspec_reference.calls import Reply
 from vcspec_reference.clock import VirtualClock, WallClock
-from vcspec_reference.collector import Collector, CollectorConfig
-from vcspec_reference.events import Event
-from vcspec_reference.job_api import JobApi
-from vcspec_reference.jobs import Job
-from vcspec_reference.pods import Pod, QueuedPod
+from vcspec_reference.collector.collector import Collector, CollectorConfig
+from vcspec_reference.collector.job_api import JobApi
+from vcspec_reference.collector.jobs import Job
 from vcspec_reference.profiles import PROFILES, Trait
-from vcspec_reference.queue import Places, SchedulingQueue
-from vcspec_reference.queue_config import QueueConfig
+from vcspec_reference.queue.config import QueueConfig
+from vcspec_reference.queue.events import Event
+from vcspec_reference.queue.pods import Pod, QueuedPod
+from vcspec_reference.queue.scheduling_queue import Places, SchedulingQueue
 
 __all__ = [
     "PROFILES",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from vcspec_reference.jobs import Job
+from vcspec_reference.collector.jobs import Job
 
 Status = Literal["ok", "not_found", "conflict", "error"]
 

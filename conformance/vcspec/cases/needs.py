@@ -8,7 +8,7 @@ from vcspec.cases.values import Subject
 from vcspec.cases.verbs import VERBS
 from vcspec.cases.verbs.collector import SetPhase
 from vcspec.cases.verbs.common import Advance
-from vcspec_reference.jobs import FINISHED
+from vcspec_reference.collector.jobs import FINISHED
 
 LONG_WAIT = 20_000
 MODEL_ONLY = frozenset({"step_clock", "skew-warnings"})

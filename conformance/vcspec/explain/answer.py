@@ -10,9 +10,9 @@ from vcspec.errors import suggestion
 from vcspec.explain.stray import FieldPath, stray_ttls
 from vcspec.explain.times import GO_ZERO_TIME, LAST_TIME, format_span, format_time, parse_time
 from vcspec.yamlfile import Plain, line_of, typed
-from vcspec_reference.admission import TTL, Admission
+from vcspec_reference.admission.admission import TTL, Admission
 from vcspec_reference.clock import SECOND
-from vcspec_reference.jobs import FINISHED, Job, NoFinishTime, deadline
+from vcspec_reference.collector.jobs import FINISHED, Job, NoFinishTime, deadline
 
 API_VERSION = "batch.volcano.sh/v1alpha1"
 

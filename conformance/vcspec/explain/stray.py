@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from vcspec_reference.admission import TTL
+from vcspec_reference.admission.admission import TTL
 
 FieldPath = tuple[str | int, ...]
 

@@ -9,7 +9,7 @@ from vcspec.cases.state import Reply
 from vcspec.cases.verbs import Step, admission
 from vcspec.generate.dice import Dice
 from vcspec.generate.moves import Moves
-from vcspec_reference.admission import MAX_TTL, TTL
+from vcspec_reference.admission.admission import MAX_TTL, TTL
 
 QUEUES = ("team", "batch")
 TTLS = (None, 0, 1, 600, MAX_TTL, MAX_TTL + 1, -1, "600", 1.5, 600.0, True)

@@ -9,7 +9,7 @@ from vcspec.cases.values import key_of
 from vcspec.cases.verbs import Step, collector, common
 from vcspec.generate.dice import Dice
 from vcspec.generate.moves import Moves
-from vcspec_reference.admission import MAX_TTL
+from vcspec_reference.admission.admission import MAX_TTL
 
 NAMES = ("a", "b", "other/a")
 TTLS = (None, 0, 0, 1, 2, 2, 5, 30, 3_000_000, MAX_TTL)

@@ -10,7 +10,7 @@ from vcspec.cases.verbs import Step, queue
 from vcspec.cases.verbs.common import Advance
 from vcspec.generate.dice import Dice
 from vcspec.generate.moves import Moves
-from vcspec_reference.queue import SWEEP_PERIOD
+from vcspec_reference.queue.scheduling_queue import SWEEP_PERIOD
 
 NAMES = ("a", "b", "c", "d", "other/a")
 PLUGINS = ("Fit", "Quota", "PodTopologySpread")

@@ -10,9 +10,9 @@ from vcspec.cases.given import Given
 from vcspec.cases.state import State
 from vcspec.cases.verbs import VERBS, collector
 from vcspec.runner.results import Moment
-from vcspec_reference.backoff import doubling
 from vcspec_reference.clock import whole_second
-from vcspec_reference.jobs import FINISHED, Job, NoFinishTime, deadline
+from vcspec_reference.collector.jobs import FINISHED, Job, NoFinishTime, deadline
+from vcspec_reference.queue.backoff import doubling
 
 _PLACES = {"active": "activeQ", "backoff": "backoffQ", "parked": "parked", "in_flight": "in flight"}
 _JOB_VERBS = ("create_job", "run_job", "set_phase", "set_ttl")

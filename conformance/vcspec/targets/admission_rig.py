@@ -5,7 +5,7 @@ from typing import Any
 from vcspec.cases.given import DEFAULT_TTL, Given
 from vcspec.cases.state import State
 from vcspec.cases.verbs import admission as verbs
-from vcspec_reference.admission import Admission, Queue
+from vcspec_reference.admission.admission import Admission, Queue
 
 
 class AdmissionRig:

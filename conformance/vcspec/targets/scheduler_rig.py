@@ -10,7 +10,7 @@ from vcspec.targets.fault_rig import FaultRig
 from vcspec.targets.queue_rig import details, new_pod, places
 from vcspec_reference import Trait
 from vcspec_reference.clock import Clock
-from vcspec_reference.scheduler import Scheduler
+from vcspec_reference.scheduler.scheduler import Scheduler
 
 
 class SchedulerRig(FaultRig):

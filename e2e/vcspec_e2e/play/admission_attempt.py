@@ -16,7 +16,7 @@ from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES, Object
 from vcspec_e2e.play.attempt import Attempt
 from vcspec_e2e.play.jobs import NO_SCHEDULER, TTL
 from vcspec_e2e.play.stage import Stage
-from vcspec_reference.admission import MAX_TTL
+from vcspec_reference.admission.admission import MAX_TTL
 
 _DRY_RUN = {"dryRun": "All"}
 _QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from outside

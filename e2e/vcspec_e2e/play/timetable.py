@@ -14,7 +14,7 @@ from vcspec.cases.verbs import collector as verbs
 from vcspec.cases.verbs.common import Advance, Start
 from vcspec.cases.verbs.expect import Expect
 from vcspec_reference.clock import whole_second
-from vcspec_reference.jobs import FINISHED
+from vcspec_reference.collector.jobs import FINISHED
 
 HEADROOM = 700  # that an action gets before a deadline that it bears on
 

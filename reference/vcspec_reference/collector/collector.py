@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from vcspec_reference.calls import Task, resume, wait_for
 from vcspec_reference.clock import Clock, WallClock
-from vcspec_reference.job_api import JobApi
-from vcspec_reference.jobs import Job, NoFinishTime, awaits_collection, deadline
+from vcspec_reference.collector.job_api import JobApi
+from vcspec_reference.collector.jobs import Job, NoFinishTime, awaits_collection, deadline
+from vcspec_reference.collector.workqueue import WorkQueue
 from vcspec_reference.profiles import Trait
-from vcspec_reference.workqueue import WorkQueue
 
 
 @dataclass(frozen=True, kw_only=True)

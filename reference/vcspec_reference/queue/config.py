@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from vcspec_reference.clock import SECOND, Clock, WallClock
-from vcspec_reference.events import Hints
-from vcspec_reference.pods import Pod
 from vcspec_reference.profiles import Trait
+from vcspec_reference.queue.events import Hints
+from vcspec_reference.queue.pods import Pod
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from dataclasses import replace
 
 from vcspec_reference.calls import Faults, Reply
-from vcspec_reference.jobs import Job
+from vcspec_reference.collector.jobs import Job
 
 
 class JobApi:

@@ -2,8 +2,8 @@
 
 from collections import Counter, OrderedDict
 
-from vcspec_reference.backoff import doubling
 from vcspec_reference.clock import SECOND, Clock
+from vcspec_reference.queue.backoff import doubling
 from vcspec_reference.ranked import Ranked
 
 FIRST_RETRY = 5

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from vcspec_reference.backoff import BackoffQueue
 from vcspec_reference.clock import SECOND, next_tick
-from vcspec_reference.events import (
+from vcspec_reference.profiles import Trait
+from vcspec_reference.queue.backoff import BackoffQueue
+from vcspec_reference.queue.config import QueueConfig
+from vcspec_reference.queue.events import (
     ANY,
     Event,
     Wake,
@@ -15,9 +17,7 @@ from vcspec_reference.events import (
     update_events,
     wake_for,
 )
-from vcspec_reference.pods import Pod, QueuedPod, order
-from vcspec_reference.profiles import Trait
-from vcspec_reference.queue_config import QueueConfig
+from vcspec_reference.queue.pods import Pod, QueuedPod, order
 from vcspec_reference.ranked import Ranked
 
 SWEEP_PERIOD = 30 * SECOND

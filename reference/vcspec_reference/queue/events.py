@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-from vcspec_reference.pods import Pod, QueuedPod
+from vcspec_reference.queue.pods import Pod, QueuedPod
 
 ANY = "*"
 

@@ -1,8 +1,8 @@
 """backoffQ: how long a pod waits after a failure, and when it is let out."""
 
 from vcspec_reference.clock import SECOND, Clock, next_tick, whole_second
-from vcspec_reference.pods import QueuedPod, order
-from vcspec_reference.queue_config import QueueConfig
+from vcspec_reference.queue.config import QueueConfig
+from vcspec_reference.queue.pods import QueuedPod, order
 from vcspec_reference.ranked import Ranked
 
 

@@ -3,14 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
-from vcspec_reference.binder import Node, candidates, claim
 from vcspec_reference.calls import Faults, Reply, Task, resume, wait_for
 from vcspec_reference.clock import Clock
-from vcspec_reference.events import Event
-from vcspec_reference.pods import Pod, QueuedPod
 from vcspec_reference.profiles import Trait
-from vcspec_reference.queue import SchedulingQueue
-from vcspec_reference.queue_config import QueueConfig
+from vcspec_reference.queue.config import QueueConfig
+from vcspec_reference.queue.events import Event
+from vcspec_reference.queue.pods import Pod, QueuedPod
+from vcspec_reference.queue.scheduling_queue import SchedulingQueue
+from vcspec_reference.scheduler.binder import Node, candidates, claim
 
 URGENT = "100"
 FIT = "Fit"

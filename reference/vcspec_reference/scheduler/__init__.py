@@ -1,0 +1,1 @@
+"""The scheduler around the queue."""
