@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measuring import VCSPEC, conclude, seconds_of
 
-from vcspec_e2e.programs import CONTROL_PLANE
+from vcspec_e2e.clusters.programs import CONTROL_PLANE
 from vcspec_e2e.provision import provide
 
 GOAL = 120.0

@@ -19,7 +19,7 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import Model
 from vcspec.targets.registry import open_target, profile_of
-from vcspec_e2e.programs import CONTROL_PLANE
+from vcspec_e2e.clusters.programs import CONTROL_PLANE
 from vcspec_e2e.provision import provide
 from vcspec_reference.profiles import Profile, Trait
 

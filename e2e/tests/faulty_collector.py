@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from vcspec_e2e.clusters.local.credentials import CONTEXT
 from vcspec_e2e.kube.api import ApiError
 from vcspec_e2e.kube.kubeconfig import connect
 from vcspec_e2e.kube.resources import BATCH_JOBS, condition, from_timestamp
-from vcspec_e2e.local.credentials import CONTEXT
 
 
 def deadline(job):

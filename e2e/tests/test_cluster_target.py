@@ -18,12 +18,12 @@ from vcspec.runner.run import RunOptions, run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
 from vcspec_e2e import labels
-from vcspec_e2e.kube import pulse, resources
+from vcspec_e2e.clusters.local import components
+from vcspec_e2e.clusters.local.credentials import ADMIN, CONTEXT
+from vcspec_e2e.clusters.local.plane import ControlPlane
+from vcspec_e2e.kube import manifests, pulse, resources
 from vcspec_e2e.kube.resources import BATCH_JOBS, DEPLOYMENTS, NAMESPACES, NODES, PODS
-from vcspec_e2e.local import components, manifests
-from vcspec_e2e.local.credentials import ADMIN, CONTEXT
-from vcspec_e2e.local.plane import ControlPlane
-from vcspec_e2e.play.jobs import TTL, BatchJobs, pod_spec
+from vcspec_e2e.subjects.collector.jobs import TTL, BatchJobs, pod_spec
 
 pytestmark = pytest.mark.live
 

@@ -11,11 +11,11 @@ from vcspec.cli.clean import command as clean
 from vcspec.errors import InputError, TargetError
 from vcspec.targets.base import TargetSpec
 from vcspec_e2e import provision, targets
-from vcspec_e2e.flags import has_controller
-from vcspec_e2e.kind import chart_arguments
+from vcspec_e2e.clusters.flags import has_controller
+from vcspec_e2e.clusters.kind.target import chart_arguments
+from vcspec_e2e.clusters.programs import CONTROL_PLANE
+from vcspec_e2e.kube import manifests
 from vcspec_e2e.kube.kubeconfig import connect
-from vcspec_e2e.local import manifests
-from vcspec_e2e.programs import CONTROL_PLANE
 from vcspec_e2e.settings import KindSettings, LocalSettings, parse
 
 

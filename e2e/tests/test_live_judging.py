@@ -9,34 +9,34 @@ from vcspec.cases.case import Scenario
 from vcspec.cases.given import Given
 from vcspec.cases.verbs.expect import Expect
 from vcspec_e2e.kube.kubeconfig import connect
-from vcspec_e2e.play.admission_attempt import AdmissionAttempt
-from vcspec_e2e.play.stage import Behind, Stage
+from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.subjects.admission.attempt import AdmissionAttempt
 
 KEPT, GONE = Expect(kept=["a"]), Expect(gone=["a"])
 
 
 @pytest.fixture(scope="module")
-def stage(tmp_path_factory):
+def run(tmp_path_factory):
     config = tmp_path_factory.mktemp("judging") / "config"
     with (
         serving(lambda request: request.answer(200, {})) as server,
         connect("test", write_kubeconfig(config, server)) as api,
-        closing(Stage(api, tolerance=0.05, patience=1)) as stage,
+        closing(LiveRun(api, tolerance=0.05, patience=1)) as run,
     ):
-        yield stage
+        yield run
 
 
 @pytest.fixture
-def judge(stage, monkeypatch):
+def judge(run, monkeypatch):
     """Of a Job that is `before`, and `after` once the collector has caught up."""
 
     def judge(step, before, after, stalled=False, overdue=-0.2):
-        monkeypatch.setattr(stage.pulse, "upset_since", lambda _: "stalled" if stalled else None)
+        monkeypatch.setattr(run.pulse, "upset_since", lambda _: "stalled" if stalled else None)
         seen = [before]
-        attempt = AdmissionAttempt(stage, Scenario("admission", Given(), ()))
+        attempt = AdmissionAttempt(run, Scenario("admission", Given(), ()))
         state = attempt.judge(
             step,
-            stage.pulse.earliest() - overdue,
+            run.pulse.earliest() - overdue,
             lambda: {"objects": {} if seen[-1] == "gone" else {"a": seen[-1]}},
             lambda since: seen.append(after),
         )

@@ -12,7 +12,7 @@ from vcspec.cases.verbs.collector import CreateJob, SetPhase, SetTtl, Stop
 from vcspec.cases.verbs.common import Advance
 from vcspec.cases.verbs.expect import Expect
 from vcspec_e2e.live import ATTEMPTS
-from vcspec_e2e.play.timetable import HEADROOM, timetable
+from vcspec_e2e.subjects.collector.timetable import HEADROOM, timetable
 
 FINISH = (CreateJob(job="a", ttl=2), SetPhase(job="a"))
 

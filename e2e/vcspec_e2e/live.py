@@ -7,24 +7,30 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 
-from vcspec.cases.case import Case, Scenario
-from vcspec.cases.needs import duration, needs
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
-from vcspec.errors import TargetError
-from vcspec.targets.base import Outcome, Session, Target, TargetInfo
-from vcspec_e2e.play.admission_attempt import AdmissionAttempt
-from vcspec_e2e.play.attempt import Attempt
-from vcspec_e2e.play.collector import Collector
-from vcspec_e2e.play.collector_attempt import CollectorAttempt
-from vcspec_e2e.play.scheduler import Schedulers
-from vcspec_e2e.play.scheduler_attempt import SchedulerAttempt, order_matters
-from vcspec_e2e.play.stage import Behind, Stage
-from vcspec_e2e.play.turns import Turns
+from vcspec.target_api import (
+    Case,
+    Outcome,
+    Reply,
+    Scenario,
+    Session,
+    Target,
+    TargetError,
+    TargetInfo,
+    duration,
+    needs,
+)
+from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.subjects.admission.attempt import AdmissionAttempt
+from vcspec_e2e.subjects.attempt import Attempt
+from vcspec_e2e.subjects.collector.attempt import CollectorAttempt
+from vcspec_e2e.subjects.collector.subject import Collector
+from vcspec_e2e.subjects.scheduler.attempt import SchedulerAttempt, order_matters
+from vcspec_e2e.subjects.scheduler.subject import Schedulers
+from vcspec_e2e.turns import Turns
 
 # Each attempt at a case: how far its actions run ahead (ms), and whether it runs alone.
 ATTEMPTS = ((0, False), (1000, False), (2000, False), (3000, True), (6000, True), (12_000, True))
-_SIDE_BY_SIDE: dict[Subject, int] = {"collector": 12, "scheduler": 5, "admission": 2, "queue": 1}
+_SIDE_BY_SIDE: dict[str, int] = {"collector": 12, "scheduler": 5, "admission": 2, "queue": 1}
 
 
 @dataclass
@@ -38,7 +44,7 @@ class Verdicts:
 @dataclass(frozen=True, kw_only=True)
 class Cluster:
     info: TargetInfo
-    stage: Stage
+    run: LiveRun
     collector: Collector
     schedulers: Schedulers
     check_components: Callable[[], None] = lambda: None
@@ -51,7 +57,7 @@ class LiveTarget(Target):
         """Takes over what is on `stack`."""
         self.info = cluster.info
         self._cluster = cluster
-        self._turns: dict[Subject, Turns] = {subject: Turns() for subject in _SIDE_BY_SIDE}
+        self._turns: dict[str, Turns] = {subject: Turns() for subject in _SIDE_BY_SIDE}
         self._arranging = threading.Lock()
         self._stack = stack.pop_all()
 
@@ -60,12 +66,12 @@ class LiveTarget(Target):
         """Plays the whole case first, since only an attempt that kept up may be reported."""
         verdicts = self._cluster.verdicts
         try:
-            replies = self._play(scenario)
-            self._cluster.stage.check()
+            replies = self._replies(scenario)
+            self._cluster.run.check()
             self._cluster.check_components()
         except TargetError:
             verdicts.broke = True
-            self._cluster.stage.check()  # a dead process says more than the request that it failed
+            self._cluster.run.check()  # a dead process says more than the request that it failed
             raise
         verdicts.failed |= bool(list(scenario.steps[len(replies) - 1].mismatches(replies[-1])))
         remaining = iter(replies)
@@ -88,7 +94,7 @@ class LiveTarget(Target):
             for pool in pools.values():
                 pool.shutdown(wait=False, cancel_futures=True)
             if not all(future.done() for future in futures):
-                self._cluster.stage.close()
+                self._cluster.run.close()
             for pool in pools.values():
                 pool.shutdown()
 
@@ -105,14 +111,14 @@ class LiveTarget(Target):
                 "which it must do nothing prove nothing; is it running?"
             )
 
-    def _play(self, scenario: Scenario) -> list[Reply]:
+    def _replies(self, scenario: Scenario) -> list[Reply]:
         turns, cause = self._turns[scenario.subject], None
         for lead, alone in ATTEMPTS:
             with turns.alone() if alone or _runs_alone(scenario) else turns.together():
                 try:
                     attempt = self._attempt(scenario, lead)
                     try:
-                        return attempt.play()
+                        return attempt.take_steps()
                     finally:
                         with suppress(TargetError):  # the run's end removes it, or says why not
                             attempt.close()
@@ -122,14 +128,14 @@ class LiveTarget(Target):
 
     def _attempt(self, scenario: Scenario, lead: int) -> Attempt:
         cluster = self._cluster
-        cluster.stage.check()
+        cluster.run.check()
         if scenario.subject == "collector":
             with self._arranging:
                 cluster.collector.arrange(scenario.given.running, scenario.given.workers)
-            return CollectorAttempt(cluster.stage, scenario, cluster.collector, lead)
+            return CollectorAttempt(cluster.run, scenario, cluster.collector, lead)
         if scenario.subject == "scheduler":
-            return SchedulerAttempt(cluster.stage, scenario, cluster.schedulers)
-        return AdmissionAttempt(cluster.stage, scenario)
+            return SchedulerAttempt(cluster.run, scenario, cluster.schedulers)
+        return AdmissionAttempt(cluster.run, scenario)
 
 
 def _runs_alone(scenario: Scenario) -> bool:

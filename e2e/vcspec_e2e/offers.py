@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vcspec_e2e.kube.api import Api
 from vcspec_e2e.kube.resources import POLICIES, POLICY_BINDINGS, VOLCANO_JOBS, WEBHOOKS, Object
-from vcspec_e2e.play.jobs import JobKind
+from vcspec_e2e.subjects.collector.jobs import JobKind
 from vcspec_reference.profiles import PROFILES
 
 PODS_ONLY = frozenset({"submit_pod", "edit_pod", "remove_pod", "priorities"})

@@ -12,8 +12,8 @@ from typing import NoReturn
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from vcspec.errors import TargetError
-from vcspec_e2e.programs import CONTROL_PLANE, KIND, Programs
+from vcspec.target_api import TargetError
+from vcspec_e2e.clusters.programs import CONTROL_PLANE, KIND, Programs
 
 _JOBS = {
     "local": (CONTROL_PLANE, ["vcspec", "run", "--target", "local"]),

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 
-from vcspec.errors import TargetError
-from vcspec.targets.base import Target, TargetSpec
+from vcspec.target_api import Target, TargetError, TargetSpec
 from vcspec_e2e.settings import ClusterSettings, KindSettings, LocalSettings, parse
 
 
@@ -25,7 +24,7 @@ def _starting() -> Iterator[ExitStack]:
 def local(spec: TargetSpec) -> Target:
     settings = parse(LocalSettings, spec.settings)
     with _starting() as stack:
-        from vcspec_e2e.local.target import start
+        from vcspec_e2e.clusters.local.target import start
 
         return start(settings, spec.timeout, stack)
 
@@ -33,7 +32,7 @@ def local(spec: TargetSpec) -> Target:
 def cluster(spec: TargetSpec) -> Target:
     settings = parse(ClusterSettings, spec.settings)
     with _starting() as stack:
-        from vcspec_e2e.existing import attach
+        from vcspec_e2e.clusters.existing.target import attach
 
         return attach(spec.name, spec.name.partition(":")[2], settings, spec.timeout, stack)
 
@@ -41,7 +40,7 @@ def cluster(spec: TargetSpec) -> Target:
 def kind(spec: TargetSpec) -> Target:
     settings = parse(KindSettings, spec.settings)
     with _starting() as stack:
-        from vcspec_e2e.kind import create
+        from vcspec_e2e.clusters.kind.target import create
 
         return create(settings, spec.timeout, stack)
 
@@ -50,8 +49,8 @@ def clean(spec: TargetSpec) -> list[str]:
     """Removes what any run left in a cluster, and names it."""
     settings = parse(ClusterSettings, spec.settings)
     with _starting():
+        from vcspec_e2e.clusters.sweep import sweep
         from vcspec_e2e.kube.kubeconfig import connect
-        from vcspec_e2e.sweep import sweep
 
         with connect(spec.name.partition(":")[2], settings.kubeconfig) as api:
             return sweep(api, run=None)

@@ -12,7 +12,7 @@ import urllib3
 from kubernetes.client import Configuration
 from kubernetes.client.rest import RESTClientObject
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 from vcspec_e2e.kube.resources import Object, Resource
 
 PATIENCE = 10.0  # seconds for which a request is tried again

@@ -15,7 +15,7 @@ from kubernetes.client import Configuration
 from kubernetes.config import kube_config
 from kubernetes.config.config_exception import ConfigException
 
-from vcspec.errors import InputError, suggestion
+from vcspec.target_api import InputError, suggestion
 from vcspec_e2e.kube.api import Api
 
 _LIBRARY: Any = kube_config  # it has no annotations

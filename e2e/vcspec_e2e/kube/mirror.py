@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.pulse import Pulse
 from vcspec_e2e.kube.resources import Object, Resource, from_timestamp

@@ -5,7 +5,7 @@ import threading
 import time
 from email.utils import parsedate_to_datetime
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 from vcspec_e2e.kube.api import Api
 
 STALL = 1.0  # seconds: a longer pause makes what was timed meanwhile untrustworthy

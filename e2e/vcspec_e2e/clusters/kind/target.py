@@ -12,13 +12,10 @@ from pathlib import Path
 from pytest_kubernetes.options import ClusterOptions
 from pytest_kubernetes.providers.kind import KindManagerBase
 
-from vcspec import yamlfile
-from vcspec.errors import InputError, TargetError
-from vcspec.resources import FIXTURES
-from vcspec.text import printable
-from vcspec_e2e.existing import attach
+from vcspec.target_api import FIXTURES, InputError, TargetError, printable, yamlfile
+from vcspec_e2e.clusters.existing.target import attach
+from vcspec_e2e.clusters.programs import KIND
 from vcspec_e2e.live import LiveTarget, Verdicts
-from vcspec_e2e.programs import KIND
 from vcspec_e2e.settings import ClusterSettings, KindSettings
 
 _CHARTS = "https://volcano-sh.github.io/helm-charts"

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
+from vcspec_e2e.clusters.local.plane import UNTHROTTLED, ControlPlane
 from vcspec_e2e.kube.audit import COLLECTOR, SCHEDULER
-from vcspec_e2e.local.plane import UNTHROTTLED, ControlPlane
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import time
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 from vcspec_e2e import labels
 from vcspec_e2e.kube import resources
 from vcspec_e2e.kube.api import Api, ApiError

@@ -6,20 +6,20 @@ from functools import cache
 
 from vcspec_e2e import labels
 from vcspec_e2e.kube.resources import PODS, PRIORITY_CLASSES, Object, condition
-from vcspec_e2e.play.collector import Switch
-from vcspec_e2e.play.jobs import pod_spec
-from vcspec_e2e.play.probe import Probe, Taken
-from vcspec_e2e.play.stage import Stage
+from vcspec_e2e.run import LiveRun
+from vcspec_e2e.subjects.collector.jobs import pod_spec
+from vcspec_e2e.subjects.collector.subject import Switch
+from vcspec_e2e.subjects.probe import Probe, Taken
 
 
 class Schedulers:
     """The one that cases share and, where we can run more, one for each case that needs its own."""
 
     def __init__(
-        self, stage: Stage, name: str, switch_for: Callable[[str], Switch] | None = None
+        self, run: LiveRun, name: str, switch_for: Callable[[str], Switch] | None = None
     ) -> None:
-        self.stage = stage
-        self.namespace = cache(stage.new_namespace)
+        self.run = run
+        self.namespace = cache(run.new_namespace)
         self._switch_for = switch_for
         self._classes: dict[int, str] = {}
         self._lock = threading.RLock()
@@ -34,15 +34,15 @@ class Schedulers:
 
     def own(self) -> "Scheduler":
         assert self._switch_for, "only a target with a switch offers start and workers"
-        name = self.stage.new_name()
+        name = self.run.new_name()
         return Scheduler(self, name, self._switch_for(name))
 
     def priority_class(self, priority: int) -> str:
         """Priority 0 gets one too, or the pod could preempt, or take a cluster's default."""
         with self._lock:
             if priority not in self._classes:
-                name = self.stage.new_name()
-                self.stage.create(
+                name = self.run.new_name()
+                self.run.create(
                     PRIORITY_CLASSES, None, name, value=priority, preemptionPolicy="Never"
                 )
                 self._classes[priority] = name
@@ -56,14 +56,14 @@ class Scheduler:
         self._switch = switch
         self._baits: list[Object] = []
         self.running = switch is None
-        self.probe = Probe(all_.stage, "the scheduler", self._homeless_pod)
+        self.probe = Probe(all_.run, "the scheduler", self._homeless_pod)
         all_.probes.append(self.probe)
 
     def start(self, workers: int | None) -> None:
         assert self._switch
         self._switch.start(workers)
         self.running = True
-        self.probe(seconds=self._all.stage.patience)
+        self.probe(seconds=self._all.run.patience)
 
     def stop(self) -> None:
         assert self._switch
@@ -81,14 +81,14 @@ class Scheduler:
         )
 
     def _homeless_pod(self) -> Taken:
-        stage = self._all.stage
+        run = self._all.run
         for bait in [bait for bait in self._baits if self._tried(bait)]:
-            stage.api.delete(PODS, bait)  # or every new node would wake it
+            run.api.delete(PODS, bait)  # or every new node would wake it
             self._baits.remove(bait)
         spec = self.pod_spec("none", 1, 0)
-        pod = stage.create(PODS, self._all.namespace(), stage.new_name(), spec=spec)
+        pod = run.create(PODS, self._all.namespace(), run.new_name(), spec=spec)
         self._baits.append(pod)
-        return lambda: stage.pulse.latest() if self._tried(pod) else None
+        return lambda: run.pulse.latest() if self._tried(pod) else None
 
     def _tried(self, pod: Object) -> bool:
-        return bool(condition(self._all.stage.sighting(PODS, pod).latest, "PodScheduled"))
+        return bool(condition(self._all.run.sighting(PODS, pod).latest, "PodScheduled"))

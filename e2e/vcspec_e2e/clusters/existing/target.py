@@ -4,25 +4,21 @@ import sys
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from vcspec.cases.given import DEFAULT_TTL
-from vcspec.cases.values import Subject
-from vcspec.errors import TargetError
-from vcspec.targets.base import TargetInfo
-from vcspec.text import one_line
+from vcspec.target_api import DEFAULT_TTL, TargetError, TargetInfo, one_line
 from vcspec_e2e import labels, offers
-from vcspec_e2e.flags import flag_value, has_controller
+from vcspec_e2e.clusters.flags import flag_value, has_controller
+from vcspec_e2e.clusters.sweep import sweep
 from vcspec_e2e.kube import resources
 from vcspec_e2e.kube.api import Api
 from vcspec_e2e.kube.kubeconfig import connect
 from vcspec_e2e.kube.resources import Object, Resource, condition
 from vcspec_e2e.live import Cluster, LiveTarget, Verdicts
-from vcspec_e2e.play.admission_attempt import ttl_given_by_default
-from vcspec_e2e.play.collector import Collector
-from vcspec_e2e.play.jobs import BatchJobs, JobKind, VolcanoJobs
-from vcspec_e2e.play.scheduler import Schedulers
-from vcspec_e2e.play.stage import Stage
+from vcspec_e2e.run import LiveRun
 from vcspec_e2e.settings import ClusterSettings
-from vcspec_e2e.sweep import sweep
+from vcspec_e2e.subjects.admission.attempt import ttl_given_by_default
+from vcspec_e2e.subjects.collector.jobs import BatchJobs, JobKind, VolcanoJobs
+from vcspec_e2e.subjects.collector.subject import Collector
+from vcspec_e2e.subjects.scheduler.subject import Schedulers
 
 
 @dataclass(frozen=True)
@@ -88,11 +84,11 @@ def attach(
                     f"{found.deployment['metadata']['name']} restarted during the run"
                 )
 
-    stage = Stage(api, tolerance=settings.tolerance / 1000, patience=patience)
-    stack.callback(sweep, api, stage.run)
-    stack.enter_context(closing(stage))
+    run = LiveRun(api, tolerance=settings.tolerance / 1000, patience=patience)
+    stack.callback(sweep, api, run.id)
+    stack.enter_context(closing(run))
 
-    offered: dict[Subject, frozenset[str]] = {"collector": offers.of_collector(jobs, admission)}
+    offered: dict[str, frozenset[str]] = {"collector": offers.of_collector(jobs, admission)}
     kubelet = _has_kubelet(api)
     if kubelet and (isinstance(jobs, BatchJobs) or "unfinished-phases" not in jobs.offers):
         offered["collector"] |= {"run_job"}
@@ -102,10 +98,10 @@ def attach(
         )
     if admission.crd:
         offered["admission"] = admission.offers()
-        if ttl_given_by_default(stage, stage.new_namespace()) is None:
+        if ttl_given_by_default(run, run.new_namespace()) is None:
             offered["admission"] |= {"without:default_ttl"}
-        asking = stage.new_namespace({labels.DEFAULT_TTL: "true"})
-        if ttl_given_by_default(stage, asking) == DEFAULT_TTL:
+        asking = run.new_namespace({labels.DEFAULT_TTL: "true"})
+        if ttl_given_by_default(run, asking) == DEFAULT_TTL:
             offered["admission"] |= {"with:default_ttl"}
 
     notes = {
@@ -116,7 +112,7 @@ def attach(
         if settings.made_up_nodes
         else "cases that add nodes need --set made-up-nodes=true",
         "kubelet": "a real Job is run" if "run_job" in offered["collector"] else "no Job can run",
-        "clock": f"{stage.pulse.offset.low:+.2f} to {stage.pulse.offset.high:+.2f} s from ours",
+        "clock": f"{run.pulse.offset.low:+.2f} to {run.pulse.offset.high:+.2f} s from ours",
     }
     for topic, note in notes.items():
         print(f"{topic:10} {one_line(note)}", file=sys.stderr)
@@ -125,9 +121,9 @@ def attach(
     parts += [f"{jobs.resource.api_version} Jobs", *filter(None, [scheduler])]
     cluster = Cluster(
         info=TargetInfo(name, ", ".join(parts), offered, offers.profile(jobs, version)),
-        stage=stage,
-        collector=Collector(stage, jobs),
-        schedulers=Schedulers(stage, scheduler or ""),
+        run=run,
+        collector=Collector(run, jobs),
+        schedulers=Schedulers(run, scheduler or ""),
         check_components=check_components,
         verdicts=verdicts or Verdicts(),
     )

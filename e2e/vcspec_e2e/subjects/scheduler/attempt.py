@@ -3,22 +3,28 @@
 import math
 from collections import Counter
 
-from vcspec.cases.case import Scenario
-from vcspec.cases.state import Reply, State
-from vcspec.cases.values import key_of
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs import scheduler as verbs
-from vcspec.cases.verbs.common import Advance, Mend, Refuse, Start
-from vcspec.cases.verbs.expect import Expect
-from vcspec.errors import TargetError
+from vcspec.target_api import (
+    Advance,
+    Expect,
+    Mend,
+    Refuse,
+    Reply,
+    Scenario,
+    Start,
+    State,
+    Step,
+    TargetError,
+    key_of,
+)
+from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e import labels
 from vcspec_e2e.kube.api import ApiError
 from vcspec_e2e.kube.audit import Call
 from vcspec_e2e.kube.resources import NAMESPACES, NODES, PODS, Object, condition, to_timestamp
-from vcspec_e2e.play.attempt import Attempt, meets
-from vcspec_e2e.play.probe import QUIET
-from vcspec_e2e.play.scheduler import Schedulers
-from vcspec_e2e.play.stage import Behind, Stage
+from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.subjects.attempt import Attempt, meets
+from vcspec_e2e.subjects.probe import QUIET
+from vcspec_e2e.subjects.scheduler.subject import Schedulers
 
 URGENCY = "volcano.sh/scheduling-priority"
 
@@ -34,12 +40,12 @@ class SchedulerAttempt(Attempt):
     """A scheduler's timers count from its last failure and fire on whole seconds. So the case's
     clock may slip by whole seconds, to stay in the second in which that failure really came."""
 
-    def __init__(self, stage: Stage, scenario: Scenario, schedulers: Schedulers) -> None:
-        super().__init__(stage, scenario)
-        stage.mirror(PODS)
+    def __init__(self, run: LiveRun, scenario: Scenario, schedulers: Schedulers) -> None:
+        super().__init__(run, scenario)
+        run.mirror(PODS)
         self._own = not scenario.given.running or scenario.given.workers is not None
         self._scheduler = schedulers.own() if self._own else schedulers.shared()
-        self._case = stage.new_name()
+        self._case = run.new_name()
         self._now = scenario.given.start
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
@@ -56,10 +62,10 @@ class SchedulerAttempt(Attempt):
         if isinstance(step, Advance):
             self._now += step.by
         elif isinstance(step, Expect):
-            self.stage.sleep_until(self._moment(index))
+            self.run.sleep_until(self._moment(index))
             return {"state": self._expect(step)}
         else:
-            self.stage.sleep_until(self._moment(index))
+            self.run.sleep_until(self._moment(index))
             self._act(step)
         return {"state": self._view()}
 
@@ -67,16 +73,16 @@ class SchedulerAttempt(Attempt):
         if self._own:
             self._scheduler.stop()
         for name in self._pods.keys() - self._removed:
-            self.stage.api.delete(PODS, self._pods[name])
+            self.run.api.delete(PODS, self._pods[name])
         for node in self._nodes.values():
-            self.stage.api.delete(NODES, node)
+            self.run.api.delete(NODES, node)
 
     def _begin(self) -> None:
         given = self.scenario.given
         if self._own and given.running:
             self._scheduler.start(given.workers)
         self.place("default")
-        self._zero = math.ceil(self.stage.pulse.earliest())
+        self._zero = math.ceil(self.run.pulse.earliest())
 
     def _moment(self, index: int) -> float:
         """Early enough in its second for the next action to end within that second."""
@@ -105,7 +111,7 @@ class SchedulerAttempt(Attempt):
             raise Behind(f"a bind was retried before {step.verb} had ended")
         if not backing_off & timed.keys():
             first_binds = [binds[0].received for pod, binds in timed.items() if not self._node(pod)]
-            reached = max(first_binds, default=self.stage.pulse.earliest())
+            reached = max(first_binds, default=self.run.pulse.earliest())
             self._slip(math.floor(reached) + 1 - self._second_ends())
 
     def _slip(self, seconds: int) -> None:
@@ -132,19 +138,19 @@ class SchedulerAttempt(Attempt):
             )
 
         if self._scheduler.running and not self._scheduler.probe.deaf:
-            self.stage.wait(settled, self.stage.tolerance)
+            self.run.wait(settled, self.run.tolerance)
 
     def _expect(self, step: Expect) -> State:
         def view() -> State:
             """A retry may come some seconds late, and the case's clock then follows it."""
-            behind = math.floor(self.stage.pulse.latest()) + 1 - self._second_ends()
+            behind = math.floor(self.run.pulse.latest()) + 1 - self._second_ends()
             for late in range(behind + 1 if self._refused else 0):
                 if meets(step, self._view(self._second_ends() + late)):
                     self._slip(late)
                     break
             return self._view()
 
-        state = self.judge(step, self.stage.pulse.earliest(), view, self._catch_up)
+        state = self.judge(step, self.run.pulse.earliest(), view, self._catch_up)
         if self._slipped and order_matters(self.scenario) and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
         return state
@@ -156,7 +162,7 @@ class SchedulerAttempt(Attempt):
     # What the case can see.
 
     def _latest(self, pod: str) -> Object:
-        return self.stage.sighting(PODS, self._pods[pod]).latest
+        return self.run.sighting(PODS, self._pods[pod]).latest
 
     def _node(self, pod: str) -> str | None:
         real = self._latest(pod)["spec"].get("nodeName")
@@ -166,7 +172,7 @@ class SchedulerAttempt(Attempt):
         return key_of(pod) in self._refused and pod not in self._removed
 
     def _binds(self) -> dict[str, list[Call]]:
-        audit = self.stage.audit
+        audit = self.run.audit
         by_uid = {pod["metadata"]["uid"]: name for name, pod in self._pods.items()}
         by_name = {self.place(name): name for name in self._pods}
         binds: dict[str, list[Call]] = {}
@@ -197,7 +203,7 @@ class SchedulerAttempt(Attempt):
                     conditions[pod] = scheduled.get("reason", "")
                 elif pod in ahead:
                     conditions[pod] = "SchedulerError"  # all that the watch has kept is the bind
-        logged = {"binds": dict(binds)} if self.stage.audit else {}
+        logged = {"binds": dict(binds)} if self.run.audit else {}
         return {"nodes": nodes, "conditions": conditions, **logged}
 
     # The verbs.
@@ -206,12 +212,12 @@ class SchedulerAttempt(Attempt):
         self._scheduler.start(self.scenario.given.workers)
 
     def add_node(self, step: verbs.AddNode) -> None:
-        name, now = self.stage.new_name(), to_timestamp(self.stage.pulse.earliest())
+        name, now = self.run.new_name(), to_timestamp(self.run.pulse.earliest())
         room = {"cpu": str(step.cpu), "memory": "1Ti", "pods": "1000"}
         ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
         taint = {"key": labels.CASE, "value": self._case, "effect": "NoSchedule"}
         self._node_names[name], self._cpus[step.node] = step.node, step.cpu
-        self._nodes[step.node] = self.stage.create(
+        self._nodes[step.node] = self.run.create(
             NODES,
             None,
             name,
@@ -222,14 +228,14 @@ class SchedulerAttempt(Attempt):
         self._await_nodes()
 
     def remove_node(self, step: verbs.RemoveNode) -> None:
-        self.stage.api.delete(NODES, self._nodes.pop(step.node))
+        self.run.api.delete(NODES, self._nodes.pop(step.node))
         self._await_nodes()
 
     def _await_nodes(self) -> None:
         """Nodes and pods reach a scheduler by different watches, so a pod could overtake a node."""
         if self._scheduler.running:
             self._scheduler.probe()
-            self.stage.sleep_until(self.stage.pulse.earliest() + QUIET)
+            self.run.sleep_until(self.run.pulse.earliest() + QUIET)
 
     def submit_pod(self, step: verbs.SubmitPod) -> None:
         spec = self._scheduler.pod_spec(self._case, step.cpu, step.priority)
@@ -237,28 +243,26 @@ class SchedulerAttempt(Attempt):
         metadata = {"annotations": {} if step.urgency is None else {URGENCY: step.urgency}}
         namespace, name = self.place(step.pod)
         self._cpus[step.pod] = step.cpu
-        self._pods[step.pod] = self.stage.create(
-            PODS, namespace, name, metadata=metadata, spec=spec
-        )
+        self._pods[step.pod] = self.run.create(PODS, namespace, name, metadata=metadata, spec=spec)
 
     def edit_pod(self, step: verbs.EditPod) -> None:
         marks: Object = {}
         if step.labels is not None:
             old = self._latest(step.pod)["metadata"]["labels"]
-            marks = dict.fromkeys(old) | step.labels | {labels.RUN: self.stage.run}
-        touch = self.stage.new_name()
+            marks = dict.fromkeys(old) | step.labels | {labels.RUN: self.run.id}
+        touch = self.run.new_name()
         changes = {
             "metadata": {"labels": marks, "annotations": {"vcspec/touched": touch}},
             "spec": {"schedulingGates": None} if step.ungate else {},
         }
-        self.stage.api.patch(PODS.path_of(self._pods[step.pod]), changes)
-        self.stage.wait(
+        self.run.api.patch(PODS.path_of(self._pods[step.pod]), changes)
+        self.run.wait(
             lambda: touch in self._latest(step.pod)["metadata"].get("annotations", {}).values(),
-            self.stage.tolerance,
+            self.run.tolerance,
         )
 
     def remove_pod(self, step: verbs.RemovePod) -> None:
-        self.stage.api.delete(PODS, self._pods[step.pod])
+        self.run.api.delete(PODS, self._pods[step.pod])
         self._removed.add(step.pod)
 
     def refuse(self, step: Refuse) -> None:
@@ -270,20 +274,18 @@ class SchedulerAttempt(Attempt):
             self._refuse_binds(step.of, False)
 
     def _refuse_binds(self, pod: str, refuse: bool) -> None:
-        stage, (namespace, name) = self.stage, self.place(pod)
+        run, (namespace, name) = self.run, self.place(pod)
         mark = {labels.REFUSE_BIND + name: "true" if refuse else None}
-        stage.api.patch(NAMESPACES.path(None, namespace), {"metadata": {"labels": mark}})
-        if not stage.wait(
-            lambda: binds_are_refused(stage, namespace, name) == refuse, stage.patience
-        ):
+        run.api.patch(NAMESPACES.path(None, namespace), {"metadata": {"labels": mark}})
+        if not run.wait(lambda: binds_are_refused(run, namespace, name) == refuse, run.patience):
             raise TargetError("the policy that refuses binds does not take effect")
 
 
-def binds_are_refused(stage: Stage, namespace: str, pod: str) -> bool:
+def binds_are_refused(run: LiveRun, namespace: str, pod: str) -> bool:
     binding = {"metadata": {"name": pod}, "target": {"name": "nowhere"}}
     try:
         path = PODS.path(namespace, pod, "binding")
-        stage.api.request("POST", path, binding, query={"dryRun": "All"})
+        run.api.request("POST", path, binding, query={"dryRun": "All"})
     except ApiError as error:
         return "ValidatingAdmissionPolicy" in error.message
     return False

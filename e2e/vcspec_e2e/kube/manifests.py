@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vcspec import yamlfile
-from vcspec.errors import InputError
+from vcspec.target_api import InputError, yamlfile
 from vcspec_e2e import labels
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.resources import POLICY_BINDINGS, Object, Resource, condition

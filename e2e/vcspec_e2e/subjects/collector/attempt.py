@@ -4,24 +4,29 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
-from vcspec.cases.case import Scenario
-from vcspec.cases.state import Reply, State
-from vcspec.cases.values import key_of, name_of
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs import collector as verbs
-from vcspec.cases.verbs.common import Advance, Start
-from vcspec.cases.verbs.expect import Expect
-from vcspec.errors import TargetError
+from vcspec.target_api import (
+    Advance,
+    Expect,
+    Reply,
+    Scenario,
+    Start,
+    State,
+    Step,
+    TargetError,
+    key_of,
+    name_of,
+)
+from vcspec.target_api import collector_verbs as verbs
 from vcspec_e2e import labels
+from vcspec_e2e.clusters.sweep import release
 from vcspec_e2e.kube.audit import Call
 from vcspec_e2e.kube.mirror import Sighting
 from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
-from vcspec_e2e.play.attempt import Attempt, overshot
-from vcspec_e2e.play.collector import Collector
-from vcspec_e2e.play.jobs import TTL
-from vcspec_e2e.play.stage import Behind, Stage
-from vcspec_e2e.play.timetable import Slot, timetable
-from vcspec_e2e.sweep import release
+from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.subjects.attempt import Attempt, overshot
+from vcspec_e2e.subjects.collector.jobs import TTL
+from vcspec_e2e.subjects.collector.subject import Collector
+from vcspec_e2e.subjects.collector.timetable import Slot, timetable
 from vcspec_reference.clock import whole_second
 
 _RUN_SECONDS = 300  # for a real pod, whose image may have to be pulled
@@ -39,8 +44,8 @@ class CollectorAttempt(Attempt):
     """Real time may run past the case's clock. The view then leaves out what happened to a Job at
     or after a deadline that the case has yet to reach. Anything earlier shows, and fails it."""
 
-    def __init__(self, stage: Stage, scenario: Scenario, collector: Collector, lead: int) -> None:
-        super().__init__(stage, scenario)
+    def __init__(self, run: LiveRun, scenario: Scenario, collector: Collector, lead: int) -> None:
+        super().__init__(run, scenario)
         self._collector = collector
         self._jobs = collector.jobs
         self._lead = lead
@@ -50,13 +55,13 @@ class CollectorAttempt(Attempt):
         self._zero_of: dict[str, int] = {}  # as it was when each Job finished: run_job moves it
         self._made: dict[str, _Made] = {}
         self._acted = -math.inf  # when the last action ended
-        stage.mirror(self._jobs.resource)
+        run.mirror(self._jobs.resource)
 
     def perform(self, index: int, step: Step) -> Reply:
         slot = self._slots[index]
         if self._zero is None and not isinstance(step, verbs.CreateJob | verbs.AddDependant):
             first = min(slot.begin, self.scenario.given.start - self._lead)
-            self._zero = math.ceil(self.stage.pulse.earliest() - first / 1000)
+            self._zero = math.ceil(self.run.pulse.earliest() - first / 1000)
         if isinstance(step, Expect):
             self._slot = slot
             return {"state": self._expect(step)}
@@ -69,32 +74,32 @@ class CollectorAttempt(Attempt):
         return (self._zero or 0) + milliseconds / 1000
 
     def _act(self, step: Step, slot: Slot) -> None:
-        self.stage.sleep_until(self._real(slot.begin))
+        self.run.sleep_until(self._real(slot.begin))
         for job, due in self._slot.deadlines.items():
             if due <= slot.now and (job == slot.job or isinstance(step, verbs.Stop)):
                 self._await_collection(job)
         self._slot = slot
         getattr(self, step.verb)(step)
-        self._acted = self.stage.pulse.earliest()
-        if (late := self.stage.pulse.latest() - self._real(slot.limit)) > 0:
+        self._acted = self.run.pulse.earliest()
+        if (late := self.run.pulse.latest() - self._real(slot.limit)) > 0:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
 
     def _await_collection(self, job: str) -> None:
         """In a case, what is due has happened before the next step."""
         if self._collector.running and not self._collector.probe.deaf:
-            self.stage.wait(lambda: self._seen(job).deleted_by, self.stage.tolerance)
+            self.run.wait(lambda: self._seen(job).deleted_by, self.run.tolerance)
 
     def _expect(self, step: Expect) -> State:
-        slot, stage, collector = self._slot, self.stage, self._collector
+        slot, run, collector = self._slot, self.run, self._collector
         ahead = [self._real_deadline(job) for job in slot.deadlines if job in step.kept]
         due = min(ahead, default=math.inf)
         if collector.running and due - self._real(slot.begin) <= 1:
             # A collector that would delete early must not pass by being starved until it is time.
-            stage.sleep_until(due - 1)
+            run.sleep_until(due - 1)
             answered = collector.probe(due - 1)
             if answered and answered >= due and not overshot(step, self._view()):
                 raise Behind("the collector did not answer within the last second of a TTL")
-        stage.sleep_until(self._real(slot.begin))
+        run.sleep_until(self._real(slot.begin))
         since = max(self._real(slot.begin), self._acted)
         return self.judge(step, since, self._view, collector.catch_up)
 
@@ -102,7 +107,7 @@ class CollectorAttempt(Attempt):
 
     def _seen(self, name: str) -> Sighting:
         made = self._made[name]
-        return self.stage.sighting(made.resource, made.stored)
+        return self.run.sighting(made.resource, made.stored)
 
     def _real_deadline(self, job: str) -> float:
         """Infinite unless the case has it still ahead."""
@@ -125,11 +130,11 @@ class CollectorAttempt(Attempt):
                 objects[name] = "kept"
             elif not seen.gone:
                 objects[name] = "terminating"
-        return {"objects": objects} | (self._api_log(calls) if self.stage.audit else {})
+        return {"objects": objects} | (self._api_log(calls) if self.run.audit else {})
 
     def _calls(self) -> dict[str, list[Call]]:
         """The collector's calls about each Job name, up to a deadline that is still ahead."""
-        audit = self.stage.audit
+        audit = self.run.audit
         if audit is None:
             return {}
         logged = {namespace: audit.calls(namespace) for namespace in self.namespaces.values()}
@@ -171,7 +176,7 @@ class CollectorAttempt(Attempt):
         def completed_at() -> float | None:
             return self._jobs.completed_at(self._seen(step.job).latest)
 
-        if not self.stage.wait(completed_at, _RUN_SECONDS):
+        if not self.run.wait(completed_at, _RUN_SECONDS):
             raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s; can pods run?")
         self._zero = int(completed_at() or 0) - self._slot.now // 1000
         self._zero_of[step.job] = self._zero
@@ -186,11 +191,11 @@ class CollectorAttempt(Attempt):
         self._patch(step.job, {"spec": {TTL: step.ttl}})
 
     def touch_job(self, step: verbs.TouchJob) -> None:
-        touch = {"vcspec/touched": self.stage.new_name()}
+        touch = {"vcspec/touched": self.run.new_name()}
         self._patch(step.job, {"metadata": {"annotations": touch}})
 
     def delete_job(self, step: verbs.DeleteJob) -> None:
-        self.stage.api.delete(self._jobs.resource, self._made[step.job].stored)
+        self.run.api.delete(self._jobs.resource, self._made[step.job].stored)
         self._await(step.job, gone=False)
 
     def add_dependant(self, step: verbs.AddDependant) -> None:
@@ -201,15 +206,15 @@ class CollectorAttempt(Attempt):
             "ownerReferences": [owner | {"blockOwnerDeletion": True}],
             "finalizers": [labels.FINALIZER] * step.finalizer,
         }
-        self.stage.mirror(CONFIG_MAPS)
-        name = self.stage.new_name()
-        stored = self.stage.create(CONFIG_MAPS, job["namespace"], name, metadata=metadata)
-        self._made[step.name] = _Made(CONFIG_MAPS, stored, step.job, self.stage.pulse.latest())
+        self.run.mirror(CONFIG_MAPS)
+        name = self.run.new_name()
+        stored = self.run.create(CONFIG_MAPS, job["namespace"], name, metadata=metadata)
+        self._made[step.name] = _Made(CONFIG_MAPS, stored, step.job, self.run.pulse.latest())
         self._collector.await_cascade()
 
     def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
         made = self._made[step.name]
-        release(self.stage.api, made.resource, made.stored)
+        release(self.run.api, made.resource, made.stored)
 
     def stop(self, step: verbs.Stop) -> None:
         self._collector.catch_up()
@@ -219,23 +224,23 @@ class CollectorAttempt(Attempt):
         self._collector.start(self.scenario.given.workers)
 
     def _create(self, job: str, ttl: int | None, finalizer: bool, runs: bool) -> None:
-        stage, resource = self.stage, self._jobs.resource
+        run, resource = self.run, self._jobs.resource
         if old := self._slot.job:
-            stage.api.delete(resource, self._made[old].stored)
-            release(stage.api, resource, self._made[old].stored)
+            run.api.delete(resource, self._made[old].stored)
+            release(run.api, resource, self._made[old].stored)
             self._await(old, gone=True)
         metadata = {"finalizers": [labels.FINALIZER] * finalizer}
         namespace, name = self.place(job)
         spec = self._jobs.spec(ttl, runs)
-        stored = stage.create(resource, namespace, name, metadata=metadata, spec=spec)
-        self._made[job] = _Made(resource, stored, job, stage.pulse.latest())
+        stored = run.create(resource, namespace, name, metadata=metadata, spec=spec)
+        self._made[job] = _Made(resource, stored, job, run.pulse.latest())
         if stored["spec"].get(TTL) != ttl:  # the cluster gave it a default
             self._patch(job, {"spec": {TTL: ttl}})
 
     def _patch(self, job: str, changes: Object, *subresource: str) -> None:
         if not self._seen(job).gone:
             path = self._jobs.resource.path_of(self._made[job].stored, *subresource)
-            self.stage.api.patch(path, changes)
+            self.run.api.patch(path, changes)
 
     def _await(self, job: str, gone: bool) -> None:
         """Until the watch shows our own delete."""
@@ -243,6 +248,6 @@ class CollectorAttempt(Attempt):
         def shown() -> object:
             return self._seen(job).gone if gone else self._seen(job).deleted_by
 
-        if not self.stage.wait(shown, self.stage.tolerance):
-            self.stage.require_calm(self.started)
+        if not self.run.wait(shown, self.run.tolerance):
+            self.run.require_calm(self.started)
             raise TargetError(f"the Job '{job}' was deleted, but something holds it")

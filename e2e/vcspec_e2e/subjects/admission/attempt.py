@@ -3,50 +3,46 @@
 import copy
 from collections.abc import Callable
 
-from vcspec.cases import manifests
-from vcspec.cases.case import Scenario
-from vcspec.cases.given import DEFAULT_TTL
-from vcspec.cases.state import Reply
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs import admission as verbs
-from vcspec.errors import TargetError
+from vcspec.target_api import DEFAULT_TTL, Reply, Scenario, Step, TargetError
+from vcspec.target_api import admission_verbs as verbs
+from vcspec.target_api import job_manifests as manifests
 from vcspec_e2e import labels
 from vcspec_e2e.kube.api import Answer, ApiError
 from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES, Object
-from vcspec_e2e.play.attempt import Attempt
-from vcspec_e2e.play.jobs import NO_SCHEDULER, TTL
-from vcspec_e2e.play.stage import Stage
+from vcspec_e2e.run import LiveRun
+from vcspec_e2e.subjects.attempt import Attempt
+from vcspec_e2e.subjects.collector.jobs import NO_SCHEDULER, TTL
 from vcspec_reference.admission.admission import MAX_TTL
 
 _DRY_RUN = {"dryRun": "All"}
 _QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from outside
 
 
-def ttl_given_by_default(stage: Stage, namespace: str) -> int | None:
+def ttl_given_by_default(run: LiveRun, namespace: str) -> int | None:
     """Raises unless a plain Job is admitted: otherwise every "refused" would be met by accident."""
     spec = manifests.load_job(manifests.MINIMAL, None)["spec"]
-    job = stage.manifest(VOLCANO_JOBS, "plain", spec=spec)
+    job = run.manifest(VOLCANO_JOBS, "plain", spec=spec)
     answers: list[Answer] = []
 
     def answered() -> bool:
         try:
             answers.append(
-                stage.api.request("POST", VOLCANO_JOBS.path(namespace), job, query=_DRY_RUN)
+                run.api.request("POST", VOLCANO_JOBS.path(namespace), job, query=_DRY_RUN)
             )
         except ApiError as error:
             if f'namespaces "{namespace}"' not in error.message:
                 raise TargetError(f"the cluster admits not even a plain Job: {error}") from None
         return bool(answers)
 
-    if not stage.wait(answered, stage.patience):
+    if not run.wait(answered, run.patience):
         raise TargetError(f"admission does not see the namespace {namespace}")
     ttl: int | None = answers[0].body["spec"].get(TTL)
     return ttl
 
 
 class AdmissionAttempt(Attempt):
-    def __init__(self, stage: Stage, scenario: Scenario) -> None:
-        super().__init__(stage, scenario)
+    def __init__(self, run: LiveRun, scenario: Scenario) -> None:
+        super().__init__(run, scenario)
         self._queues = {"root": "root", "default": "default"}
 
     def perform(self, index: int, step: Step) -> Reply:
@@ -56,68 +52,68 @@ class AdmissionAttempt(Attempt):
         return {"state": {}} if result is None else {"state": {}, "result": result}
 
     def _begin(self) -> None:
-        stage, layers = self.stage, self.scenario.given.admission
+        run, layers = self.run, self.scenario.given.admission
         switches = {
             labels.DEFAULT_TTL: layers.default_ttl,
             labels.NO_POLICY: layers.policy is False,
         }
-        namespace = stage.new_namespace({label: "true" for label, on in switches.items() if on})
+        namespace = run.new_namespace({label: "true" for label, on in switches.items() if on})
         self._namespace = self.namespaces["default"] = namespace
 
         def in_force() -> bool:
-            return ttl_given_by_default(stage, namespace) == DEFAULT_TTL or not layers.default_ttl
+            return ttl_given_by_default(run, namespace) == DEFAULT_TTL or not layers.default_ttl
 
-        if not stage.wait(in_force, stage.patience):
+        if not run.wait(in_force, run.patience):
             raise TargetError("the default-TTL policy does not take effect")
 
     def add_queue(self, step: verbs.AddQueue) -> None:
-        stage = self.stage
+        run = self.run
         spec = {"weight": 1, "parent": self._queue(step.parent)}
-        queue = stage.create(VOLCANO_QUEUES, None, self._queue(step.queue), spec=spec)
+        queue = run.create(VOLCANO_QUEUES, None, self._queue(step.queue), spec=spec)
         # Volcano's queue controller, if there is one, writes Open once, soon after the creation.
         for _ in range(2):
             status = {"status": {"state": step.state}}
-            stage.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
-            stage.sleep_until(stage.pulse.earliest() + _QUEUE_DELAY)
-        stage.require_calm(self.started)
+            run.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
+            run.sleep_until(run.pulse.earliest() + _QUEUE_DELAY)
+        run.require_calm(self.started)
 
     def admit_job(self, step: verbs.AdmitJob) -> Object:
         query = _DRY_RUN | {"fieldValidation": "Strict" if step.strict else "Warn"}
         spec = self._with_real_queue(step.message()["job"])["spec"]
-        job = self.stage.manifest(VOLCANO_JOBS, "asked", spec=spec)
+        job = self.run.manifest(VOLCANO_JOBS, "asked", spec=spec)
         path = VOLCANO_JOBS.path(self._namespace)
-        answer = _review(lambda: self.stage.api.request("POST", path, job, query=query))
+        answer = _review(lambda: self.run.api.request("POST", path, job, query=query))
         if answer is None:
             return {"outcome": "refused"}
         warned = any("unknown field" in text for text in answer.headers.getlist("Warning"))
         return {"outcome": "accepted", "ttl": answer.body["spec"].get(TTL), "warned": warned}
 
     def admit_edit(self, step: verbs.AdmitEdit) -> Object:
-        stage, spec = self.stage, self._with_real_queue(step.message()["old"])["spec"]
+        run, spec = self.run, self._with_real_queue(step.message()["old"])["spec"]
         if isinstance(spec.get(TTL), int | float) and spec[TTL] > MAX_TTL:
             raise TargetError("a Job with a TTL beyond int32 would break every Go client's watch")
         spec = {"schedulerName": NO_SCHEDULER} | spec
         path = VOLCANO_JOBS.path_of(
-            stage.create(VOLCANO_JOBS, self._namespace, stage.new_name(), spec=spec)
+            run.create(VOLCANO_JOBS, self._namespace, run.new_name(), spec=spec)
         )
 
         def edit() -> Answer:
             """From the stored Job, since the cluster has filled in defaults that must stay."""
             while True:
-                job = self._with_real_queue(manifests.changed(stage.api.get(path), step.change))
+                job = self._with_real_queue(manifests.changed(run.api.get(path), step.change))
                 try:
-                    return stage.api.request("PUT", path, job, query=_DRY_RUN)
+                    return run.api.request("PUT", path, job, query=_DRY_RUN)
                 except ApiError as error:
                     if error.status != 409:  # the job controller got in between
                         raise
-                    stage.check()
+                    run.check()
 
         return {"outcome": "accepted" if _review(edit) else "refused"}
 
     def _queue(self, name: str) -> str:
         """Queues are cluster-wide, so a case's own get names that nobody else has."""
         if name not in self._queues and name not in self._queues.values():
-            self._queues[name] = self.stage.new_name()
+            self._queues[name] = self.run.new_name()
         return self._queues.get(name, name)
 
     def _with_real_queue(self, job: Object) -> Object:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 from vcspec_e2e import labels
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.audit import AuditLog
@@ -23,7 +23,7 @@ class Behind(Exception):
     """Real time got ahead of the case, so this attempt at it proves nothing."""
 
 
-class Stage:
+class LiveRun:
     """Times are seconds on the server's clock, and durations are seconds."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Stage:
         self.tolerance = tolerance
         self.patience = patience  # with what is not under test, and with start-up
         self.audit = audit
-        self.run = secrets.token_hex(4)
+        self.id = secrets.token_hex(4)
         self.pulse = Pulse(api, same_clock=audit is not None)
         self._check_processes = check_processes
         self._serial = itertools.count(1)
@@ -65,7 +65,7 @@ class Stage:
     # Objects.
 
     def new_name(self) -> str:
-        return f"{labels.PREFIX}{self.run}-{next(self._serial)}"
+        return f"{labels.PREFIX}{self.id}-{next(self._serial)}"
 
     def new_namespace(self, extra_labels: dict[str, str] | None = None) -> str:
         name = self.new_name()
@@ -75,7 +75,7 @@ class Stage:
     def manifest(self, resource: Resource, name: str, /, **fields: object) -> Object:
         manifest: Object = {"apiVersion": resource.api_version, "kind": resource.kind, **fields}
         metadata = manifest.get("metadata", {})
-        marks = {**metadata.get("labels", {}), labels.RUN: self.run}
+        marks = {**metadata.get("labels", {}), labels.RUN: self.id}
         return manifest | {"metadata": metadata | {"name": name, "labels": marks}}
 
     def create(
@@ -95,7 +95,7 @@ class Stage:
     def mirror(self, resource: Resource) -> Mirror:
         with self._mirrors_lock:
             if resource not in self._mirrors:
-                selector = f"{labels.RUN}={self.run}"
+                selector = f"{labels.RUN}={self.id}"
                 self._mirrors[resource] = Mirror(self.api, resource, selector, self.pulse)
             return self._mirrors[resource]
 

@@ -5,11 +5,11 @@ import uuid
 from functools import cache
 from typing import Protocol
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 from vcspec_e2e.kube.resources import CONFIG_MAPS
-from vcspec_e2e.play.jobs import JobKind
-from vcspec_e2e.play.probe import Probe, Taken
-from vcspec_e2e.play.stage import Stage
+from vcspec_e2e.run import LiveRun
+from vcspec_e2e.subjects.collector.jobs import JobKind
+from vcspec_e2e.subjects.probe import Probe, Taken
 
 
 class Switch(Protocol):
@@ -20,16 +20,16 @@ class Switch(Protocol):
 
 
 class Collector:
-    def __init__(self, stage: Stage, jobs: JobKind, switch: Switch | None = None) -> None:
-        self._stage = stage
+    def __init__(self, run: LiveRun, jobs: JobKind, switch: Switch | None = None) -> None:
+        self._run = run
         self._switch = switch
         self._workers: int | None = None
-        self._namespace = cache(stage.new_namespace)
+        self._namespace = cache(run.new_namespace)
         self.jobs = jobs
         self.running = switch is None
         self.up_since = -math.inf  # until then it may list Jobs
-        self.probe = Probe(stage, "the collector", self._expired_job)
-        self._cascade = Probe(stage, "Kubernetes' garbage collector", self._orphan)
+        self.probe = Probe(run, "the collector", self._expired_job)
+        self._cascade = Probe(run, "Kubernetes' garbage collector", self._orphan)
 
     def arrange(self, running: bool, workers: int | None) -> None:
         """A case that asks for a change runs alone."""
@@ -44,9 +44,9 @@ class Collector:
         self._switch.start(workers)
         self._workers, self.running = workers, True
         try:
-            self.probe(seconds=self._stage.patience)
+            self.probe(seconds=self._run.patience)
         finally:
-            self.up_since = self._stage.pulse.latest()
+            self.up_since = self._run.pulse.latest()
 
     def stop(self) -> None:
         assert self._switch, "only a target with a switch offers stop"
@@ -56,28 +56,26 @@ class Collector:
     def catch_up(self, since: float = math.inf) -> None:
         """Until the collector, and our watch, have heard of every change before `since`."""
         if not (self.running and self.probe(since)):
-            stage, resource = self._stage, self.jobs.resource
-            job = stage.create(
-                resource, self._namespace(), stage.new_name(), spec=self.jobs.spec(None)
-            )
-            stage.await_watch(resource, job)
+            run, resource = self._run, self.jobs.resource
+            job = run.create(resource, self._namespace(), run.new_name(), spec=self.jobs.spec(None))
+            run.await_watch(resource, job)
 
     def await_cascade(self) -> None:
         """An owner does not wait for a dependant that the garbage collector has yet to hear of."""
-        if not self._cascade(seconds=self._stage.patience):
+        if not self._cascade(seconds=self._run.patience):
             raise TargetError(f"{self._cascade.what} does not delete an object that has no owner")
 
     def _expired_job(self) -> Taken:
-        stage, resource = self._stage, self.jobs.resource
-        stage.mirror(resource)
-        job = stage.create(resource, self._namespace(), stage.new_name(), spec=self.jobs.spec(1))
-        status = self.jobs.status("Completed", stage.pulse.earliest() - 3600)
-        stage.api.patch(resource.path_of(job, "status"), {"status": status})
-        return lambda: stage.sighting(resource, job).deleted_by
+        run, resource = self._run, self.jobs.resource
+        run.mirror(resource)
+        job = run.create(resource, self._namespace(), run.new_name(), spec=self.jobs.spec(1))
+        status = self.jobs.status("Completed", run.pulse.earliest() - 3600)
+        run.api.patch(resource.path_of(job, "status"), {"status": status})
+        return lambda: run.sighting(resource, job).deleted_by
 
     def _orphan(self) -> Taken:
-        stage = self._stage
+        run = self._run
         owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "none", "uid": str(uuid.uuid4())}
         metadata = {"ownerReferences": [owner]}
-        orphan = stage.create(CONFIG_MAPS, self._namespace(), stage.new_name(), metadata=metadata)
-        return lambda: stage.sighting(CONFIG_MAPS, orphan).deleted_by
+        orphan = run.create(CONFIG_MAPS, self._namespace(), run.new_name(), metadata=metadata)
+        return lambda: run.sighting(CONFIG_MAPS, orphan).deleted_by

@@ -5,15 +5,10 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from vcspec.cases.case import Scenario
-from vcspec.cases.state import Reply, State
-from vcspec.cases.values import key_of
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs.expect import Expect
-from vcspec.errors import TargetError
+from vcspec.target_api import Expect, Reply, Scenario, State, Step, TargetError, key_of
 from vcspec_e2e.kube.resources import NAMESPACES
-from vcspec_e2e.play.probe import QUIET
-from vcspec_e2e.play.stage import Behind, Stage
+from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.subjects.probe import QUIET
 
 _ONLY_AWAITED = {"gone", "bound"}  # once true, these stay true
 
@@ -21,8 +16,8 @@ _ONLY_AWAITED = {"gone", "bound"}  # once true, these stay true
 class Attempt(ABC):
     """Each verb is the method of its name. Raises Behind if it did not keep up."""
 
-    def __init__(self, stage: Stage, scenario: Scenario) -> None:
-        self.stage = stage
+    def __init__(self, run: LiveRun, scenario: Scenario) -> None:
+        self.run = run
         self.scenario = scenario
         self.started = time.monotonic()
         self.namespaces: dict[str, str] = {}
@@ -33,7 +28,7 @@ class Attempt(ABC):
     def close(self) -> None:  # noqa: B027
         """Removes what would disturb other cases. The rest goes when the run ends."""
 
-    def play(self) -> list[Reply]:
+    def take_steps(self) -> list[Reply]:
         """Up to the first expectation that is not met."""
         replies = []
         for index, step in enumerate(self.scenario.steps):
@@ -41,7 +36,7 @@ class Attempt(ABC):
             if list(step.mismatches(replies[-1])):
                 break
         for namespace in self.namespaces.values():
-            found = self.stage.api.find(NAMESPACES.path(None, namespace))
+            found = self.run.api.find(NAMESPACES.path(None, namespace))
             if not found or found["metadata"].get("deletionTimestamp"):
                 raise TargetError(f"someone else deleted the namespace {namespace}")
         return replies
@@ -50,21 +45,21 @@ class Attempt(ABC):
         """The real namespace and name of what a case calls `name`."""
         namespace, _, short = key_of(name).partition("/")
         if namespace not in self.namespaces:
-            self.namespaces[namespace] = self.stage.new_namespace()
+            self.namespaces[namespace] = self.run.new_namespace()
         return self.namespaces[namespace], short
 
     def judge(
         self, step: Expect, due: float, view: Callable[[], State], catch_up: Callable[[float], None]
     ) -> State:
         """What should happen by `due` gets the tolerance. What should not, gets the chance to."""
-        stage = self.stage
+        run = self.run
 
         def decided() -> bool:
             state = view()
             return meets(step, state) or overshot(step, state)
 
-        left = due + stage.tolerance - stage.pulse.earliest()
-        stage.wait(decided, left)
+        left = due + run.tolerance - run.pulse.earliest()
+        run.wait(decided, left)
         state = view()
         if overshot(step, state):  # which no slowness can explain
             return state
@@ -77,10 +72,10 @@ class Attempt(ABC):
             raise Behind("the tolerance had ended before we could look")
         elif step.model_fields_set - _ONLY_AWAITED:
             catch_up(due)
-            stage.sleep_until(stage.pulse.earliest() + QUIET)
+            run.sleep_until(run.pulse.earliest() + QUIET)
             state = view()
         if not overshot(step, state):
-            stage.require_calm(self.started)
+            run.require_calm(self.started)
         return state
 
 

@@ -6,12 +6,12 @@ import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
+from vcspec_e2e.clusters.local.credentials import ADMIN, CONTEXT, HOST, Credentials
+from vcspec_e2e.clusters.local.processes import Processes
+from vcspec_e2e.clusters.programs import CONTROL_PLANE
 from vcspec_e2e.kube import audit
 from vcspec_e2e.kube.kubeconfig import connect
-from vcspec_e2e.local.credentials import ADMIN, CONTEXT, HOST, Credentials
-from vcspec_e2e.local.processes import Processes
-from vcspec_e2e.programs import CONTROL_PLANE
 
 UNTHROTTLED = ["--kube-api-qps=500", "--kube-api-burst=1000"]
 

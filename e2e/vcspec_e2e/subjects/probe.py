@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from vcspec_e2e.play.stage import Stage
+from vcspec_e2e.run import LiveRun
 
 QUIET = 0.15  # for the component's other workers, and for its other watches
 
@@ -17,8 +17,8 @@ class Probe:
     """A component hears of changes in order. Once it has acted on an object made for the purpose,
     it has heard of every earlier change, however slow the machine is."""
 
-    def __init__(self, stage: Stage, what: str, lay_bait: Callable[[], Taken]) -> None:
-        self._stage = stage
+    def __init__(self, run: LiveRun, what: str, lay_bait: Callable[[], Taken]) -> None:
+        self._run = run
         self._lay_bait = lay_bait
         self._lock = threading.Lock()
         self._baits: list[tuple[float, Taken]] = []
@@ -29,16 +29,16 @@ class Probe:
     def __call__(self, since: float = math.inf, seconds: float | None = None) -> float | None:
         """When it had heard of all that came before `since` (or now). None if it does not act: the
         cases that expect it to will fail for that."""
-        stage, asked = self._stage, time.monotonic()
-        since = min(since, stage.pulse.earliest())
+        run, asked = self._run, time.monotonic()
+        since = min(since, run.pulse.earliest())
         with self._lock:  # cases that ask about the same moment share a bait
             if not self._baits or self._baits[-1][0] < since:
-                self._baits.append((stage.pulse.earliest(), self._lay_bait()))
+                self._baits.append((run.pulse.earliest(), self._lay_bait()))
             taken = next(taken for laid, taken in self._baits if laid >= since)
-        if stage.wait(taken, QUIET if self.deaf else seconds or stage.tolerance):
+        if run.wait(taken, QUIET if self.deaf else seconds or run.tolerance):
             self._ignored = None
         elif not self.deaf:
-            stage.require_calm(asked)
+            run.require_calm(asked)
             self._ignored, self.ever_ignored = taken, True
         return taken()
 

@@ -1,0 +1,1 @@
+"""The ways to get a cluster. Each says what it lets us control."""

@@ -1,1 +1,0 @@
-"""Performs the steps of a case on a cluster, in real time."""

@@ -1,0 +1,1 @@
+"""Admission on a cluster."""

@@ -1,0 +1,1 @@
+"""The collector on a cluster."""
