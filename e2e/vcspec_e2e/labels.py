@@ -2,10 +2,12 @@
 
 RUN = "vcspec/run"  # on every object, with the id of the run
 CASE = "vcspec/case"  # on a made-up node, as label and as taint
+SCHEDULER = "vcspec/scheduler"  # on pods and made-up nodes, with the scheduler that they are for
 FINALIZER = "vcspec.test/hold"
 PREFIX = "vcspec-"  # of every name outside our namespaces
 
-# On a namespace of the local control plane, these switch the policies there.
+# On a namespace of a cluster that we set up, these switch the admission layers there.
 DEFAULT_TTL = "vcspec/default-ttl"
 NO_POLICY = "vcspec/no-policy"
-REFUSE_BIND = "refuse-bind.vcspec/"  # followed by the pod's name
+NO_WEBHOOK = "vcspec/no-webhook"
+REFUSE = "refuse.vcspec/"  # followed by the name of the pod or Job

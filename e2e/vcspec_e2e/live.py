@@ -1,11 +1,11 @@
-"""The cluster target. `local`, `cluster:CONTEXT` and `kind` differ in how they get the cluster."""
+"""The cluster target. The live targets differ only in the cluster that they give it."""
 
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from vcspec.target_api import (
     Case,
@@ -20,17 +20,13 @@ from vcspec.target_api import (
     needs,
 )
 from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.admission.attempt import AdmissionAttempt
-from vcspec_e2e.subjects.attempt import Attempt
-from vcspec_e2e.subjects.collector.attempt import CollectorAttempt
-from vcspec_e2e.subjects.collector.subject import Collector
-from vcspec_e2e.subjects.scheduler.attempt import SchedulerAttempt, order_matters
-from vcspec_e2e.subjects.scheduler.subject import Schedulers
+from vcspec_e2e.subjects.base import LiveSubject
 from vcspec_e2e.turns import Turns
 
 # Each attempt at a case: how far its actions run ahead (ms), and whether it runs alone.
 ATTEMPTS = ((0, False), (1000, False), (2000, False), (3000, True), (6000, True), (12_000, True))
-_SIDE_BY_SIDE: dict[str, int] = {"collector": 12, "scheduler": 5, "admission": 2, "queue": 1}
+DOUBTS = 3  # a busy machine only delays, so a delay is a verdict once this many attempts show it
+LONGEST_CASE = 35_000  # ms: time enough for a backoff to reach its bound
 
 
 @dataclass
@@ -43,10 +39,11 @@ class Verdicts:
 
 @dataclass(frozen=True, kw_only=True)
 class Cluster:
-    info: TargetInfo
+    name: str
+    version: str
+    profile: str
     run: LiveRun
-    collector: Collector
-    schedulers: Schedulers
+    subjects: Mapping[str, LiveSubject]
     check_components: Callable[[], None] = lambda: None
     """Raises if one has died. Asked before any verdict."""
     verdicts: Verdicts = field(default_factory=Verdicts)
@@ -55,15 +52,17 @@ class Cluster:
 class LiveTarget(Target):
     def __init__(self, cluster: Cluster, stack: ExitStack) -> None:
         """Takes over what is on `stack`."""
-        self.info = cluster.info
+        offers: Any = {name: s.offers | {"long-waits"} for name, s in cluster.subjects.items()}
+        self.info = TargetInfo(
+            cluster.name, cluster.version, offers, cluster.profile, why_not=self._why_not
+        )
         self._cluster = cluster
-        self._turns: dict[str, Turns] = {subject: Turns() for subject in _SIDE_BY_SIDE}
-        self._arranging = threading.Lock()
+        self._turns = {subject: Turns() for subject in cluster.subjects}
         self._stack = stack.pop_all()
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
-        """Plays the whole case first, since only an attempt that kept up may be reported."""
+        """Runs the whole case first, since only an attempt that kept up may be reported."""
         verdicts = self._cluster.verdicts
         try:
             replies = self._replies(scenario)
@@ -71,7 +70,8 @@ class LiveTarget(Target):
             self._cluster.check_components()
         except TargetError:
             verdicts.broke = True
-            self._cluster.run.check()  # a dead process says more than the request that it failed
+            self._cluster.run.check()  # a dead component says more than the request that it failed
+            self._cluster.check_components()
             raise
         verdicts.failed |= bool(list(scenario.steps[len(replies) - 1].mismatches(replies[-1])))
         remaining = iter(replies)
@@ -81,9 +81,11 @@ class LiveTarget(Target):
         self, cases: Sequence[Case], run: Callable[[Case], Outcome]
     ) -> Iterator[tuple[Case, Outcome]]:
         lanes = defaultdict(list)
-        for case in sorted(cases, key=lambda c: (_runs_alone(c.scenario), -duration(c.scenario))):
+        longest_first = sorted(cases, key=lambda case: -duration(case.scenario))
+        for case in sorted(longest_first, key=lambda case: self._runs_alone(case.scenario)):
             lanes[case.scenario.subject].append(case)
-        pools = {subject: ThreadPoolExecutor(_SIDE_BY_SIDE[subject]) for subject in lanes}
+        widths = {name: subject.side_by_side for name, subject in self._cluster.subjects.items()}
+        pools = {subject: ThreadPoolExecutor(widths.get(subject, 1)) for subject in lanes}
         futures: dict[Future[Outcome], Case] = {}
         try:
             for subject, lane in lanes.items():
@@ -100,7 +102,7 @@ class LiveTarget(Target):
 
     def close(self) -> None:
         cluster = self._cluster
-        probes = (cluster.collector.probe, *cluster.schedulers.probes)
+        probes = [probe for subject in cluster.subjects.values() for probe in subject.probes]
         ignored = next((probe.what for probe in probes if probe.ever_ignored), None)
         unproven = ignored and not (cluster.verdicts.failed or cluster.verdicts.broke)
         cluster.verdicts.broke |= bool(unproven)
@@ -111,34 +113,33 @@ class LiveTarget(Target):
                 "which it must do nothing prove nothing; is it running?"
             )
 
+    def _why_not(self, scenario: Scenario) -> str | None:
+        subject = self._cluster.subjects[scenario.subject]
+        if duration(scenario) > LONGEST_CASE and needs(scenario) - {"long-waits"} <= subject.offers:
+            return f"it would take over {LONGEST_CASE // 1000} s of real time"
+        return subject.why_not(scenario)
+
+    def _runs_alone(self, scenario: Scenario) -> bool:
+        subject = self._cluster.subjects.get(scenario.subject)
+        return bool(subject and subject.runs_alone(scenario))
+
     def _replies(self, scenario: Scenario) -> list[Reply]:
-        turns, cause = self._turns[scenario.subject], None
+        subject, turns = self._cluster.subjects[scenario.subject], self._turns[scenario.subject]
+        doubts, cause = 0, "a retry was late"
         for lead, alone in ATTEMPTS:
-            with turns.alone() if alone or _runs_alone(scenario) else turns.together():
+            with turns.alone() if alone or subject.runs_alone(scenario) else turns.together():
+                self._cluster.run.check()
                 try:
-                    attempt = self._attempt(scenario, lead)
+                    attempt = subject.attempt(scenario, lead)
                     try:
-                        return attempt.take_steps()
+                        replies = attempt.take_steps()
                     finally:
-                        with suppress(TargetError):  # the run's end removes it, or says why not
+                        with suppress(TargetError, Behind):  # the run's end removes it
                             attempt.close()
                 except Behind as behind:
-                    cause = behind
+                    cause = str(behind)
+                    continue
+            doubts += attempt.doubtful
+            if not attempt.doubtful or doubts == DOUBTS:
+                return replies
         raise TargetError(f"could not keep up in {len(ATTEMPTS)} attempts: {cause}")
-
-    def _attempt(self, scenario: Scenario, lead: int) -> Attempt:
-        cluster = self._cluster
-        cluster.run.check()
-        if scenario.subject == "collector":
-            with self._arranging:
-                cluster.collector.arrange(scenario.given.running, scenario.given.workers)
-            return CollectorAttempt(cluster.run, scenario, cluster.collector, lead)
-        if scenario.subject == "scheduler":
-            return SchedulerAttempt(cluster.run, scenario, cluster.schedulers)
-        return AdmissionAttempt(cluster.run, scenario)
-
-
-def _runs_alone(scenario: Scenario) -> bool:
-    if scenario.subject == "collector":
-        return bool(needs(scenario) & {"start", "stop", "workers"})
-    return scenario.subject == "scheduler" and order_matters(scenario)

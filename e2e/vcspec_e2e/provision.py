@@ -1,4 +1,4 @@
-"""For tox: python -m vcspec_e2e.provision {local,tests,kind} ARGS
+"""For tox: python -m vcspec_e2e.provision {local,local-volcano,tests,kind} ARGS
 
 Installs the programs that are not on PATH, into the user's cache, and then runs the command.
 """
@@ -16,9 +16,10 @@ from vcspec.target_api import TargetError
 from vcspec_e2e.clusters.programs import CONTROL_PLANE, KIND, Programs
 
 _JOBS = {
-    "local": (CONTROL_PLANE, ["vcspec", "run", "--target", "local"]),
-    "tests": (CONTROL_PLANE, ["pytest", "-m", "live"]),
-    "kind": (KIND, ["vcspec", "run", "--target", "kind"]),
+    "local": ([CONTROL_PLANE], ["vcspec", "run", "--target", "local"]),
+    "local-volcano": ([CONTROL_PLANE], ["vcspec", "run", "--target", "local-volcano"]),
+    "tests": ([CONTROL_PLANE, KIND], ["pytest", "-m", "live"]),
+    "kind": ([KIND], ["vcspec", "run", "--target", "kind"]),
 }
 
 
@@ -51,10 +52,11 @@ def main(arguments: list[str]) -> NoReturn:
     if not arguments or arguments[0] not in _JOBS:
         print(__doc__, file=sys.stderr)
         sys.exit(2)
-    programs, command = _JOBS[arguments[0]]
+    needed, command = _JOBS[arguments[0]]
     try:
         if not any(word.removeprefix("--set=").startswith("binaries=") for word in arguments):
-            os.environ["PATH"] = provide(programs)
+            for programs in needed:
+                os.environ["PATH"] = provide(programs)
     except TargetError as error:
         print(f"vcspec: {error}", file=sys.stderr)
         sys.exit(error.exit_code)

@@ -9,13 +9,12 @@ from collections.abc import Callable
 from vcspec.target_api import TargetError
 from vcspec_e2e import labels
 from vcspec_e2e.kube.api import Api, ApiError
-from vcspec_e2e.kube.audit import AuditLog
 from vcspec_e2e.kube.mirror import Mirror, Sighting
 from vcspec_e2e.kube.pulse import Pulse
 from vcspec_e2e.kube.resources import NAMESPACES, Object, Resource
 
 # How admission refuses an object while its own caches have yet to see one that we just made.
-_NOT_YET = ('namespaces "', "serviceaccount", "no PriorityClass")
+_NOT_YET = ('namespaces "', "serviceaccount", "no PriorityClass", "status unknown for quota")
 _GLANCE = 0.025  # between looks at what the watches have brought; a look asks the server nothing
 
 
@@ -32,15 +31,16 @@ class LiveRun:
         *,
         tolerance: float,
         patience: float,
-        audit: AuditLog | None = None,
+        skew: float = 0.0,
+        same_clock: bool = False,
         check_processes: Callable[[], None] = lambda: None,
     ) -> None:
         self.api = api
         self.tolerance = tolerance
         self.patience = patience  # with what is not under test, and with start-up
-        self.audit = audit
+        self.skew = skew  # by which a component's clock may be ahead of the server's
         self.id = secrets.token_hex(4)
-        self.pulse = Pulse(api, same_clock=audit is not None)
+        self.pulse = Pulse(api, same_clock)
         self._check_processes = check_processes
         self._serial = itertools.count(1)
         self._mirrors: dict[Resource, Mirror] = {}
@@ -118,7 +118,7 @@ class LiveRun:
 
     # Time.
 
-    def wait(self, done: Callable[[], object], seconds: float) -> bool:
+    def wait(self, done: Callable[[], object], seconds: float, glance: float = _GLANCE) -> bool:
         give_up = time.monotonic() + seconds
         while True:
             self.check()
@@ -127,12 +127,15 @@ class LiveRun:
                 return True
             if expired:
                 return False
-            self._aborted.wait(_GLANCE)
+            self._aborted.wait(glance)
 
     def sleep_until(self, moment: float) -> None:
         while (left := moment - self.pulse.earliest()) > 0:
             self._aborted.wait(min(left, 0.5))
             self.check()
+
+    def sleep(self, seconds: float) -> None:
+        self.sleep_until(self.pulse.earliest() + seconds)
 
     def require_calm(self, since: float) -> None:
         """`since` is on the monotonic clock."""

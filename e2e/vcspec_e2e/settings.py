@@ -20,21 +20,34 @@ from vcspec.errors import InputError, suggestion
 
 Command = Annotated[list[str], BeforeValidator(shlex.split), Field(min_length=1)]
 Tolerance = Annotated[Duration, Field(ge=1000, le=3_600_000)]
-_REPEATED = {"manifests"}
+Skew = Annotated[Duration, Field(le=60_000)]
+_REPEATED = {"manifests", "load-image"}
 
 
 class _Settings(BaseModel):
     model_config = ConfigDict(frozen=True, alias_generator=lambda name: name.replace("_", "-"))
 
 
-class LocalSettings(_Settings):
+class PlaneSettings(_Settings):
     binaries: DirectoryPath | None = None
     manifests: list[Path] = []
+    tolerance: Tolerance = 5000
+    skew: Skew = 0
+    logs: Path | None = None
+
+
+class LocalSettings(PlaneSettings):
     controller: Command = ["kube-controller-manager"]
     scheduler: Command = ["kube-scheduler"]
     jobs: Literal["batch", "volcano"] | None = None
-    tolerance: Tolerance = 5000
-    logs: Path | None = None
+
+
+class LocalVolcanoSettings(PlaneSettings):
+    controller: Command | None = None
+    webhook: Command | None = None
+    scheduler: Command | None = None
+    crds: Path | None = None
+    policy: FilePath | None = None
 
 
 class ClusterSettings(_Settings):
@@ -43,12 +56,15 @@ class ClusterSettings(_Settings):
     scheduler_name: str | None = None
     made_up_nodes: bool = False
     tolerance: Tolerance = 15_000
+    skew: Skew = 250
 
 
 class KindSettings(_Settings):
     volcano: Annotated[str, Field(pattern=r"^v?[0-9]+\.[0-9]+\.[0-9]+[-.\w]*$")] = "1.15.1"
     chart: Path | None = None
     values: FilePath | None = None
+    node_image: str | None = None
+    load_image: list[str] = []
     keep: bool = False
     tolerance: Tolerance = 15_000
     logs: Path = Path("build/kind-logs")
@@ -77,4 +93,6 @@ def parse(model: type[Settings], given: Mapping[str, Sequence[str]]) -> Settings
     cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if name == "tolerance" and error["type"] != "value_error":
         cause = "should be between 1s and 1h"
+    if name == "skew" and error["type"] != "value_error":
+        cause = "should be at most 1m"
     raise InputError(f"--set {name}={given[name][-1]}: {cause}")

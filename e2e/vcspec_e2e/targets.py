@@ -5,13 +5,19 @@ from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 
 from vcspec.target_api import Target, TargetError, TargetSpec
-from vcspec_e2e.settings import ClusterSettings, KindSettings, LocalSettings, parse
+from vcspec_e2e.settings import (
+    ClusterSettings,
+    KindSettings,
+    LocalSettings,
+    LocalVolcanoSettings,
+    parse,
+)
 
 
 @contextmanager
 def _starting() -> Iterator[ExitStack]:
     """Undoes a start that fails half-way. A target that did start takes the stack over."""
-    for module in ("kubernetes", "cryptography", "pytest_kubernetes"):
+    for module in ("kubernetes", "cryptography", "socks", "pytest_kubernetes"):
         if find_spec(module) is None:
             raise TargetError(
                 f"live targets need the 'cluster' extra ({module} is missing): "
@@ -25,6 +31,14 @@ def local(spec: TargetSpec) -> Target:
     settings = parse(LocalSettings, spec.settings)
     with _starting() as stack:
         from vcspec_e2e.clusters.local.target import start
+
+        return start(settings, spec.timeout, stack)
+
+
+def local_volcano(spec: TargetSpec) -> Target:
+    settings = parse(LocalVolcanoSettings, spec.settings)
+    with _starting() as stack:
+        from vcspec_e2e.clusters.local.volcano import start
 
         return start(settings, spec.timeout, stack)
 

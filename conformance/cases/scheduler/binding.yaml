@@ -102,6 +102,17 @@ steps:
   - advance: 100ms
   - expect: {bound: [web], attempts: {web: 1}, binds: {web: 1}}
 ---
+name: refused-with-room-to-spare
+title: A refused bind is not sent again at once, even where the node has room for a second
+covers: [SCHED-BIND-REFUSED]
+steps:
+  - add_node: {node: node-1, cpu: 100}
+  - refuse: {call: bind, of: web}
+  - advance: 1100ms
+  - submit_pod: web
+  - advance: 1s
+  - expect: {unbound: [web], binds: {web: 1}}
+---
 name: updated-once-bound
 title: An update of a bound pod does not queue it
 covers: [SCHED-BIND-ONCE]

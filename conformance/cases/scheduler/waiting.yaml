@@ -68,6 +68,16 @@ steps:
   - advance: 500ms
   - expect: {bound: [web]}
 ---
+name: bind-follows-the-node
+title: The request to bind a pod that has waited for some time follows a new node at once
+covers: [SCHED-WAKE, SCHED-PARK]
+steps:
+  - submit_pod: web
+  - advance: 5100ms
+  - add_node: node-1
+  - advance: 800ms
+  - expect: {binds: {web: 1}}
+---
 name: parked-pod-hears-of-a-node
 title: A pod that was parked with a rejector is woken by a new node
 covers: [SCHED-WAKE]

@@ -7,6 +7,8 @@ from vcspec_e2e import labels
 from vcspec_e2e.kube import resources
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.resources import Object, Resource
+from vcspec_e2e.subjects.collector.finalizers import release
+from vcspec_e2e.subjects.scheduler.nodes import retire
 
 PATIENCE = 180.0
 # Namespaces first: a run that loses its objects can then tell that the collector did not do it.
@@ -22,8 +24,14 @@ _HELD = (resources.BATCH_JOBS, resources.VOLCANO_JOBS, resources.CONFIG_MAPS)
 def sweep(api: Api, run: str | None) -> list[str]:
     """Of one run, or of all. Returns once it is all gone, with the names."""
     selector = f"{labels.RUN}={run}" if run else labels.RUN
+    nodes = _ours(api, resources.NODES, selector)
+    removed = {f"Node {node['metadata']['name']}": None for node in nodes}
+    if nodes:
+        pods = _ours(api, resources.PODS, selector)
+        for pod in pods:
+            api.delete(resources.PODS, pod)
+        retire(api, nodes, {pod["spec"]["schedulerName"] for pod in pods})
     give_up = time.monotonic() + PATIENCE
-    removed: dict[str, None] = {}
     refusal = ""
     while left := [(kind, item) for kind in _CLUSTER_WIDE for item in _ours(api, kind, selector)]:
         names = [f"{kind.kind} {item['metadata']['name']}" for kind, item in left]
@@ -50,24 +58,6 @@ def _let_go(api: Api, selector: str) -> None:
             release(api, kind, item)
     for pod in _ours(api, resources.PODS, selector):
         api.delete(resources.PODS, pod)
-
-
-def release(api: Api, kind: Resource, stored: Object) -> None:
-    """Removes our finalizer, and leaves those of others."""
-    while current := api.find(kind.path_of(stored)):
-        metadata = current["metadata"]
-        held = metadata.get("finalizers", [])
-        if metadata["uid"] != stored["metadata"]["uid"] or labels.FINALIZER not in held:
-            return
-        change = {
-            "resourceVersion": metadata["resourceVersion"],
-            "finalizers": [name for name in held if name != labels.FINALIZER],
-        }
-        try:
-            api.patch(kind.path_of(stored), {"metadata": change})
-        except ApiError as error:
-            if error.status != 409:
-                raise
 
 
 def _ours(api: Api, kind: Resource, selector: str) -> list[Object]:

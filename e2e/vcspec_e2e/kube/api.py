@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -18,6 +18,7 @@ from vcspec_e2e.kube.resources import Object, Resource
 PATIENCE = 10.0  # seconds for which a request is tried again
 _PASSING = (429, 500, 502, 503, 504)
 _WATCH_SECONDS = 300
+Headers = Sequence[tuple[str, str]]
 _ADVICE = {
     401: "the credentials were refused, and may have expired",
     403: "missing rights, or a policy forbids it",
@@ -29,11 +30,12 @@ _ADVICE = {
 class ApiError(TargetError):
     """The server answered, and said no."""
 
-    def __init__(self, request: str, status: int, message: str) -> None:
+    def __init__(self, request: str, status: int, message: str, reason: str = "") -> None:
         advice = _ADVICE.get(status, "refused")
         super().__init__(f"{request}: {advice}: {status} {message[:600]}")
         self.status = status
         self.message = message
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ class Api:
     """The client library supplies TLS and credentials. Objects stay plain JSON, so that a value of
     the wrong type reaches the server as a case wrote it."""
 
-    def __init__(self, configuration: Configuration) -> None:
+    def __init__(self, configuration: Configuration, headers: Headers = ()) -> None:
+        self._headers = headers
         configuration.connection_pool_maxsize = 64
         self._configuration = configuration
         self._pool: urllib3.PoolManager = RESTClientObject(configuration).pool_manager
@@ -70,13 +73,16 @@ class Api:
                 if response.status < 300:
                     return Answer(self._parse(response.data), response.headers)
                 problem = self._refusal(f"{method} {path}", response)
-                if may_have_landed and response.status == 409 and method == "POST" and body:
+                taken = response.status == 409 and method == "POST"
+                # Creations in one namespace race to count themselves in its quota.
+                contended = taken and problem.reason == "Conflict"
+                if taken and may_have_landed and not contended and body:
                     return self.request("GET", f"{path}/{body['metadata']['name']}")
-                if response.status not in _PASSING:
+                if response.status not in _PASSING and not contended:
                     raise problem
                 asked = response.headers.get("Retry-After", "")
                 pause = max(pause, int(asked) if asked.isdigit() else 0)
-                may_have_landed |= response.status != 429
+                may_have_landed |= response.status >= 500
             except urllib3.exceptions.HTTPError as error:
                 problem, may_have_landed = self._unreachable(error), True
                 if isinstance(error, urllib3.exceptions.SSLError) and "CERT" in str(error):
@@ -88,6 +94,15 @@ class Api:
 
     def get(self, path: str, **query: str) -> Object:
         return self.request("GET", path, query=query).body
+
+    def text(self, path: str, **query: str) -> str:
+        try:
+            response = self._send("GET", path, query)
+        except urllib3.exceptions.HTTPError as error:
+            raise self._unreachable(error) from None
+        if response.status != 200:
+            raise self._refusal(f"GET {path}", response)
+        return response.data.decode(errors="replace")
 
     def find(self, path: str) -> Object | None:
         return self._unless_absent("GET", path, None)
@@ -141,14 +156,6 @@ class Api:
         except urllib3.exceptions.HTTPError as error:
             raise self._unreachable(error) from None
 
-    def require_ready(self) -> None:
-        try:
-            response = self._send("GET", "/readyz", {})
-        except urllib3.exceptions.HTTPError as error:
-            raise self._unreachable(error) from None
-        if response.status != 200:
-            raise self._refusal("GET /readyz", response)
-
     def close(self) -> None:
         self._pool.clear()
 
@@ -171,7 +178,9 @@ class Api:
         content_type: str = "application/json",
         stream: bool = False,
     ) -> urllib3.BaseHTTPResponse:
-        headers = {"Content-Type": content_type, "User-Agent": "vcspec", **self._credentials()}
+        headers = urllib3.HTTPHeaderDict(self._headers)
+        headers.update({"Content-Type": content_type, "User-Agent": "vcspec"})
+        headers.update(self._credentials())
         return self._pool.urlopen(
             method,
             self.server + path + (f"?{urlencode(query)}" if query else ""),
@@ -202,12 +211,13 @@ class Api:
 
     def _refusal(self, request: str, response: urllib3.BaseHTTPResponse) -> ApiError:
         try:
-            message = str(self._parse(response.data).get("message", ""))
+            status = self._parse(response.data)
         except TargetError:
-            message = response.data.decode(errors="replace").strip()
+            status = {"message": response.data.decode(errors="replace").strip()}
+        message = str(status.get("message", ""))
         for credential in self._credentials().values():  # a proxy may echo the request
             message = message.replace(credential.split()[-1], "[token]")
-        return ApiError(request, response.status, message)
+        return ApiError(request, response.status, message, str(status.get("reason", "")))
 
     def _unreachable(self, error: Exception) -> TargetError:
         return TargetError(f"cannot reach {self.server}: {error.__cause__ or error}")

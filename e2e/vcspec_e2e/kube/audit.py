@@ -1,75 +1,56 @@
-"""What the components under test asked of the API server, read from its audit log."""
+"""What Volcano's components asked of the API server, read from its audit log as that grows."""
 
 import json
+import subprocess
 import threading
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
 
-from vcspec_e2e.kube.resources import Object, from_timestamp
-
-COLLECTOR = "collector"  # the user that the collector connects as
-SCHEDULER = "scheduler"
-
-POLICY = {
-    "apiVersion": "audit.k8s.io/v1",
-    "kind": "Policy",
-    "omitStages": ["RequestReceived"],
-    "rules": [
-        {
-            "level": "Request",
-            "users": [COLLECTOR],
-            "verbs": ["get", "list", "delete"],
-            "resources": [
-                {"group": group, "resources": ["jobs"]} for group in ("batch", "batch.volcano.sh")
-            ],
-        },
-        {
-            "level": "Request",
-            "users": [SCHEDULER],
-            "resources": [{"group": "", "resources": ["pods/binding"]}],
-        },
-        {"level": "None"},
-    ],
-}
-
-
-@dataclass(frozen=True)
-class Call:
-    verb: str
-    name: str
-    received: float
-    status: int
-    body: Object
+from vcspec.target_api import TargetError
+from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.kube.resources import from_timestamp
 
 
 class AuditLog:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._lock = threading.Lock()
-        self._position = 0
+    """Of a server with the policy fixtures/policies/audit.yaml."""
+
+    def __init__(self, follow: Sequence[str]) -> None:
+        """`follow` is a command that prints the log, and goes on printing it."""
         self._calls: dict[str, list[Call]] = {}
+        self.failure: TargetError | None = None
+        self._process = subprocess.Popen(
+            follow, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
 
     def calls(self, namespace: str) -> list[Call]:
-        """The namespace "" has the calls that span them all."""
-        with self._lock:
-            if self._path.stat().st_size > self._position:
-                self._read_on()
-            return list(self._calls.get(namespace, ()))
+        if self.failure:  # or a call that we missed would count as one not made
+            raise self.failure
+        return sorted(self._calls.get(namespace, ()), key=lambda call: call.received)
 
-    def _read_on(self) -> None:
-        with self._path.open("rb") as file:
-            file.seek(self._position)
-            for line in file:
-                if not line.endswith(b"\n"):  # still being written
-                    return
-                self._position += len(line)
-                event = json.loads(line)
-                about = event["objectRef"]
-                call = Call(
-                    verb=event["verb"],
-                    name=about.get("name", ""),
-                    received=from_timestamp(event["requestReceivedTimestamp"]),
-                    status=event.get("responseStatus", {}).get("code", 0),
-                    body=event.get("requestObject", {}),
-                )
-                self._calls.setdefault(about.get("namespace", ""), []).append(call)
+    def close(self) -> None:
+        self._process.kill()
+        self._reader.join(5)
+
+    def _read(self) -> None:
+        complaint = "it ended"
+        with self._process as process:
+            for line in process.stdout or ():
+                try:
+                    self._record(json.loads(line))
+                except (ValueError, LookupError, TypeError):
+                    complaint = line.decode(errors="replace").strip()[:300]
+        self.failure = TargetError(f"the audit log cannot be read: {complaint}")
+
+    def _record(self, event: dict[str, dict[str, str]]) -> None:
+        about = event["objectRef"]
+        call = Call(
+            verb="bind" if about.get("subresource") == "binding" else str(event["verb"]),
+            namespace=about.get("namespace", ""),
+            name=about.get("name", ""),
+            received=from_timestamp(str(event["requestReceivedTimestamp"])),
+            body=event.get("requestObject", {}),
+            status=int(event["responseStatus"]["code"]),
+            answered=from_timestamp(str(event["stageTimestamp"])),
+        )
+        self._calls.setdefault(call.namespace, []).append(call)

@@ -1,4 +1,4 @@
-"""Reads CRDs and policies from files, and puts them on the local API server."""
+"""Reads CRDs and policies from files, and puts them on an API server of our own."""
 
 import time
 from collections.abc import Iterable, Iterator
@@ -77,7 +77,11 @@ def apply(api: Api, manifests: Iterable[Manifest]) -> None:
         if resource.kind == "CustomResourceDefinition":
             _await_established(api, path, manifest)
         elif resource == POLICY_BINDINGS:
-            _let_namespaces_opt_out(api, stored)
+            matched = _with_way_out(stored["spec"].get("matchResources", {}), labels.NO_POLICY)
+            api.patch(path, {"spec": {"matchResources": matched}})
+        elif resource.kind.endswith("WebhookConfiguration"):
+            hooks = [_with_way_out(hook, labels.NO_WEBHOOK) for hook in stored.get("webhooks", [])]
+            api.patch(path, {"webhooks": hooks})
 
 
 def _resource(api: Api, manifest: Manifest) -> tuple[Resource, bool]:
@@ -105,10 +109,9 @@ def _await_established(api: Api, path: str, manifest: Manifest) -> None:
         time.sleep(0.05)
 
 
-def _let_namespaces_opt_out(api: Api, binding: Object) -> None:
-    """So that one API server can serve the cases with the policy and those without it."""
-    selector = binding["spec"].get("matchResources", {}).get("namespaceSelector", {})
-    opt_out = {"key": labels.NO_POLICY, "operator": "DoesNotExist"}
-    selector = {"matchExpressions": [*selector.get("matchExpressions", []), opt_out]}
-    change = {"spec": {"matchResources": {"namespaceSelector": selector}}}
-    api.patch(POLICY_BINDINGS.path_of(binding), change)
+def _with_way_out(matching: Object, label: str) -> Object:
+    """So that one API server can serve the cases with a layer and those without it."""
+    selector = matching.get("namespaceSelector", {})
+    way_out = {"key": label, "operator": "DoesNotExist"}
+    expressions = [*selector.get("matchExpressions", []), way_out]
+    return matching | {"namespaceSelector": selector | {"matchExpressions": expressions}}

@@ -47,6 +47,7 @@ POLICIES = Resource(_ADMISSION, "validatingadmissionpolicies", "ValidatingAdmiss
 POLICY_BINDINGS = Resource(
     _ADMISSION, "validatingadmissionpolicybindings", "ValidatingAdmissionPolicyBinding"
 )
+MUTATING_POLICIES = Resource(_ADMISSION, "mutatingadmissionpolicies", "MutatingAdmissionPolicy")
 WEBHOOKS = Resource(_ADMISSION, "validatingwebhookconfigurations", "ValidatingWebhookConfiguration")
 
 

@@ -3,30 +3,37 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
 
 from vcspec.target_api import Expect, Reply, Scenario, State, Step, TargetError, key_of
 from vcspec_e2e.kube.resources import NAMESPACES
 from vcspec_e2e.run import Behind, LiveRun
 from vcspec_e2e.subjects.probe import QUIET
 
-_ONLY_AWAITED = {"gone", "bound"}  # once true, these stay true
-
 
 class Attempt(ABC):
     """Each verb is the method of its name. Raises Behind if it did not keep up."""
+
+    lasting: ClassVar[frozenset[str]] = frozenset()  # expectations that stay true once they are
 
     def __init__(self, run: LiveRun, scenario: Scenario) -> None:
         self.run = run
         self.scenario = scenario
         self.started = time.monotonic()
         self.namespaces: dict[str, str] = {}
+        self.namespace_labels: dict[str, str] = {}
+        self.doubtful = False  # it failed by a delay that a busy machine might also cause
 
     @abstractmethod
     def perform(self, index: int, step: Step) -> Reply: ...
 
     def close(self) -> None:  # noqa: B027
         """Removes what would disturb other cases. The rest goes when the run ends."""
+
+    def overshot(self, step: Any, state: State) -> bool:
+        """Whether something has happened that should not have, so that waiting cannot help."""
+        return False
 
     def take_steps(self) -> list[Reply]:
         """Up to the first expectation that is not met."""
@@ -45,14 +52,14 @@ class Attempt(ABC):
         """The real namespace and name of what a case calls `name`."""
         namespace, _, short = key_of(name).partition("/")
         if namespace not in self.namespaces:
-            self.namespaces[namespace] = self.run.new_namespace()
+            self.namespaces[namespace] = self.run.new_namespace(self.namespace_labels)
         return self.namespaces[namespace], short
 
     def judge(
         self, step: Expect, due: float, view: Callable[[], State], catch_up: Callable[[float], None]
     ) -> State:
         """What should happen by `due` gets the tolerance. What should not, gets the chance to."""
-        run = self.run
+        run, overshot = self.run, self.overshot
 
         def decided() -> bool:
             state = view()
@@ -70,9 +77,9 @@ class Attempt(ABC):
                 raise Behind("the cluster was still catching up when the tolerance ended")
         elif left < 0:
             raise Behind("the tolerance had ended before we could look")
-        elif step.model_fields_set - _ONLY_AWAITED:
+        elif step.model_fields_set - self.lasting:
             catch_up(due)
-            run.sleep_until(run.pulse.earliest() + QUIET)
+            run.sleep(QUIET)
             state = view()
         if not overshot(step, state):
             run.require_calm(self.started)
@@ -83,16 +90,5 @@ def meets(step: Expect, state: State) -> bool:
     return not list(step.mismatches({"state": state}))
 
 
-def overshot(step: Expect, state: State) -> bool:
-    """Whether something has happened that should not have, so that waiting cannot help."""
-    return (
-        any(state["objects"].get(name) != "kept" for name in step.kept)
-        or any(name not in state["objects"] for name in step.terminating)
-        or any(state["nodes"].get(pod) for pod in step.unbound)
-        or any(list(state["nodes"].values()).count(n) > most for n, most in step.load.items())
-        or any(
-            state[calls].get(name, 0) > most
-            for calls in ("reads", "deletes", "binds")
-            for name, most in getattr(step, calls).items()
-        )
-    )
+def exceeds(found: Mapping[str, int], most: Mapping[str, int]) -> bool:
+    return any(found.get(name, 0) > count for name, count in most.items())

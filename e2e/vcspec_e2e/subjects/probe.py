@@ -26,18 +26,24 @@ class Probe:
         self.what = what
         self.ever_ignored = False
 
-    def __call__(self, since: float = math.inf, seconds: float | None = None) -> float | None:
+    def __call__(
+        self,
+        since: float = math.inf,
+        seconds: float | None = None,
+        excused: Callable[[], bool] = lambda: False,
+    ) -> float | None:
         """When it had heard of all that came before `since` (or now). None if it does not act: the
-        cases that expect it to will fail for that."""
+        cases that expect it to will fail for that, unless it is `excused` since we hold it up."""
         run, asked = self._run, time.monotonic()
         since = min(since, run.pulse.earliest())
         with self._lock:  # cases that ask about the same moment share a bait
             if not self._baits or self._baits[-1][0] < since:
                 self._baits.append((run.pulse.earliest(), self._lay_bait()))
             taken = next(taken for laid, taken in self._baits if laid >= since)
-        if run.wait(taken, QUIET if self.deaf else seconds or run.tolerance):
+        run.wait(lambda: taken() or excused(), QUIET if self.deaf else seconds or run.tolerance)
+        if taken():
             self._ignored = None
-        elif not self.deaf:
+        elif not self.deaf and not excused():
             run.require_calm(asked)
             self._ignored, self.ever_ignored = taken, True
         return taken()

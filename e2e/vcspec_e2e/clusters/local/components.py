@@ -1,7 +1,4 @@
-"""The collector and the scheduler under test, as processes that can be stopped and started.
-
-Kubernetes' own get Kubernetes' flags. Any other executable gets Volcano's.
-"""
+"""The collector and the scheduler under test, as processes behind a proxy."""
 
 import json
 import shutil
@@ -10,13 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vcspec.target_api import TargetError
+from vcspec_e2e import labels
 from vcspec_e2e.clusters.local.plane import UNTHROTTLED, ControlPlane
-from vcspec_e2e.kube.audit import COLLECTOR, SCHEDULER
+from vcspec_e2e.clusters.local.proxy import Proxy
+from vcspec_e2e.subjects.base import Controls
 
 
 @dataclass(frozen=True)
 class Program:
-    """A command line from the user."""
+    """A command line from the user. With `{kubeconfig}` in it, it is run as written. Otherwise
+    Kubernetes' own programs get Kubernetes' flags, and any other gets Volcano's."""
 
     words: list[str]
 
@@ -28,66 +28,88 @@ class Program:
     def upstream(self) -> bool:
         return self.name.startswith(("kube-controller-manager", "kube-scheduler"))
 
-    def command(self, plane: ControlPlane, flags: list[str]) -> list[str]:
+    def has(self, placeholder: str) -> bool:
+        return any(f"{{{placeholder}}}" in word for word in self.words)
+
+    def command(self, plane: ControlPlane, flags: list[str], **values: object) -> list[str]:
         """A flag of the user's takes the place of ours."""
         first, *arguments = self.words
         executable = plane.programs.get(first) or shutil.which(first)
         if executable is None:
             raise TargetError(f"{first}: no such executable")
+        if self.has("kubeconfig"):
+            for name, value in values.items():
+                arguments = [word.replace(f"{{{name}}}", str(value)) for word in arguments]
+            return [executable, *arguments]
         theirs = {word.partition("=")[0] for word in arguments}
         return [executable, *arguments, *(f for f in flags if f.partition("=")[0] not in theirs)]
 
 
 @dataclass(frozen=True)
-class Component:
+class _Process:
     plane: ControlPlane
     name: str
-    program: Program
-    flags: Callable[[int | None], list[str]]
+    proxy: Proxy
+    sets_workers: bool
+    command: Callable[[Path, int | None], list[str]]
 
     def start(self, workers: int | None) -> None:
-        self.plane.processes.start(self.name, self.program.command(self.plane, self.flags(workers)))
+        kubeconfig = self.plane.credentials.kubeconfig(self.name, port=self.proxy.server_port)
+        self.plane.processes.start(self.name, self.command(kubeconfig, workers), kubeconfig)
 
     def stop(self) -> None:
         self.plane.processes.stop(self.name)
+        self.proxy.hang_up()
+
+    def controls(self) -> Controls:
+        self.plane.on_close(self.proxy.close)
+        return Controls(self, self.proxy.interceptor, self.proxy.interceptor)
 
 
-def collector(plane: ControlPlane, program: Program) -> Component:
-    common = [f"--kubeconfig={plane.credentials.kubeconfig(COLLECTOR)}", "--leader-elect=false"]
+def collector(plane: ControlPlane, program: Program) -> Controls:
     if program.upstream:
         own = ["--controllers=ttl-after-finished-controller", "--secure-port=0"]
         workers_flag = "--concurrent-ttl-after-finished-syncs"
     else:
         own, workers_flag = ["--controllers=gc-controller"], "--worker-threads-for-gc"
 
-    def flags(workers: int | None) -> list[str]:
-        return [*common, *own, *UNTHROTTLED, *([f"{workers_flag}={workers}"] if workers else [])]
+    def command(kubeconfig: Path, workers: int | None) -> list[str]:
+        flags = [f"--kubeconfig={kubeconfig}", "--leader-elect=false", *own, *UNTHROTTLED]
+        flags += [f"{workers_flag}={workers}"] if workers else []
+        return program.command(plane, flags, kubeconfig=kubeconfig, workers=workers or 1)
 
-    return Component(plane, "collector", program, flags)
+    sets_workers = program.has("workers") or not program.has("kubeconfig")
+    return _Process(plane, "collector", Proxy(plane.credentials), sets_workers, command).controls()
 
 
-def scheduler(plane: ControlPlane, program: Program, name: str) -> Component:
-    kubeconfig, folder = plane.credentials.kubeconfig(SCHEDULER), plane.processes.folder
+def scheduler_sets_workers(program: Program) -> bool:
+    """kube-scheduler has one scheduling loop."""
+    return program.has("workers") if program.has("kubeconfig") else not program.upstream
 
-    def upstream_flags(workers: int | None) -> list[str]:
-        configuration = {
-            "apiVersion": "kubescheduler.config.k8s.io/v1",
-            "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": str(kubeconfig), "qps": 500, "burst": 1000},
-            "leaderElection": {"leaderElect": False},
-            "profiles": [{"schedulerName": name}],
-        }
-        (file := folder / f"{name}.json").write_text(json.dumps(configuration))
-        return [f"--config={file}", "--secure-port=0"]
 
-    def volcano_flags(workers: int | None) -> list[str]:
-        count = [f"--scheduler-worker-count={workers}"] if workers else []
-        return [
-            f"--kubeconfig={kubeconfig}",
-            "--leader-elect=false",
-            f"--scheduler-name={name}",
-            *count,
-        ]
+def scheduler(plane: ControlPlane, program: Program, name: str) -> Controls:
+    """It is shown only its own pods and nodes, so that several can run and none hears another's."""
 
-    flags = upstream_flags if program.upstream else volcano_flags
-    return Component(plane, f"scheduler-{name.rpartition('-')[2]}", program, flags)
+    def command(kubeconfig: Path, workers: int | None) -> list[str]:
+        flags = [f"--kubeconfig={kubeconfig}", "--leader-elect=false", f"--scheduler-name={name}"]
+        flags += [f"--scheduler-worker-count={workers}"] if workers else []
+        if program.upstream:
+            flags = [f"--config={_configuration(kubeconfig, name)}", "--secure-port=0"]
+        values = {"kubeconfig": kubeconfig, "name": name, "workers": workers or 1}
+        return program.command(plane, flags, **values)
+
+    proxy = Proxy(plane.credentials, f"{labels.SCHEDULER}={name}")
+    process_name = f"scheduler-{name.rpartition('-')[2]}"
+    return _Process(plane, process_name, proxy, scheduler_sets_workers(program), command).controls()
+
+
+def _configuration(kubeconfig: Path, name: str) -> Path:
+    configuration = {
+        "apiVersion": "kubescheduler.config.k8s.io/v1",
+        "kind": "KubeSchedulerConfiguration",
+        "clientConnection": {"kubeconfig": str(kubeconfig), "qps": 500, "burst": 1000},
+        "leaderElection": {"leaderElect": False},
+        "profiles": [{"schedulerName": name}],
+    }
+    (file := kubeconfig.with_suffix(".json")).write_text(json.dumps(configuration))
+    return file

@@ -10,16 +10,14 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from vcspec_e2e.kube.audit import COLLECTOR, SCHEDULER
-
 HOST = "127.0.0.1"
 CONTEXT = "vcspec-local"
 ADMIN = "admin"
+COMPONENT = "component"  # the user that whatever is under test connects as
 
 
 class Credentials:
-    """In a folder that only its owner can read. One key serves TLS, etcd and service accounts;
-    each component has a token of its own, so that the audit log can tell them apart."""
+    """In a folder that only its owner can read. One key serves TLS, etcd and service accounts."""
 
     def __init__(self, folder: Path, port: int) -> None:
         self._folder = folder
@@ -27,25 +25,27 @@ class Credentials:
         self.certificate = folder / "certificate.pem"
         self.tokens = folder / "tokens.csv"
         self._write_certificate()
-        tokens = {user: secrets.token_hex(24) for user in (ADMIN, COLLECTOR, SCHEDULER)}
-        self.tokens.write_text("".join(f"{t},{u},{u},system:masters\n" for u, t in tokens.items()))
+        self.port = port
+        self._tokens = {user: secrets.token_hex(24) for user in (ADMIN, COMPONENT)}
+        lines = (f"{token},{user},{user},system:masters\n" for user, token in self._tokens.items())
+        self.tokens.write_text("".join(lines))
+
+    def kubeconfig(self, name: str, user: str = COMPONENT, port: int | None = None) -> Path:
+        """Writes one, for the API server or for a proxy on `port`."""
         server = {
-            "server": f"https://{HOST}:{port}",
+            "server": f"https://{HOST}:{port or self.port}",
             "certificate-authority": str(self.certificate),
         }
-        for user, token in tokens.items():
-            kubeconfig = {
-                "apiVersion": "v1",
-                "kind": "Config",
-                "current-context": CONTEXT,
-                "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": user}}],
-                "clusters": [{"name": CONTEXT, "cluster": server}],
-                "users": [{"name": user, "user": {"token": token}}],
-            }
-            self.kubeconfig(user).write_text(json.dumps(kubeconfig))
-
-    def kubeconfig(self, user: str) -> Path:
-        return self._folder / f"{user}.kubeconfig"
+        kubeconfig = {
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": CONTEXT,
+            "contexts": [{"name": CONTEXT, "context": {"cluster": CONTEXT, "user": user}}],
+            "clusters": [{"name": CONTEXT, "cluster": server}],
+            "users": [{"name": user, "user": {"token": self._tokens[user]}}],
+        }
+        (file := self._folder / f"{name}.kubeconfig").write_text(json.dumps(kubeconfig))
+        return file
 
     def _write_certificate(self) -> None:
         key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)

@@ -1,16 +1,14 @@
 """etcd, the API server, and the controllers that are not under test."""
 
-import json
 import socket
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from vcspec.target_api import TargetError
+from vcspec.target_api import FIXTURES, TargetError
 from vcspec_e2e.clusters.local.credentials import ADMIN, CONTEXT, HOST, Credentials
 from vcspec_e2e.clusters.local.processes import Processes
 from vcspec_e2e.clusters.programs import CONTROL_PLANE
-from vcspec_e2e.kube import audit
 from vcspec_e2e.kube.kubeconfig import connect
 
 UNTHROTTLED = ["--kube-api-qps=500", "--kube-api-burst=1000"]
@@ -22,14 +20,16 @@ class ControlPlane:
     ) -> None:
         """Returns once the API server is ready. `stack` ends it all."""
         self.programs = {name: CONTROL_PLANE.find(name, binaries) for name in CONTROL_PLANE.names}
+        self.on_close = stack.enter_context(ExitStack()).callback  # after the processes end
         self.processes = stack.enter_context(closing(Processes(logs)))
         self.audit_file = self.processes.folder / "audit.log"
-        etcd, peer, port = _free_ports(3)
+        etcd, peer, port = free_ports(3)
         self.credentials = Credentials(self.processes.folder, port)
         self._start_etcd(f"https://{HOST}:{etcd}", f"https://{HOST}:{peer}")
-        self._await_port(etcd, patience)  # or the API server waits a second to try again
+        self.await_port("etcd", etcd, patience)  # or the API server waits a second to try again
         self._start_api_server(f"https://{HOST}:{etcd}", port)
-        self.api = stack.enter_context(connect(CONTEXT, self.credentials.kubeconfig(ADMIN)))
+        self.kubeconfig = self.credentials.kubeconfig(ADMIN, ADMIN)
+        self.api = stack.enter_context(connect(CONTEXT, self.kubeconfig))
         self._await_ready(patience)
 
     def start_controllers(self, *controllers: str) -> None:
@@ -38,7 +38,7 @@ class ControlPlane:
             "kube-controller-manager",
             [
                 self.programs["kube-controller-manager"],
-                f"--kubeconfig={self.credentials.kubeconfig(ADMIN)}",
+                f"--kubeconfig={self.kubeconfig}",
                 f"--controllers={','.join(('garbage-collector-controller', *controllers))}",
                 "--leader-elect=false",
                 "--secure-port=0",
@@ -68,8 +68,6 @@ class ControlPlane:
 
     def _start_api_server(self, etcd_url: str, port: int) -> None:
         key, certificate = self.credentials.key, self.credentials.certificate
-        policy = self.processes.folder / "audit-policy.json"
-        policy.write_text(json.dumps(audit.POLICY))
         self.audit_file.touch()
         self.processes.start(
             "kube-apiserver",
@@ -95,13 +93,13 @@ class ControlPlane:
                 "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
                 "--feature-gates=MutatingAdmissionPolicy=true",
                 "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
-                f"--audit-policy-file={policy}",
+                f"--audit-policy-file={FIXTURES / 'policies' / 'audit.yaml'}",
                 f"--audit-log-path={self.audit_file}",
                 "--audit-log-maxsize=10000",
             ],
         )
 
-    def _await_port(self, port: int, patience: float) -> None:
+    def await_port(self, name: str, port: int, patience: float) -> None:
         give_up = time.monotonic() + patience
         while time.monotonic() < give_up:
             self.processes.check()
@@ -109,14 +107,15 @@ class ControlPlane:
                 if probe.connect_ex((HOST, port)) == 0:
                     return
             time.sleep(0.05)
-        raise TargetError(f"etcd did not listen within {patience:g} s; see --timeout")
+        raise TargetError(f"{name} did not listen within {patience:g} s; see --timeout")
 
     def _await_ready(self, patience: float) -> None:
         give_up = time.monotonic() + patience
         while True:
             self.processes.check()
             try:
-                return self.api.require_ready()
+                self.api.text("/readyz")
+                return
             except TargetError as error:
                 if time.monotonic() > give_up:
                     raise TargetError(
@@ -125,7 +124,7 @@ class ControlPlane:
             time.sleep(0.1)
 
 
-def _free_ports(count: int) -> list[int]:
+def free_ports(count: int) -> list[int]:
     with ExitStack() as stack:
         listeners = [stack.enter_context(socket.create_server((HOST, 0))) for _ in range(count)]
         return [listener.getsockname()[1] for listener in listeners]

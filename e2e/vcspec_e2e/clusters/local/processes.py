@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from vcspec.errors import InputError, TargetError
+from vcspec_e2e.clusters.logs import end_of
 
 # Leads the process group. Its input closes when we die, even of SIGKILL.
 _WARDEN = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; rm -rf \"$0\"; kill -KILL 0"
@@ -38,11 +39,13 @@ class Processes:
         self._lock = threading.Lock()
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
-    def start(self, name: str, command: Sequence[str]) -> None:
+    def start(self, name: str, command: Sequence[str], kubeconfig: Path | None = None) -> None:
         # A process that is killed cannot remove its temporary files. And Volcano's scheduler opens
         # a debugging socket, by default in a folder that all share.
         own = {"TMPDIR": str(self.folder), "DEBUG_SOCKET_DIR": str(self.folder / name)}
-        environment = os.environ | own
+        environment = os.environ | own | {"KUBECONFIG": str(kubeconfig or os.devnull)}
+        # Nothing here may find its way to the user's own cluster, or through the user's proxy.
+        environment |= {"KUBERNETES_SERVICE_HOST": "", "NO_PROXY": "*", "no_proxy": "*"}
         with self._lock, self._log(name).open("ab") as log:
             try:
                 self.running[name] = subprocess.Popen(
@@ -91,6 +94,5 @@ class Processes:
             how = (
                 f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
             )
-            lines = self._log(name).read_text(errors="replace").strip().splitlines()
-            last = "".join(f"\n    {line[:300]}" for line in lines[-5:])
-            raise TargetError(f"{name} {how}{'; its log ends:' if last else ''}{last}")
+            log = self._log(name).read_text(errors="replace")
+            raise TargetError(f"{name} {how}{end_of(log)}")

@@ -11,8 +11,8 @@ from vcspec_e2e.kube.api import Answer, ApiError
 from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES, Object
 from vcspec_e2e.run import LiveRun
 from vcspec_e2e.subjects.attempt import Attempt
-from vcspec_e2e.subjects.collector.jobs import NO_SCHEDULER, TTL
-from vcspec_reference.admission.admission import MAX_TTL
+from vcspec_e2e.subjects.pods import NO_SCHEDULER
+from vcspec_reference.admission.admission import MAX_TTL, TTL
 
 _DRY_RUN = {"dryRun": "All"}
 _QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from outside
@@ -56,6 +56,7 @@ class AdmissionAttempt(Attempt):
         switches = {
             labels.DEFAULT_TTL: layers.default_ttl,
             labels.NO_POLICY: layers.policy is False,
+            labels.NO_WEBHOOK: layers.webhook is False,
         }
         namespace = run.new_namespace({label: "true" for label, on in switches.items() if on})
         self._namespace = self.namespaces["default"] = namespace
@@ -74,7 +75,7 @@ class AdmissionAttempt(Attempt):
         for _ in range(2):
             status = {"status": {"state": step.state}}
             run.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
-            run.sleep_until(run.pulse.earliest() + _QUEUE_DELAY)
+            run.sleep(_QUEUE_DELAY)
         run.require_calm(self.started)
 
     def admit_job(self, step: verbs.AdmitJob) -> Object:
@@ -89,10 +90,9 @@ class AdmissionAttempt(Attempt):
         return {"outcome": "accepted", "ttl": answer.body["spec"].get(TTL), "warned": warned}
 
     def admit_edit(self, step: verbs.AdmitEdit) -> Object:
-        run, spec = self.run, self._with_real_queue(step.message()["old"])["spec"]
+        run, spec = self.run, _unable_to_run(self._with_real_queue(step.message()["old"]))["spec"]
         if isinstance(spec.get(TTL), int | float) and spec[TTL] > MAX_TTL:
             raise TargetError("a Job with a TTL beyond int32 would break every Go client's watch")
-        spec = {"schedulerName": NO_SCHEDULER} | spec
         path = VOLCANO_JOBS.path_of(
             run.create(VOLCANO_JOBS, self._namespace, run.new_name(), spec=spec)
         )
@@ -101,6 +101,7 @@ class AdmissionAttempt(Attempt):
             """From the stored Job, since the cluster has filled in defaults that must stay."""
             while True:
                 job = self._with_real_queue(manifests.changed(run.api.get(path), step.change))
+                job = _unable_to_run(job)
                 try:
                     return run.api.request("PUT", path, job, query=_DRY_RUN)
                 except ApiError as error:
@@ -121,6 +122,20 @@ class AdmissionAttempt(Attempt):
         if isinstance(queue := job["spec"].get("queue"), str) and queue:
             job["spec"]["queue"] = self._queue(queue)
         return job
+
+
+def _unable_to_run(job: Object) -> Object:
+    """No scheduler has these names, and no pod names its node. What differed still differs, so an
+    edit is judged as it would have been."""
+    spec = job["spec"]
+    spec["schedulerName"] = spec.get("schedulerName") or NO_SCHEDULER
+    for holder in (spec, *(task["template"]["spec"] for task in spec["tasks"])):
+        name = holder.get("schedulerName")
+        if name and not str(name).startswith(NO_SCHEDULER):
+            holder["schedulerName"] = f"{NO_SCHEDULER}-{name}"
+        if node := holder.pop("nodeName", None):
+            holder["nodeSelector"] = (holder.get("nodeSelector") or {}) | {labels.CASE: node}
+    return job
 
 
 def _review(ask: Callable[[], Answer]) -> Answer | None:

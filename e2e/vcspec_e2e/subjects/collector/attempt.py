@@ -3,32 +3,43 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from vcspec.target_api import (
     Advance,
-    Expect,
+    CollectorExpect,
+    Mend,
+    Refuse,
     Reply,
     Scenario,
+    Stall,
     Start,
     State,
     Step,
     TargetError,
     key_of,
     name_of,
+    needs,
 )
 from vcspec.target_api import collector_verbs as verbs
 from vcspec_e2e import labels
-from vcspec_e2e.clusters.sweep import release
-from vcspec_e2e.kube.audit import Call
+from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.mirror import Sighting
 from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
 from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.attempt import Attempt, overshot
+from vcspec_e2e.subjects.attempt import Attempt, exceeds
+from vcspec_e2e.subjects.collector.finalizers import release
 from vcspec_e2e.subjects.collector.jobs import TTL
-from vcspec_e2e.subjects.collector.subject import Collector
+from vcspec_e2e.subjects.collector.pacing import Pacer, can_fail
 from vcspec_e2e.subjects.collector.timetable import Slot, timetable
+from vcspec_e2e.subjects.interceptor import Interceptor
+from vcspec_e2e.subjects.probe import QUIET
 from vcspec_reference.clock import whole_second
 
+if TYPE_CHECKING:
+    from vcspec_e2e.subjects.collector.subject import Collector
+
+_QUICK_START = 2.0  # seconds: a collector that takes longer has the case's clock stand still for it
 _RUN_SECONDS = 300  # for a real pod, whose image may have to be pulled
 
 
@@ -44,17 +55,34 @@ class CollectorAttempt(Attempt):
     """Real time may run past the case's clock. The view then leaves out what happened to a Job at
     or after a deadline that the case has yet to reach. Anything earlier shows, and fails it."""
 
-    def __init__(self, run: LiveRun, scenario: Scenario, collector: Collector, lead: int) -> None:
+    lasting = frozenset({"gone"})
+
+    def __init__(
+        self,
+        run: LiveRun,
+        scenario: Scenario,
+        collector: "Collector",
+        lead: int,
+        workers: int | None,
+    ) -> None:
         super().__init__(run, scenario)
         self._collector = collector
         self._jobs = collector.jobs
         self._lead = lead
+        self._workers = workers
+        self._pause = math.ceil(collector.start_seconds) * (collector.start_seconds > _QUICK_START)
         self._slots = timetable(scenario, lead)
         self._slot = Slot(scenario.given.start, 0, math.inf, {}, None)
         self._zero: int | None = None  # the server's whole second at which the case's clock is 0
-        self._zero_of: dict[str, int] = {}  # as it was when each Job finished: run_job moves it
+        self._zero_of: dict[str, int] = {}  # as it is at each Job's deadline: some steps move it
         self._made: dict[str, _Made] = {}
         self._acted = -math.inf  # when the last action ended
+        needed = needs(scenario)
+        self._can_fail, self._pacer = can_fail(needed), None
+        if collector.interceptor and (self._can_fail or "freeze_cache" in needed):
+            self._pacer = Pacer(run, scenario, collector.traits, collector.interceptor, self.place)
+        if "run_job" not in needed:
+            self.namespace_labels = {labels.NO_WEBHOOK: "true"}  # which would refuse set_ttl
         run.mirror(self._jobs.resource)
 
     def perform(self, index: int, step: Step) -> Reply:
@@ -62,42 +90,71 @@ class CollectorAttempt(Attempt):
         if self._zero is None and not isinstance(step, verbs.CreateJob | verbs.AddDependant):
             first = min(slot.begin, self.scenario.given.start - self._lead)
             self._zero = math.ceil(self.run.pulse.earliest() - first / 1000)
-        if isinstance(step, Expect):
+        if isinstance(step, CollectorExpect):
             self._slot = slot
             return {"state": self._expect(step)}
         if not isinstance(step, Advance):
             self._act(step, slot)
         self._slot = slot
+        if self._pacer:
+            self.run.sleep_until(self._real(slot.begin))
+            self._pacer.follow(step, self._real(0))
+            self._acted = self.run.pulse.earliest()
         return {"state": self._view()}
+
+    def overshot(self, step: CollectorExpect, state: State) -> bool:
+        objects = state["objects"]
+        return (
+            any(objects.get(name) != "kept" for name in step.kept)
+            or any(name not in objects for name in step.terminating)
+            or exceeds(state.get("reads", {}), step.reads)
+            or exceeds(state.get("deletes", {}), step.deletes)
+        )
+
+    def close(self) -> None:
+        """A Job that is left would go on being retried, and use up the burst that all share."""
+        if self._pacer and self._can_fail:
+            for made in self._made.values():
+                self.run.api.delete(made.resource, made.stored)
+        for step in self.scenario.steps:
+            if isinstance(step, Refuse | Stall):
+                self.mend(step)
+        if self._pacer and (interceptor := self._collector.interceptor):
+            interceptor.thaw(self.namespaces.values())
+            if self._can_fail:  # and so it runs alone
+                interceptor.stop_pacing()
 
     def _real(self, milliseconds: float) -> float:
         return (self._zero or 0) + milliseconds / 1000
 
     def _act(self, step: Step, slot: Slot) -> None:
-        self.run.sleep_until(self._real(slot.begin))
-        for job, due in self._slot.deadlines.items():
+        run = self.run
+        run.sleep_until(self._real(slot.begin))
+        for job, due in () if self._pacer or self._can_fail else self._slot.deadlines.items():
             if due <= slot.now and (job == slot.job or isinstance(step, verbs.Stop)):
                 self._await_collection(job)
         self._slot = slot
         getattr(self, step.verb)(step)
-        self._acted = self.run.pulse.earliest()
-        if (late := self.run.pulse.latest() - self._real(slot.limit)) > 0:
+        self._acted = run.pulse.earliest()
+        if (late := run.pulse.latest() + run.skew - self._real(slot.limit)) > 0:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
+        if self._pacer and slot.job and not isinstance(step, verbs.CreateJob):
+            self._pacer.require_undisturbed(self.place(slot.job), self._acted)
 
     def _await_collection(self, job: str) -> None:
         """In a case, what is due has happened before the next step."""
         if self._collector.running and not self._collector.probe.deaf:
             self.run.wait(lambda: self._seen(job).deleted_by, self.run.tolerance)
 
-    def _expect(self, step: Expect) -> State:
+    def _expect(self, step: CollectorExpect) -> State:
         slot, run, collector = self._slot, self.run, self._collector
         ahead = [self._real_deadline(job) for job in slot.deadlines if job in step.kept]
         due = min(ahead, default=math.inf)
-        if collector.running and due - self._real(slot.begin) <= 1:
+        if due - self._real(slot.begin) <= 1:
             # A collector that would delete early must not pass by being starved until it is time.
             run.sleep_until(due - 1)
-            answered = collector.probe(due - 1)
-            if answered and answered >= due and not overshot(step, self._view()):
+            answered = collector.heard(due - 1)
+            if answered and answered >= due and not self.overshot(step, self._view()):
                 raise Behind("the collector did not answer within the last second of a TTL")
         run.sleep_until(self._real(slot.begin))
         since = max(self._real(slot.begin), self._acted)
@@ -110,9 +167,9 @@ class CollectorAttempt(Attempt):
         return self.run.sighting(made.resource, made.stored)
 
     def _real_deadline(self, job: str) -> float:
-        """Infinite unless the case has it still ahead."""
+        """The soonest that it may go. Infinite unless the case has it still ahead."""
         due = self._slot.deadlines.get(job, -math.inf)
-        return self._zero_of[job] + due / 1000 if due > self._slot.now else math.inf
+        return self._zero_of[job] + due / 1000 - self.run.skew if due > self._slot.now else math.inf
 
     def _view(self) -> State:
         calls = self._calls()
@@ -122,7 +179,7 @@ class CollectorAttempt(Attempt):
             deletes = [
                 call.received
                 for call in (calls.get(key_of(name), ()) if name == made.job else ())
-                if call.verb == "delete" and call.status < 300 and call.received > made.at
+                if call.verb == "delete" and call.succeeded and call.received > made.at
             ]
             if not seen.deleted_by or min([seen.deleted_by, *deletes]) >= self._real_deadline(
                 made.job
@@ -130,15 +187,15 @@ class CollectorAttempt(Attempt):
                 objects[name] = "kept"
             elif not seen.gone:
                 objects[name] = "terminating"
-        return {"objects": objects} | (self._api_log(calls) if self.run.audit else {})
+        return {"objects": objects} | (self._api_log(calls) if self._collector.controls.log else {})
 
     def _calls(self) -> dict[str, list[Call]]:
         """The collector's calls about each Job name, up to a deadline that is still ahead."""
-        audit = self.run.audit
-        if audit is None:
+        log = self._collector.controls.log
+        if log is None:
             return {}
-        logged = {namespace: audit.calls(namespace) for namespace in self.namespaces.values()}
-        lists = [call for call in audit.calls("") if call.received > self._collector.up_since]
+        logged = {namespace: log.calls(namespace) for namespace in self.namespaces.values()}
+        lists = [call for call in log.calls("") if call.received > self._collector.up_since]
         calls = {}
         for name, made in self._made.items():
             if name == made.job:  # a later Job of the name takes the place of an earlier
@@ -158,7 +215,7 @@ class CollectorAttempt(Attempt):
             for call in about:
                 (deletes if call.verb == "delete" else reads)[name_of(key)] += 1
                 if call.verb == "delete":
-                    uid = call.body.get("preconditions", {}).get("uid")
+                    uid = (call.body.get("preconditions") or {}).get("uid")
                     last_delete[name_of(key)] = {
                         "uid": names.get(uid, uid),
                         "propagation": call.body.get("propagationPolicy"),
@@ -183,8 +240,11 @@ class CollectorAttempt(Attempt):
 
     def set_phase(self, step: verbs.SetPhase) -> None:
         assert self._zero is not None
-        self._zero_of[step.job] = self._zero
-        at = None if step.at is None else self._real(whole_second(self._slot.now + step.at))
+        due, index = self._slot.deadlines.get(step.job, -math.inf), self._slots.index(self._slot)
+        later = zip(self.scenario.steps[index:], self._slots[index:], strict=True)
+        starts = sum(isinstance(other, Start) and slot.now < due for other, slot in later)
+        self._zero_of[step.job] = zero = self._zero + starts * self._pause
+        at = None if step.at is None else zero + whole_second(self._slot.now + step.at) / 1000
         self._patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
 
     def set_ttl(self, step: verbs.SetTtl) -> None:
@@ -221,7 +281,42 @@ class CollectorAttempt(Attempt):
         self._collector.stop()
 
     def start(self, step: Start) -> None:
-        self._collector.start(self.scenario.given.workers)
+        self._collector.start(self._workers)
+        self._zero = (self._zero or 0) + self._pause
+
+    def refuse(self, step: Refuse) -> None:
+        faults = self._collector.controls.faults
+        assert faults
+        status = 404 if step.answer == "not_found" else 500
+        faults.refuse(step.call, *self.place(step.of), status, step.times)
+
+    def stall(self, step: Stall) -> None:
+        self._interceptor().stall(step.call, *self.place(step.of))
+
+    def mend(self, step: Refuse | Stall | Mend) -> None:
+        faults = self._collector.controls.faults
+        assert faults
+        if self._pacer and isinstance(step, Mend):
+            self._await_news()
+        faults.mend(step.call, *self.place(step.of))
+
+    def freeze_cache(self, step: verbs.FreezeCache) -> None:
+        self._await_news()
+        jobs = [s.job for s in self.scenario.steps if isinstance(s, verbs.CreateJob | verbs.RunJob)]
+        self._interceptor().freeze([self.place(job)[0] for job in jobs])
+
+    def thaw_cache(self, step: verbs.ThawCache) -> None:
+        self._interceptor().thaw(self.namespaces.values())
+
+    def _interceptor(self) -> Interceptor:
+        assert self._collector.interceptor, "only a target with a proxy offers this"
+        return self._collector.interceptor
+
+    def _await_news(self) -> None:
+        """Until the collector has heard of the steps so far. One that we hold up cannot say so."""
+        if not self._collector.heard():
+            self._collector.catch_up()
+            self.run.sleep(QUIET)
 
     def _create(self, job: str, ttl: int | None, finalizer: bool, runs: bool) -> None:
         run, resource = self.run, self._jobs.resource
@@ -231,6 +326,8 @@ class CollectorAttempt(Attempt):
             self._await(old, gone=True)
         metadata = {"finalizers": [labels.FINALIZER] * finalizer}
         namespace, name = self.place(job)
+        if self._pacer and self._can_fail:
+            self._interceptor().pace([namespace])
         spec = self._jobs.spec(ttl, runs)
         stored = run.create(resource, namespace, name, metadata=metadata, spec=spec)
         self._made[job] = _Made(resource, stored, job, run.pulse.latest())

@@ -11,7 +11,7 @@ from vcspec.cases.case import Scenario
 from vcspec.cases.values import key_of
 from vcspec.cases.verbs import Step
 from vcspec.cases.verbs import collector as verbs
-from vcspec.cases.verbs.common import Advance, Start
+from vcspec.cases.verbs.common import Advance
 from vcspec.cases.verbs.expect import Expect
 from vcspec_reference.clock import whole_second
 from vcspec_reference.collector.jobs import FINISHED
@@ -19,7 +19,7 @@ from vcspec_reference.collector.jobs import FINISHED
 HEADROOM = 700  # that an action gets before a deadline that it bears on
 
 
-@dataclass
+@dataclass(eq=False)
 class Slot:
     now: int
     """When the case says that the step happens."""
@@ -47,7 +47,7 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
             borne_on = [
                 due
                 for name, due in (*before.items(), *slot.deadlines.items())
-                if due > now and (name == job or isinstance(step, Start | verbs.Stop))
+                if due > now and job in (name, None) and not _is_new(step, job)
             ]
             slot.limit = min(borne_on, default=math.inf)
             slot.begin = min(now - lead, slot.limit - HEADROOM)
@@ -57,6 +57,11 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
     for slot, floor in zip(reversed(slots), reversed(floors), strict=True):
         slot.begin = following = max(floor, min(slot.begin, following))
     return slots
+
+
+def _is_new(step: Step, job: str | None) -> bool:
+    """A step about no Job bears on them all, unless it makes one."""
+    return job is None and isinstance(step, verbs.CreateJob | verbs.RunJob)
 
 
 class _Jobs:

@@ -2,31 +2,34 @@
 
 import math
 from collections import Counter
+from typing import TYPE_CHECKING
 
 from vcspec.target_api import (
     Advance,
-    Expect,
     Mend,
     Refuse,
     Reply,
     Scenario,
+    SchedulerExpect,
+    Stall,
     Start,
     State,
     Step,
-    TargetError,
     key_of,
 )
 from vcspec.target_api import scheduler_verbs as verbs
-from vcspec_e2e import labels
-from vcspec_e2e.kube.api import ApiError
-from vcspec_e2e.kube.audit import Call
-from vcspec_e2e.kube.resources import NAMESPACES, NODES, PODS, Object, condition, to_timestamp
+from vcspec_e2e.kube.resources import PODS
 from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.attempt import Attempt, meets
+from vcspec_e2e.subjects.attempt import Attempt, exceeds, meets
+from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.probe import QUIET
-from vcspec_e2e.subjects.scheduler.subject import Schedulers
+from vcspec_e2e.subjects.scheduler.world import World
 
-URGENCY = "volcano.sh/scheduling-priority"
+if TYPE_CHECKING:
+    from vcspec_e2e.subjects.scheduler.subject import Scheduler
+
+_ECHO = 0.4  # seconds within which a second bind belongs to the first: Volcano sends one at once
+_STARTS = 4  # to get a scheduler going at the moment within a second that a case asks for
 
 
 def order_matters(scenario: Scenario) -> bool:
@@ -40,49 +43,62 @@ class SchedulerAttempt(Attempt):
     """A scheduler's timers count from its last failure and fire on whole seconds. So the case's
     clock may slip by whole seconds, to stay in the second in which that failure really came."""
 
-    def __init__(self, run: LiveRun, scenario: Scenario, schedulers: Schedulers) -> None:
+    lasting = frozenset({"bound"})
+
+    def __init__(self, run: LiveRun, scenario: Scenario, scheduler: "Scheduler") -> None:
         super().__init__(run, scenario)
         run.mirror(PODS)
-        self._own = not scenario.given.running or scenario.given.workers is not None
-        self._scheduler = schedulers.own() if self._own else schedulers.shared()
-        self._case = run.new_name()
+        self._scheduler = scheduler
+        self._world = World(run, scheduler, self.place)
         self._now = scenario.given.start
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
-        self._pods: dict[str, Object] = {}
-        self._removed: set[str] = set()
-        self._cpus: dict[str, int] = {}
-        self._nodes: dict[str, Object] = {}
-        self._node_names: dict[str, str] = {}
-        self._refused: set[str] = set()  # keys, mended ones included
 
     def perform(self, index: int, step: Step) -> Reply:
         if index == 0:
             self._begin()
         if isinstance(step, Advance):
             self._now += step.by
-        elif isinstance(step, Expect):
-            self.run.sleep_until(self._moment(index))
+            return {"state": self._view()}
+        self.run.sleep_until(self._moment(index))
+        if isinstance(step, SchedulerExpect):
             return {"state": self._expect(step)}
-        else:
-            self.run.sleep_until(self._moment(index))
-            self._act(step)
+        self._act(step)
         return {"state": self._view()}
 
+    def overshot(self, step: SchedulerExpect, state: State) -> bool:
+        return (
+            any(state["nodes"].get(pod) for pod in step.unbound)
+            or exceeds(Counter(state["nodes"].values()), step.load)
+            or exceeds(state.get("binds", {}), step.binds)
+        )
+
     def close(self) -> None:
-        if self._own:
+        if not self._scheduler.shared:
             self._scheduler.stop()
-        for name in self._pods.keys() - self._removed:
-            self.run.api.delete(PODS, self._pods[name])
-        for node in self._nodes.values():
-            self.run.api.delete(NODES, node)
+        self._world.clear()
 
     def _begin(self) -> None:
         given = self.scenario.given
-        if self._own and given.running:
-            self._scheduler.start(given.workers)
+        if not self._scheduler.shared and given.running:
+            self._start_at(given.start / 1000)
         self.place("default")
-        self._zero = math.ceil(self.run.pulse.earliest())
+        self._zero = math.ceil(self.run.pulse.earliest() - given.start / 1000)
+
+    def _start_at(self, fraction: float) -> None:
+        """A flush that counts from the start shows only if that is well into a second."""
+        took = self._start()
+        for _ in range(_STARTS if fraction else 0):
+            now = self.run.pulse.earliest()
+            if fraction - 0.1 <= now % 1 <= fraction + 0.3:
+                return
+            self._scheduler.stop()
+            self.run.sleep((fraction + 0.1 - took - self.run.pulse.earliest()) % 1)
+            took = self._start()
+
+    def _start(self) -> float:
+        """With several workers, pods that are let out together would race for the room."""
+        return self._scheduler.start(self.scenario.given.workers or 1)
 
     def _moment(self, index: int) -> float:
         """Early enough in its second for the next action to end within that second."""
@@ -91,28 +107,38 @@ class SchedulerAttempt(Attempt):
         for step in self.scenario.steps[index:]:
             if isinstance(step, Advance):
                 later += step.by
-            elif not isinstance(step, Expect) and later // 1000 == second:
+            elif not isinstance(step, SchedulerExpect) and later // 1000 == second:
                 begin = min(begin, 1000 * second + 500)
         return self._zero + begin / 1000
 
     def _second_ends(self) -> int:
         return self._zero + self._now // 1000 + 1
 
+    def _view(self) -> State:
+        return self._world.view(self._second_ends())
+
     def _act(self, step: Step) -> None:
+        run, world = self.run, self._world
         self._settle()
-        backing_off = {pod for pod, binds in self._binds().items() if binds and not self._node(pod)}
-        getattr(self, step.verb)(step)
-        if self._refused:
+        backing_off = {pod for pod in world.timed_binds() if not self._view()["nodes"][pod]}
+        getattr(self if hasattr(self, step.verb) else world, step.verb)(step)
+        acted, ends = run.pulse.latest(), self._second_ends()
+        if world.refused:
             self._settle()
-        timed = {pod: binds for pod, binds in self._binds().items() if self._is_timed(pod)}
-        if any(
-            timed[pod][-1].received >= self._second_ends() for pod in backing_off & timed.keys()
-        ):
+        timed = world.timed_binds()
+        if any(ends <= call.received < acted for pod in backing_off for call in timed.get(pod, ())):
             raise Behind(f"a bind was retried before {step.verb} had ended")
+        failed = [self._failure_of(p) for p in timed.keys() - backing_off if not world.node(p)]
         if not backing_off & timed.keys():
-            first_binds = [binds[0].received for pod, binds in timed.items() if not self._node(pod)]
-            reached = max(first_binds, default=self.run.pulse.earliest())
-            self._slip(math.floor(reached) + 1 - self._second_ends())
+            self._slip(math.floor(max(failed, default=run.pulse.earliest())) + 1 - ends)
+        elif any(moment >= ends for moment in failed):
+            raise Behind("failures that belong in one second fell in two")
+
+    def _failure_of(self, pod: str) -> float:
+        """The moment from which the backoff of a pod that has just been refused counts."""
+        self.run.wait(lambda: len(self._world.binds()[pod]) > 1, QUIET)
+        first, *later = (call.received for call in self._world.binds()[pod])
+        return later[0] if later and later[0] - first < _ECHO else first
 
     def _slip(self, seconds: int) -> None:
         if seconds > 0:
@@ -121,171 +147,75 @@ class SchedulerAttempt(Attempt):
 
     def _settle(self) -> None:
         """In a case, the scheduler has done all that it can before the next step."""
+        if self._scheduler.listening:
+            self.run.wait(self._world.settled, self.run.tolerance)
 
-        def settled() -> bool:
-            state = self._view(math.inf)
-            free = {node: self._cpus[node] for node in self._nodes}
-            for pod, node in state["nodes"].items():
-                if node in free:
-                    free[node] -= self._cpus[pod]
-            binds = self._binds()
-            return all(
-                node
-                or self._latest(pod)["spec"].get("schedulingGates")
-                or (pod in binds and pod in state["conditions"] and self._is_timed(pod))
-                or (pod in state["conditions"] and self._cpus[pod] > max(free.values(), default=0))
-                for pod, node in state["nodes"].items()
-            )
-
-        if self._scheduler.running and not self._scheduler.probe.deaf:
-            self.run.wait(settled, self.run.tolerance)
-
-    def _expect(self, step: Expect) -> State:
+    def _expect(self, step: SchedulerExpect) -> State:
         def view() -> State:
-            """A retry may come some seconds late, and the case's clock then follows it."""
+            """A busy machine may delay a retry by seconds, and the case's clock then follows it."""
             behind = math.floor(self.run.pulse.latest()) + 1 - self._second_ends()
-            for late in range(behind + 1 if self._refused else 0):
-                if meets(step, self._view(self._second_ends() + late)):
+            for late in range(behind + 1 if self._world.refused else 0):
+                if meets(step, self._world.view(self._second_ends() + late)):
                     self._slip(late)
                     break
             return self._view()
 
+        if state := self._state_if_late(step):
+            self.run.require_calm(self.started)
+            self.doubtful = True
+            return state
         state = self.judge(step, self.run.pulse.earliest(), view, self._catch_up)
         if self._slipped and order_matters(self.scenario) and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
         return state
 
+    def _state_if_late(self, step: SchedulerExpect) -> State | None:
+        """A retry or a counted request has no tolerance once a newer pod has been tried."""
+
+        def owed() -> bool:
+            binds, timed = self._world.binds(), self._world.timed_binds()
+            return any(len(binds.get(pod, ())) < n for pod, n in step.binds.items()) or any(
+                not timed[pod][-1].succeeded for pod in timed.keys() & step.bound
+            )
+
+        run = self.run
+        if run.wait(lambda: not owed(), self._zero + self._now / 1000 - run.pulse.earliest()):
+            return None
+        if not self._scheduler.probe():
+            return None
+        run.sleep(QUIET)
+        state = self._view()
+        return state if owed() and not meets(step, state) else None
+
     def _catch_up(self, since: float) -> None:
-        if self._scheduler.running:
-            self._scheduler.probe(since)
+        self._scheduler.probe(min(since, self.run.pulse.earliest()))
 
-    # What the case can see.
-
-    def _latest(self, pod: str) -> Object:
-        return self.run.sighting(PODS, self._pods[pod]).latest
-
-    def _node(self, pod: str) -> str | None:
-        real = self._latest(pod)["spec"].get("nodeName")
-        return self._node_names.get(real, real) if real else None
-
-    def _is_timed(self, pod: str) -> bool:
-        return key_of(pod) in self._refused and pod not in self._removed
-
-    def _binds(self) -> dict[str, list[Call]]:
-        audit = self.run.audit
-        by_uid = {pod["metadata"]["uid"]: name for name, pod in self._pods.items()}
-        by_name = {self.place(name): name for name in self._pods}
-        binds: dict[str, list[Call]] = {}
-        for namespace in self.namespaces.values():
-            for call in audit.calls(namespace) if audit else ():
-                uid = call.body.get("metadata", {}).get("uid")
-                if pod := by_uid.get(uid) or by_name.get((namespace, call.name)):
-                    binds.setdefault(pod, []).append(call)
-        return binds
-
-    def _view(self, until: float | None = None) -> State:
-        """Without the retries of refused binds that came after the case's present second."""
-        until = self._second_ends() if until is None else until
-        binds: Counter[str] = Counter()
-        ahead = set()
-        for pod, calls in self._binds().items():
-            retries = calls[1:] if self._is_timed(pod) else []
-            later = sum(call.received >= until for call in retries)
-            binds[pod] = len(calls) - later
-            if later:
-                ahead.add(pod)
-        nodes, conditions = {}, {}
-        for pod in self._pods:
-            if pod not in self._removed:
-                nodes[pod] = None if pod in ahead else self._node(pod)
-                scheduled = condition(self._latest(pod), "PodScheduled")
-                if scheduled.get("status") == "False":
-                    conditions[pod] = scheduled.get("reason", "")
-                elif pod in ahead:
-                    conditions[pod] = "SchedulerError"  # all that the watch has kept is the bind
-        logged = {"binds": dict(binds)} if self.run.audit else {}
-        return {"nodes": nodes, "conditions": conditions, **logged}
-
-    # The verbs.
+    # The verbs about the scheduler itself. The rest are the world's.
 
     def start(self, step: Start) -> None:
-        self._scheduler.start(self.scenario.given.workers)
-
-    def add_node(self, step: verbs.AddNode) -> None:
-        name, now = self.run.new_name(), to_timestamp(self.run.pulse.earliest())
-        room = {"cpu": str(step.cpu), "memory": "1Ti", "pods": "1000"}
-        ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
-        taint = {"key": labels.CASE, "value": self._case, "effect": "NoSchedule"}
-        self._node_names[name], self._cpus[step.node] = step.node, step.cpu
-        self._nodes[step.node] = self.run.create(
-            NODES,
-            None,
-            name,
-            metadata={"labels": {labels.CASE: self._case, "kubernetes.io/hostname": name}},
-            spec={"taints": [taint]},
-            status={"capacity": room, "allocatable": room, "conditions": [ready]},
-        )
-        self._await_nodes()
-
-    def remove_node(self, step: verbs.RemoveNode) -> None:
-        self.run.api.delete(NODES, self._nodes.pop(step.node))
-        self._await_nodes()
-
-    def _await_nodes(self) -> None:
-        """Nodes and pods reach a scheduler by different watches, so a pod could overtake a node."""
-        if self._scheduler.running:
-            self._scheduler.probe()
-            self.run.sleep_until(self.run.pulse.earliest() + QUIET)
-
-    def submit_pod(self, step: verbs.SubmitPod) -> None:
-        spec = self._scheduler.pod_spec(self._case, step.cpu, step.priority)
-        spec["schedulingGates"] = [{"name": "vcspec.test/gate"}] * step.gated
-        metadata = {"annotations": {} if step.urgency is None else {URGENCY: step.urgency}}
-        namespace, name = self.place(step.pod)
-        self._cpus[step.pod] = step.cpu
-        self._pods[step.pod] = self.run.create(PODS, namespace, name, metadata=metadata, spec=spec)
-
-    def edit_pod(self, step: verbs.EditPod) -> None:
-        marks: Object = {}
-        if step.labels is not None:
-            old = self._latest(step.pod)["metadata"]["labels"]
-            marks = dict.fromkeys(old) | step.labels | {labels.RUN: self.run.id}
-        touch = self.run.new_name()
-        changes = {
-            "metadata": {"labels": marks, "annotations": {"vcspec/touched": touch}},
-            "spec": {"schedulingGates": None} if step.ungate else {},
-        }
-        self.run.api.patch(PODS.path_of(self._pods[step.pod]), changes)
-        self.run.wait(
-            lambda: touch in self._latest(step.pod)["metadata"].get("annotations", {}).values(),
-            self.run.tolerance,
-        )
-
-    def remove_pod(self, step: verbs.RemovePod) -> None:
-        self.run.api.delete(PODS, self._pods[step.pod])
-        self._removed.add(step.pod)
+        self._start()
 
     def refuse(self, step: Refuse) -> None:
-        self._refused.add(key_of(step.of))
-        self._refuse_binds(step.of, True)
+        faults = self._scheduler.controls.faults
+        assert faults
+        self._world.refused.add(key_of(step.of))
+        status = 404 if step.answer == "not_found" else 500
+        faults.refuse(step.call, *self.place(step.of), status, step.times)
+
+    def stall(self, step: Stall) -> None:
+        faults = self._scheduler.controls.faults
+        assert isinstance(faults, Interceptor)
+        faults.stall(step.call, *self.place(step.of))
 
     def mend(self, step: Mend) -> None:
-        if key_of(step.of) in self._refused:
-            self._refuse_binds(step.of, False)
-
-    def _refuse_binds(self, pod: str, refuse: bool) -> None:
-        run, (namespace, name) = self.run, self.place(pod)
-        mark = {labels.REFUSE_BIND + name: "true" if refuse else None}
-        run.api.patch(NAMESPACES.path(None, namespace), {"metadata": {"labels": mark}})
-        if not run.wait(lambda: binds_are_refused(run, namespace, name) == refuse, run.patience):
-            raise TargetError("the policy that refuses binds does not take effect")
-
-
-def binds_are_refused(run: LiveRun, namespace: str, pod: str) -> bool:
-    binding = {"metadata": {"name": pod}, "target": {"name": "nowhere"}}
-    try:
-        path = PODS.path(namespace, pod, "binding")
-        run.api.request("POST", path, binding, query={"dryRun": "All"})
-    except ApiError as error:
-        return "ValidatingAdmissionPolicy" in error.message
-    return False
+        """Whatever the scheduler makes of a refusal or of an answer, it does before we go on."""
+        faults, binds = self._scheduler.controls.faults, self._world.binds()
+        assert faults
+        stalled = [call for calls in binds.values() for call in calls if call.status is None]
+        if not stalled:
+            self._scheduler.probe()
+        self.run.sleep(QUIET if stalled else QUIET / 3)
+        faults.mend(step.call, *self.place(step.of))
+        if ours := [call for call in stalled if (call.namespace, call.name) == self.place(step.of)]:
+            self.run.wait(lambda: all(call.status for call in ours), self.run.tolerance)
+            self.run.sleep(QUIET)

@@ -1,0 +1,141 @@
+"""What owning a cluster adds: its audit log, its policies, and Volcano's Deployments.
+
+Nothing here knows of kind or of containers, so it is tested on the local control plane.
+"""
+
+import copy
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from vcspec.target_api import TargetError
+from vcspec_e2e import labels
+from vcspec_e2e.clusters.existing.installed import Installed
+from vcspec_e2e.clusters.existing.target import Owned, Volcano, attach
+from vcspec_e2e.clusters.flags import flag_value, with_flags
+from vcspec_e2e.clusters.policies import PolicyFaults, install_default_ttl
+from vcspec_e2e.kube.audit import AuditLog
+from vcspec_e2e.kube.resources import CONFIG_MAPS, DEPLOYMENTS, Object
+from vcspec_e2e.live import LiveTarget, Verdicts
+from vcspec_e2e.run import LiveRun
+from vcspec_e2e.settings import ClusterSettings, KindSettings
+from vcspec_e2e.subjects.base import Controls
+
+FOLLOW = ["tail", "--lines=+1", "--follow=name", "--retry", "--sleep-interval=0.05"]
+_NO_PROXY = "only a proxy before the component can stall or count calls, or hold back a watch"
+_INTERCEPTED = (
+    "refuse:get",
+    "stall:get",
+    "stall:delete",
+    "stall:bind",
+    "counted-refusals",
+    "freeze_cache",
+)
+_CONTROLLERS = "*,-sharding-controller"  # Volcano's default
+_ROLLOUT = 120.0  # seconds
+_LOG_SHOWS_WITHIN = 10.0
+
+
+def own(
+    context: str,
+    kubeconfig: Path,
+    follow_audit_log: Sequence[str],
+    settings: KindSettings,
+    patience: float,
+    stack: ExitStack,
+    verdicts: Verdicts,
+) -> LiveTarget:
+    """The target, once the chart is installed."""
+    ours = {"kubeconfig": kubeconfig, "made-up-nodes": True, "tolerance": settings.tolerance}
+    cluster = ClusterSettings.model_validate(ours | {"skew": 0})  # one node has one clock
+    control = partial(_take_control, follow_audit_log, stack.enter_context(ExitStack()))
+    return attach("kind", context, cluster, patience, stack, verdicts, control)
+
+
+def _take_control(
+    follow_audit_log: Sequence[str], stack: ExitStack, run: LiveRun, volcano: Volcano
+) -> Owned:
+    default_ttl = install_default_ttl(run)
+    controls = Controls(faults=PolicyFaults(run), missing=dict.fromkeys(_INTERCEPTED, _NO_PROXY))
+    try:
+        controls = replace(controls, log=_open_audit_log(follow_audit_log, stack, run))
+    except TargetError as error:
+        unseen = dict.fromkeys(("api-log", "refuse:bind"), str(error))
+        controls = replace(controls, missing={**controls.missing, **unseen})
+    controller, agent = volcano.controller, volcano.agent
+    if controller is None:
+        raise TargetError("the chart has installed no controller manager that we recognise")
+    gates = flag_value(controller.arguments, "--controllers") or _CONTROLLERS
+
+    def collector(controllers: str) -> _Deployed:
+        return _Deployed(run, controller, "--worker-threads-for-gc", {"--controllers": controllers})
+
+    def another_scheduler(name: str) -> Controls:
+        assert agent
+        volcano.watched.append(twin := _twin_of(agent, name, run))
+        flags = {"--scheduler-name": name, "--leader-elect": "false"}
+        return replace(controls, switch=_Deployed(run, twin, "--scheduler-worker-count", flags))
+
+    return Owned(
+        # The job controller would move unfinished Jobs on, and its reads look like the collector's.
+        collector=replace(controls, switch=collector(f"-job-controller,{gates}")),
+        with_job_controller=collector(gates),
+        scheduler=controls,
+        another_scheduler=another_scheduler if agent else None,
+        default_ttl=default_ttl,
+    )
+
+
+def _open_audit_log(follow: Sequence[str], stack: ExitStack, run: LiveRun) -> AuditLog:
+    log, namespace = stack.enter_context(closing(AuditLog(follow))), run.new_namespace()
+    run.api.find(CONFIG_MAPS.path(namespace, "vcspec-audit-check"))
+    if not run.wait(lambda: log.calls(namespace), _LOG_SHOWS_WITHIN):
+        raise TargetError("the API server's audit log does not show our requests")
+    return log
+
+
+def _twin_of(original: Installed, name: str, run: LiveRun) -> Installed:
+    """With labels of its own, so that neither Deployment counts the other's pods."""
+    spec, marks = copy.deepcopy(original.deployment["spec"]), {labels.SCHEDULER: name}
+    spec["selector"], spec["replicas"] = {"matchLabels": marks}, 0
+    spec["template"]["metadata"] = {"labels": marks}
+    namespace = original.deployment["metadata"]["namespace"]
+    return Installed(run.create(DEPLOYMENTS, namespace, name, spec=spec), original.container)
+
+
+@dataclass(frozen=True)
+class _Deployed:
+    run: LiveRun
+    component: Installed
+    workers_flag: str
+    flags: dict[str, str]
+    sets_workers = True
+
+    def start(self, workers: int | None) -> None:
+        self.stop()
+        component, api = self.component, self.run.api
+        flags = self.flags | ({self.workers_flag: str(workers)} if workers else {})
+        arguments = with_flags(component.container.get("args", []), flags)
+        pod = {
+            "containers": [{"name": component.container["name"], "args": arguments}],
+            "terminationGracePeriodSeconds": 1,
+        }
+        self._change({"replicas": 1, "template": {"spec": pod}})
+        if not self.run.wait(lambda: component.note_lives(api), _ROLLOUT, glance=0.1):
+            words = "".join(component.last_words(api, pod) for pod in component.pods(api)[:1])
+            raise TargetError(f"{component.name} has no ready pod after {_ROLLOUT:g} s{words}")
+
+    def stop(self) -> None:
+        component, api = self.component, self.run.api
+        component.check(api)
+        component.lives = {}
+        self._change({"replicas": 0})
+        if not self.run.wait(lambda: not component.pods(api), _ROLLOUT, glance=0.1):
+            raise TargetError(f"{component.name} still has a pod after {_ROLLOUT:g} s")
+
+    def _change(self, spec: Object) -> None:
+        path = DEPLOYMENTS.path_of(self.component.deployment)
+        by_name = "application/strategic-merge-patch+json"
+        self.run.api.request("PATCH", path, {"spec": spec}, content_type=by_name)

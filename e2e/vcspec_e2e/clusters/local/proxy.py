@@ -1,0 +1,196 @@
+"""A proxy on loopback between one component and the API server."""
+
+import json
+import re
+import socket
+import ssl
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from http import HTTPStatus
+from http.client import HTTPException, HTTPResponse, HTTPSConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from vcspec_e2e.clusters.local.bodies import read_body
+from vcspec_e2e.clusters.local.credentials import HOST, Credentials
+from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.subjects.interceptor import Interceptor
+
+_PATH = re.compile(
+    r"/(?:api|apis/(?P<group>[^/]+))/[^/]+/(?P<watch>watch/)?(?:namespaces/(?P<namespace>[^/]+)/)?"
+    r"(?P<resource>[^/]+)(?:/(?P<name>[^/]+))?(?:/(?P<subresource>[^/]+))?"
+)
+_OWN_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "accept-encoding"}
+_HEAD_START = 0.06  # seconds by which the answer to a status write precedes its watch event
+
+
+class Proxy(ThreadingHTTPServer):
+    """It passes the component's own token on, so it gives nobody any rights."""
+
+    request_queue_size = 128
+
+    def __init__(self, credentials: Credentials, selector: str = "") -> None:
+        """With a `selector`, the component sees only those pods and nodes."""
+        super().__init__((HOST, 0), _Exchange)
+        self.interceptor = Interceptor()
+        self.selector = selector
+        self.upstream_port = credentials.port
+        self.pod_events_wait_until = 0.0
+        self.serving_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.serving_tls.load_cert_chain(credentials.certificate, credentials.key)
+        self.upstream_tls = ssl.create_default_context(cafile=credentials.certificate)
+        self.open_watches: set[socket.socket] = set()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def hang_up(self) -> None:
+        """On behalf of a component that has ended."""
+        self.interceptor.drop_waiting()
+        for watch in list(self.open_watches):
+            with suppress(OSError):
+                socket.socket.shutdown(watch, socket.SHUT_RDWR)  # wakes the thread that reads it
+
+    def close(self) -> None:
+        self.hang_up()
+        with suppress(OSError):
+            self.socket.shutdown(socket.SHUT_RDWR)  # so that it need not finish its sleep
+        self.shutdown()
+        self.server_close()
+
+    def finish_request(self, request: object, client_address: tuple[str, int]) -> None:
+        """Either side may be stopped at any moment, and the other then finds its connection cut."""
+        assert isinstance(request, socket.socket)
+        with (
+            suppress(OSError, HTTPException),
+            self.serving_tls.wrap_socket(request, server_side=True) as secured,
+        ):
+            _Exchange(secured, client_address, self)
+
+
+class _Exchange(BaseHTTPRequestHandler):
+    """One connection of the component, with one of our own to the API server."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Proxy
+
+    def handle(self) -> None:
+        proxy = self.server
+        self._upstream = HTTPSConnection(HOST, proxy.upstream_port, context=proxy.upstream_tls)
+        try:
+            super().handle()
+        finally:
+            self._upstream.close()
+
+    def do_GET(self) -> None:
+        url = urlsplit(self.path)
+        found = _PATH.fullmatch(url.path)
+        about, query = found.groupdict("") if found else {}, dict(parse_qsl(url.query))
+        resource, body = about.get("resource"), self._read_body()
+        headers = {k.lower(): v for k, v in self.headers.items() if k.lower() not in _OWN_HEADERS}
+        watching = bool(about.get("watch")) or query.get("watch", "").lower() in ("true", "1")
+        jobs = resource == "jobs" and about["group"] in ("batch", "batch.volcano.sh")
+        if jobs and watching:
+            headers["accept"] = "application/json"  # so that we can tell its events apart
+            query.pop("timeoutSeconds", None)  # or events that we hold would end with the watch
+        if self.server.selector and resource in ("pods", "nodes") and self.command == "GET":
+            selectors = filter(None, [query.get("labelSelector"), self.server.selector])
+            query["labelSelector"] = ",".join(selectors)
+        call = None if watching else self._call(about, query, body, jobs)
+        if call and (status := self.server.interceptor.arrive(call)):
+            self.server.interceptor.answer(call, status)
+            self._refuse(HTTPStatus(status), call)
+            return
+        with self._answer_first(about.get("subresource") == "status" and resource == "pods"):
+            self._upstream.request(self.command, f"{url.path}?{urlencode(query)}", body, headers)
+            response = self._upstream.getresponse()
+            if call:
+                self.server.interceptor.answer(call, response.status)
+            passed_on = [(k, v) for k, v in response.getheaders() if k.lower() not in _OWN_HEADERS]
+            if not watching or response.status != HTTPStatus.OK:
+                self._reply(response.status, passed_on, response.read())
+                return
+        self._reply(response.status, passed_on, None)
+        self._stream(response, jobs, resource == "pods")
+
+    do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
+
+    def _read_body(self) -> bytes:
+        if self.headers.get("Transfer-Encoding", "").lower() != "chunked":
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = b""
+        while size := int(self.rfile.readline().partition(b";")[0], 16):
+            body += self.rfile.read(size + 2)[:size]
+        self.rfile.readline()
+        return body
+
+    def _call(
+        self, about: dict[str, str], query: dict[str, str], body: bytes, jobs: bool
+    ) -> Call | None:
+        """None for a request that no case can see or break."""
+        selected = re.search(r"metadata\.name==?([^,]+)", query.get("fieldSelector", ""))
+        name = about.get("name") or (selected[1] if selected else "")
+        if about.get("subresource") == "binding":
+            verb = "bind"
+        elif jobs and self.command in ("GET", "DELETE"):
+            verb = "delete" if self.command == "DELETE" else "get" if name else "list"
+        else:
+            return None
+        return Call(verb, about["namespace"], name, time.time(), query | read_body(verb, body))
+
+    @contextmanager
+    def _answer_first(self, writes_status: bool) -> Iterator[None]:
+        """Of the answer and the watch event, either may come first. Always taking one order makes
+        runs agree: in Volcano the other shows `refused-bind-hides-room`, which has its own case."""
+        if writes_status:
+            self.server.pod_events_wait_until = time.monotonic() + 10 * _HEAD_START
+        yield
+        if writes_status:
+            self.server.pod_events_wait_until = time.monotonic() + _HEAD_START
+
+    def _refuse(self, status: HTTPStatus, call: Call) -> None:
+        reason = "NotFound" if status == HTTPStatus.NOT_FOUND else "InternalError"
+        message = f"the case refuses this {call.verb}"
+        failure = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": status.value}
+        text = json.dumps(failure | {"reason": reason, "message": message})
+        self._reply(status, [("Content-Type", "application/json")], text.encode())
+
+    def _reply(self, status: int, headers: list[tuple[str, str]], body: bytes | None) -> None:
+        """With no body, a stream follows."""
+        self.send_response_only(status)
+        length = ("Transfer-Encoding", "chunked") if body is None else ("Content-Length", len(body))
+        for name, value in (*headers, length):
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body or b"")
+
+    def _stream(self, response: HTTPResponse, jobs: bool, pods: bool) -> None:
+        proxy, watch = self.server, self._upstream.sock
+        proxy.open_watches.add(watch)
+        closes, self.close_connection = self.close_connection, False
+        try:
+            while data := response.readline() if jobs else response.read1():
+                while pods and time.monotonic() < proxy.pod_events_wait_until:
+                    time.sleep(0.01)
+                if jobs and data.endswith(b"\n"):
+                    namespace = json.loads(data)["object"]["metadata"].get("namespace", "")
+                    proxy.interceptor.deliver(namespace, partial(self._send_chunk, data))
+                else:
+                    self._send_chunk(data)
+                if self.close_connection:
+                    return
+            self._send_chunk(b"")
+            self.close_connection |= closes
+        finally:
+            proxy.open_watches.discard(watch)
+
+    def _send_chunk(self, data: bytes) -> None:
+        try:
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        except (OSError, ValueError):  # it may be a case that thaws a watch which has ended
+            self.close_connection = True
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The component's own log tells of its failed requests."""

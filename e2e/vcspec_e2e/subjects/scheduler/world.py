@@ -1,0 +1,191 @@
+"""The pods and nodes of one scheduler case, and what can be seen of them."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from vcspec.target_api import State, key_of
+from vcspec.target_api import scheduler_verbs as verbs
+from vcspec_e2e import labels
+from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.kube.resources import NODES, PODS, Object, condition, to_timestamp
+from vcspec_e2e.run import LiveRun
+from vcspec_e2e.subjects.pods import pod_spec
+from vcspec_e2e.subjects.probe import QUIET
+from vcspec_e2e.subjects.scheduler.nodes import empty, was_tried
+
+if TYPE_CHECKING:
+    from vcspec_e2e.subjects.scheduler.subject import Scheduler
+
+URGENCY = "volcano.sh/scheduling-priority"
+
+
+class World:
+    """Each verb about a pod or a node is the method of its name."""
+
+    def __init__(
+        self, run: LiveRun, scheduler: "Scheduler", place: Callable[[str], tuple[str, str]]
+    ) -> None:
+        self._run, self._scheduler, self._place = run, scheduler, place
+        self._room = scheduler.all.setup.room
+        self._case = run.new_name()
+        self._pods: dict[str, Object] = {}
+        self._removed: set[str] = set()
+        self._cpus: dict[str, int] = {}
+        self._nodes: dict[str, Object] = {}
+        self._node_names: dict[str, str] = {}
+        self.refused: set[str] = set()  # keys, mended ones included
+
+    # What the case can see.
+
+    def _latest(self, pod: str) -> Object:
+        return self._run.sighting(PODS, self._pods[pod]).latest
+
+    def node(self, pod: str) -> str | None:
+        real = self._latest(pod)["spec"].get("nodeName")
+        return self._node_names.get(real, real) if real else None
+
+    def binds(self) -> dict[str, list[Call]]:
+        log = self._scheduler.controls.log
+        by_uid = {pod["metadata"]["uid"]: name for name, pod in self._pods.items()}
+        by_name = {self._place(name): name for name in self._pods}
+        binds: dict[str, list[Call]] = {}
+        for namespace in {namespace for namespace, _ in by_name}:
+            for call in log.calls(namespace) if log else ():
+                uid = call.body.get("metadata", {}).get("uid")
+                if pod := by_uid.get(uid) or by_name.get((namespace, call.name)):
+                    binds.setdefault(pod, []).append(call)
+        return binds
+
+    def timed_binds(self) -> dict[str, list[Call]]:
+        """Of the pods whose binds were refused, and which so come back by the clock."""
+        return {
+            pod: calls
+            for pod, calls in self.binds().items()
+            if key_of(pod) in self.refused and pod not in self._removed
+        }
+
+    def view(self, until: float) -> State:
+        """Without the retries of refused binds that came at `until` or later."""
+        binds = Counter({pod: len(calls) for pod, calls in self.binds().items()})
+        ahead = Counter(
+            pod
+            for pod, calls in self.timed_binds().items()
+            for call in calls[1:]
+            if call.received >= until
+        )
+        nodes, conditions = {}, {}
+        for pod in self._pods:
+            if pod not in self._removed:
+                nodes[pod] = None if pod in ahead else self.node(pod)
+                scheduled = condition(self._latest(pod), "PodScheduled")
+                if scheduled.get("status") == "False":
+                    conditions[pod] = scheduled.get("reason", "")
+                elif pod in ahead:
+                    conditions[pod] = "SchedulerError"  # all that the watch has kept is the bind
+        logged = {"binds": dict(binds - ahead)} if self._scheduler.controls.log else {}
+        return {"nodes": nodes, "conditions": conditions, **logged}
+
+    def settled(self) -> bool:
+        """Whether the scheduler has done all that it can for now."""
+        present = {pod: self.node(pod) for pod in self._pods if pod not in self._removed}
+        free = {node: self._cpus[node] for node in self._nodes}
+        for pod, node in present.items():
+            if node in free:
+                free[node] -= self._cpus[pod]
+        timed = self.timed_binds()
+        stalled = {pod for pod, calls in self.binds().items() if calls[-1].status is None}
+
+        def waits(pod: str) -> bool:
+            latest = self._latest(pod)
+            no_room = stalled or self._cpus[pod] > max(free.values(), default=0)
+            blocked = was_tried(latest) and (pod in timed or no_room)
+            return bool(blocked or latest["spec"].get("schedulingGates"))
+
+        return all(node or pod in stalled or waits(pod) for pod, node in present.items())
+
+    # The verbs.
+
+    def add_node(self, step: verbs.AddNode) -> None:
+        name, now = self._run.new_name(), to_timestamp(self._run.pulse.earliest())
+        room = {"cpu": "1000", "memory": "1Ti", "pods": "1000", self._room: str(step.cpu)}
+        ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
+        taint = {"key": labels.CASE, "value": self._case, "effect": "NoSchedule"}
+        marks = {labels.CASE: self._case, "kubernetes.io/hostname": name}
+        self._node_names[name], self._cpus[step.node] = step.node, step.cpu
+        self._nodes[step.node] = self._run.create(
+            NODES,
+            None,
+            name,
+            metadata={"labels": marks | {labels.SCHEDULER: self._scheduler.name}},
+            spec={"taints": [taint]},
+            status={"capacity": room, "allocatable": room, "conditions": [ready]},
+        )
+        self._await_nodes()
+
+    def remove_node(self, step: verbs.RemoveNode) -> None:
+        node = self._nodes.pop(step.node)
+        if self._scheduler.all.setup.others_listen:  # so the case has put no pod on it
+            empty(self._run.api, node)
+            self._scheduler.all.shared.probe()
+        self._run.api.delete(NODES, node)
+        self._await_nodes()
+
+    def _await_nodes(self) -> None:
+        """Nodes and pods reach a scheduler by different watches, so a pod could overtake a node."""
+        if self._scheduler.running:
+            self._scheduler.probe()
+            self._run.sleep(QUIET)
+
+    def submit_pod(self, step: verbs.SubmitPod) -> None:
+        """It fits only the nodes of this case, whatever taints the cluster adds to them."""
+        spec = pod_spec(
+            schedulerName=self._scheduler.name,
+            priorityClassName=self._scheduler.all.priority_class(step.priority),
+            nodeSelector={labels.CASE: self._case},
+            tolerations=[{"operator": "Exists"}],
+            schedulingGates=[{"name": "vcspec.test/gate"}] * step.gated,
+        )
+        resources = spec["containers"][0]["resources"]
+        resources["requests"][self._room] = str(step.cpu)
+        resources["limits"] = {self._room: str(step.cpu)}
+        metadata = {
+            "labels": {labels.SCHEDULER: self._scheduler.name},
+            "annotations": {} if step.urgency is None else {URGENCY: step.urgency},
+        }
+        self._cpus[step.pod] = step.cpu
+        self._pods[step.pod] = self._run.create(
+            PODS, *self._place(step.pod), metadata=metadata, spec=spec
+        )
+
+    def edit_pod(self, step: verbs.EditPod) -> None:
+        marks: Object = {}
+        if step.labels is not None:
+            old = self._latest(step.pod)["metadata"]["labels"]
+            marks = dict.fromkeys(old) | step.labels | self._pods[step.pod]["metadata"]["labels"]
+        touch = self._run.new_name()
+        changes = {
+            "metadata": {"labels": marks, "annotations": {"vcspec/touched": touch}},
+            "spec": {"schedulingGates": None} if step.ungate else {},
+        }
+        self._run.api.patch(PODS.path_of(self._pods[step.pod]), changes)
+        self._run.wait(
+            lambda: touch in self._latest(step.pod)["metadata"].get("annotations", {}).values(),
+            self._run.tolerance,
+        )
+
+    def remove_pod(self, step: verbs.RemovePod) -> None:
+        self._run.api.delete(PODS, self._pods[step.pod])
+        self._removed.add(step.pod)
+
+    def clear(self) -> None:
+        """Where every node is heard of by several schedulers, they stay until the run ends."""
+        api, scheduler = self._run.api, self._scheduler
+        for name in self._pods.keys() - self._removed:
+            api.delete(PODS, self._pods[name])
+        if self._nodes and not scheduler.all.setup.another:
+            for node in self._nodes.values():
+                empty(api, node)
+            if scheduler.probe():
+                for node in self._nodes.values():
+                    api.delete(NODES, node)
