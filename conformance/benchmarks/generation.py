@@ -6,8 +6,8 @@ import hypothesis
 from hypothesis import stateful
 from measuring import conclude
 
+from vcspec.base.moves import Moves
 from vcspec.generate.fuzz import fuzz
-from vcspec.generate.moves import Moves
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.registry import open_target

@@ -15,8 +15,8 @@ from vcspec.cli import main
 from vcspec.generate import casefile
 from vcspec.generate.explore import explore
 from vcspec.generate.fuzz import fuzz
-from vcspec.generate.lockstep import MOVES
 from vcspec.runner.execute import run_case
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
@@ -36,7 +36,7 @@ def scenarios(seed, steps):
 def test_the_default_budget_reaches_every_hard_place():
     findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION)
     assert findings.divergence is None
-    places = [(subject, place) for subject, moves in MOVES.items() for place in moves.hard_places]
+    places = [(s.name, place) for s in SUBJECTS.values() for place in s.moves.hard_places]
     assert [place for place in places if not findings.reached[place]] == []
 
 

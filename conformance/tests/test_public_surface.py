@@ -10,8 +10,6 @@ from pydantic import BaseModel
 
 import vcspec_reference
 from vcspec.cases.loader import CaseFile
-from vcspec.cases.state import STATES
-from vcspec.cases.verbs import VERBS
 from vcspec.cli import COMMANDS, main
 from vcspec.compare.accept import AcceptFile
 from vcspec.compare.results import Comparison
@@ -19,6 +17,7 @@ from vcspec.requirements import requirements
 from vcspec.runner.known import KnownFailureFile
 from vcspec.runner.results import Run
 from vcspec.stress.results import StressRun
+from vcspec.subjects import SUBJECTS, VERBS
 from vcspec.targets.protocol import Hello
 from vcspec.targets.registry import known_targets
 from vcspec_reference.profiles import TRAITS
@@ -53,8 +52,8 @@ def surface():
     for model in (CaseFile, KnownFailureFile, AcceptFile, Hello, Run, Comparison, StressRun):
         groups[model.__name__] = keys(model)
     groups |= {f"verb {verb}": keys(step) for verb, step in VERBS.items()}
-    for subject, state in STATES.items():
-        groups[f"state {subject}"] = state.json_schema()["properties"]
+    for name, subject in SUBJECTS.items():
+        groups[f"state {name}"] = subject.state.json_schema()["properties"]
     return {group: set(names) for group, names in groups.items()}
 
 

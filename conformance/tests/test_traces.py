@@ -9,11 +9,14 @@ import pytest
 from vcspec import traces
 from vcspec.cases.loader import builtin_cases
 from vcspec.errors import InputError
-from vcspec.generate.lockstep import follow, play
+from vcspec.generate.lockstep import follow, replies_of
 from vcspec.resources import FIXTURES
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import DRIVERS, go_targets
-from vcspec.targets.reference import OFFER_TRAITS, ReferenceTarget
+from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
+
+SHOWN_BY_OFFERS = {trait for s in SUBJECTS.values() for trait in s.offer_traits.values()}
 
 
 @pytest.fixture(scope="module", params=go_targets())
@@ -40,7 +43,7 @@ def test_a_trace_is_of_the_version_that_its_driver_pins(trace):
 
 
 @pytest.mark.parametrize(
-    "trait", [t for t in Trait if t not in OFFER_TRAITS.values()], ids=lambda trait: trait.id
+    "trait", [t for t in Trait if t not in SHOWN_BY_OFFERS], ids=lambda trait: trait.id
 )
 def test_the_real_code_shows_every_trait(trait):
     """Without it, the model no longer fits a version that is said to have it."""
@@ -56,7 +59,7 @@ def test_a_recording_reads_back_whole(tmp_path):
     scenarios = {case.scenario.subject: (case.id, case.scenario) for case in builtin_cases()}
     traces.record(target, scenarios.values(), tmp_path / "trace.gz")
     for recording in traces.read(tmp_path / "trace.gz").recordings:
-        assert recording.replies == play(target, scenarios[recording.scenario.subject][1])
+        assert recording.replies == replies_of(target, scenarios[recording.scenario.subject][1])
 
 
 def test_a_trace_from_a_later_format_is_refused(tmp_path):

@@ -1,22 +1,24 @@
 """All of this package that the live targets may import. Not public."""
 
 from vcspec import yamlfile
-from vcspec.cases import manifests as job_manifests
+from vcspec.base import manifests as job_manifests
+from vcspec.base.expect import Expect
+from vcspec.base.given import DEFAULT_TTL
+from vcspec.base.step import Reply, State, Step
+from vcspec.base.subject import LONG_WAIT
+from vcspec.base.values import Duration, key_of, name_of
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start
 from vcspec.cases.case import Case, Scenario
-from vcspec.cases.given import DEFAULT_TTL
-from vcspec.cases.needs import LONG_WAIT, duration, needs
-from vcspec.cases.state import Reply, State
-from vcspec.cases.values import Duration, key_of, name_of
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs import admission as admission_verbs
-from vcspec.cases.verbs import collector as collector_verbs
-from vcspec.cases.verbs import scheduler as scheduler_verbs
-from vcspec.cases.verbs.common import Advance, Mend, Refuse, Stall, Start
-from vcspec.cases.verbs.expect import Expect
-from vcspec.cases.verbs.expect import Expect as CollectorExpect
-from vcspec.cases.verbs.expect import Expect as SchedulerExpect
+from vcspec.cases.needs import duration, needs
 from vcspec.errors import InputError, TargetError, suggestion
 from vcspec.resources import FIXTURES
+from vcspec.subjects.admission import verbs as admission_verbs
+from vcspec.subjects.collector import verbs as collector_verbs
+from vcspec.subjects.collector.expect import CollectorExpect
+from vcspec.subjects.collector.state import CollectorState
+from vcspec.subjects.scheduler import verbs as scheduler_verbs
+from vcspec.subjects.scheduler.expect import SchedulerExpect
+from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec.targets import gobuild
 from vcspec.targets.base import Outcome, Session, Target, TargetInfo, TargetSpec
 from vcspec.targets.reference import Model
@@ -29,6 +31,7 @@ __all__ = [
     "Advance",
     "Case",
     "CollectorExpect",
+    "CollectorState",
     "Duration",
     "Expect",
     "InputError",
@@ -39,6 +42,7 @@ __all__ = [
     "Reply",
     "Scenario",
     "SchedulerExpect",
+    "SchedulerState",
     "Session",
     "Stall",
     "Start",

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from vcspec.base.expect import Expect
+from vcspec.base.given import Given
+from vcspec.base.step import Reply, State
 from vcspec.cases.case import Scenario
-from vcspec.cases.given import Given
-from vcspec.cases.state import Reply, State
-from vcspec.cases.verbs.expect import Expect
 from vcspec.errors import InputError
-from vcspec.generate.lockstep import play
+from vcspec.generate.lockstep import replies_of
 from vcspec.targets.base import Target
 from vcspec.targets.protocol import read_step
 
@@ -44,7 +44,7 @@ def record(target: Target, scenarios: Iterable[tuple[str, Scenario]], path: Path
             "name": name,
             "subject": scenario.subject,
             "given": scenario.given.model_dump(exclude_defaults=True),
-            "steps": list(_changes(scenario, play(target, scenario))),
+            "steps": list(_changes(scenario, replies_of(target, scenario))),
         }
         for name, scenario in scenarios
     ]

@@ -1,4 +1,4 @@
-"""The built-in cases as the model plays them, for the pictures."""
+"""The built-in cases as they run on the model, for the pictures."""
 
 from functools import cache
 

@@ -3,13 +3,17 @@
 import ast
 import inspect
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from typing_extensions import is_typeddict
 
 from vcspec import yamlfile
-from vcspec.cases import coherence, expansion, loader, needs, state
-from vcspec.cases.given import Given
+from vcspec.base.given import Given
+from vcspec.base.step import Step
+from vcspec.base.verbs import MAX_DURATION
+from vcspec.cases import expansion, loader
 from vcspec.cases.schema import Schema, arguments_schema, fields_schema
-from vcspec.cases.verbs import VERBS, Step
+from vcspec.subjects import SUBJECTS, VERBS
 from vcspec.targets.protocol import Hello
 
 
@@ -62,12 +66,16 @@ def _case() -> str:
     return _fields(schema)
 
 
+def _subjects(step: type[Step]) -> list[str]:
+    return [name for name, subject in SUBJECTS.items() if step.verb in subject.verbs]
+
+
 def _verb(step: type[Step]) -> Iterator[str]:
     yield f"### {step.verb}"
     yield inspect.getdoc(step) or ""
     facts = [f"{step.level.capitalize()} level."]
-    if len(step.subjects) > 1:
-        facts.append(f"For {', '.join(step.subjects)}.")
+    if len(_subjects(step)) > 1:
+        facts.append(f"For {', '.join(_subjects(step))}.")
     if step.shorthand:
         facts.append(f"`{step.verb}: X` sets `{step.shorthand}`.")
     if step.expectations:
@@ -84,7 +92,7 @@ def _verb(step: type[Step]) -> Iterator[str]:
 def verbs() -> str:
     groups: dict[str, list[str]] = {}
     for step in VERBS.values():
-        group = step.subjects[0].capitalize() if len(step.subjects) == 1 else "Shared"
+        group = _subjects(step)[0].capitalize() if len(_subjects(step)) == 1 else "Shared"
         groups.setdefault(group, [f"## {group} verbs"]).extend(_verb(step))
     return "\n\n".join(block for blocks in groups.values() for block in blocks)
 
@@ -96,7 +104,7 @@ def limits() -> str:
         ("What a file's aliases expand to", f"{yamlfile.MAX_ALIAS_NODES:,} values"),
         ("Steps in a case, with repeats and ranges written out", f"{expansion.MAX_STEPS:,}"),
         ("Steps and names in a file, likewise", f"{loader.MAX_FILE_WEIGHT:,}"),
-        ("Time that passes in a case", f"{coherence.MAX_DURATION // 3_600_000} h"),
+        ("Time that passes in a case", f"{MAX_DURATION // 3_600_000} h"),
     ]
     return _table(("What", "At most"), rows)
 
@@ -107,7 +115,7 @@ def requests() -> str:
     rows = [
         (
             f"[`{verb}`](verbs.md#{verb})",
-            ", ".join(step.subjects),
+            ", ".join(_subjects(step)),
             _code(key for key in steps[verb].message() if key != "verb"),
             step.result.json_schema()["title"] if step.result else "",
         )
@@ -118,29 +126,26 @@ def requests() -> str:
 
 
 def replies() -> str:
-    blocks = []
-    for shape in ast.parse(inspect.getsource(state)).body:
-        if not isinstance(shape, ast.ClassDef) or shape.name == "Reply":
-            continue
-        offers = next(
-            (
-                o
-                for subject, o in state.OFFERED_BY.items()
-                if shape.name.lower() == f"{subject}state"
-            ),
-            {},
-        )
-        rows: list[list[str]] = []
-        for node in shape.body:
-            if isinstance(node, ast.AnnAssign):
-                key = ast.unparse(node.target)
-                offer = f"Due with the offer `{offers[key]}`. " if key in offers else ""
-                rows.append([f"`{key}`", _json_type(node.annotation), offer])
-            elif rows and isinstance(node, ast.Expr):
-                rows[-1][-1] += ast.literal_eval(node.value)
-        blocks += [f"### {shape.name}", ast.get_docstring(shape) or ""]
-        blocks += [_table(("Key", "Value", "Meaning"), rows)] if rows else []
-    return "\n\n".join(filter(None, blocks))
+    """Each subject's state and results, and the shapes that they are made of."""
+    shapes: dict[type, Mapping[str, str]] = {}
+    for subject in SUBJECTS.values():
+        for shape in vars(inspect.getmodule(subject.state_type)).values():
+            if is_typeddict(shape):
+                shapes[shape] = subject.expect.offered_by if shape is subject.state_type else {}
+    return "\n\n".join(filter(None, (b for s in shapes for b in _shape(s, shapes[s]))))
+
+
+def _shape(shape: type, offers: Mapping[str, str]) -> list[str]:
+    rows: list[list[str]] = []
+    for node in ast.iter_child_nodes(ast.parse(inspect.getsource(shape)).body[0]):
+        if isinstance(node, ast.AnnAssign):
+            key = ast.unparse(node.target)
+            offer = f"Due with the offer `{offers[key]}`. " if key in offers else ""
+            rows.append([f"`{key}`", _json_type(node.annotation), offer])
+        elif rows and isinstance(node, ast.Expr):
+            rows[-1][-1] += ast.literal_eval(node.value)
+    table = _table(("Key", "Value", "Meaning"), rows) if rows else ""
+    return [f"### {shape.__name__}", shape.__doc__ or "", table]
 
 
 def _json_type(node: ast.expr) -> str:
@@ -159,10 +164,11 @@ def _json_type(node: ast.expr) -> str:
 
 def offers() -> str:
     blocks = []
-    for subject, features in needs.FEATURES.items():
+    for subject in SUBJECTS.values():
+        features = subject.features
         blocks += [
-            f"### Offers for `{subject}`",
-            f"Verbs: {_code(sorted(needs.everything(subject) - features.keys()))}.",
+            f"### Offers for `{subject.name}`",
+            f"Verbs: {_code(sorted(subject.offers - features.keys()))}.",
             _table(("Feature", "Meaning"), [(f"`{n}`", words) for n, words in features.items()]),
         ]
     return "\n\n".join(blocks)

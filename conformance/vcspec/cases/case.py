@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vcspec.cases.given import Given
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
+from vcspec.base.given import Given
+from vcspec.base.step import Step
 from vcspec_reference.profiles import Trait
 
 
@@ -13,7 +12,7 @@ from vcspec_reference.profiles import Trait
 class Scenario:
     """What is done to a target, whether written or generated."""
 
-    subject: Subject
+    subject: str
     given: Given
     steps: tuple[Step, ...]
 

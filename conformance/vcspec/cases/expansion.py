@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vcspec.cases.verbs import VERBS, Step
+from vcspec.base.step import Step
 from vcspec.errors import InputError, suggestion
+from vcspec.subjects import VERBS
 from vcspec.validation import Strict, validate
 from vcspec.yamlfile import line_of
 

@@ -4,20 +4,21 @@ import os
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
 from vcspec import yamlfile
+from vcspec.base.expect import Expect
+from vcspec.base.given import Given
+from vcspec.base.step import Step
 from vcspec.cases import coherence
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.expansion import MAX_STEPS, expand
-from vcspec.cases.given import Given
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
 from vcspec.errors import InputError, suggestion
 from vcspec.requirements import requirements
 from vcspec.resources import CASES
+from vcspec.subjects import SUBJECTS
 from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import TRAITS, Kind
 
@@ -166,26 +167,28 @@ def _scenario(
 ) -> tuple[Scenario, tuple[int, ...]]:
     steps: list[Step] = []
     numbers, lines = [], []
-    subjects: list[Subject] = list(get_args(Subject))
+    subjects = list(SUBJECTS)
     for index, raw in enumerate(written.steps):
         for step, line in expand(raw, path, document["steps"].lines[index]):
             if len(steps) == MAX_STEPS:
                 raise InputError(f"{path}:{line}: a case may have {MAX_STEPS} steps at most")
             weight.add(step, line)
-            if not set(subjects) & set(step.subjects):
+            fitting = [name for name in subjects if step.verb in SUBJECTS[name].verbs]
+            if not fitting:
                 raise InputError(
                     f"{path}:{line}: '{step.verb}' has no place in a {subjects[0]} case"
                 )
-            subjects = [subject for subject in subjects if subject in step.subjects]
+            subjects = fitting
             steps.append(step)
             numbers.append(index + 1)
             lines.append(line)
-    scenario = Scenario(subjects[0], written.given, tuple(steps))
-    for index, problem in coherence.problems(scenario):
+    subject = SUBJECTS[subjects[0]]
+    for index, problem in coherence.problems(Scenario(subject.name, written.given, tuple(steps))):
         raise InputError(f"{path}:{lines[index]}: {steps[index].verb}: {problem}")
-    for key in coherence.unused_given(scenario):
+    for key in sorted(written.given.model_fields_set - subject.settings):
         line = yamlfile.line_of(document, ["given", key])
-        raise InputError(f"{path}:{line}: given.{key} has no effect in a {subjects[0]} case")
+        raise InputError(f"{path}:{line}: given.{key} has no effect in a {subject.name} case")
     if not any(step.asserts() for step in steps):
         raise InputError(f"{path}:{document.line}: this case expects nothing, so it cannot fail")
-    return scenario, tuple(numbers)
+    own = (subject.expect.narrowing(step) if isinstance(step, Expect) else step for step in steps)
+    return Scenario(subject.name, written.given, tuple(own)), tuple(numbers)

@@ -11,11 +11,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from vcspec.cases import values
+from vcspec.base import values
+from vcspec.base.step import Step
 from vcspec.cases.expansion import Repeat
 from vcspec.cases.loader import CaseFile
-from vcspec.cases.verbs import VERBS, Step
 from vcspec.requirements import requirements
+from vcspec.subjects import VERBS
 from vcspec_reference.profiles import TRAITS, Kind
 
 Schema = dict[str, Any]
@@ -75,11 +76,7 @@ def _as_written(node: Any, definitions: Schema) -> Any:
 
 def arguments_schema(step: type[Step]) -> Schema:
     schema = fields_schema(step)
-    if step.verb == "create_job":  # read before its fields are, so not among them
-        schema["properties"]["manifest"] = {"type": "string"}
-        schema["not"] = {"required": ["ttl", "manifest"]}
-    if step.verb == "expect":
-        schema["minProperties"] = 1
+    step.amend_schema(schema)
     return schema
 
 

@@ -11,9 +11,10 @@ from vcspec.cli import console, options
 from vcspec.errors import InputError
 from vcspec.generate import casefile
 from vcspec.generate.fuzz import DEFAULT_STEPS, Findings, fuzz
-from vcspec.generate.lockstep import MOVES, Divergence
+from vcspec.generate.lockstep import Divergence
 from vcspec.reports.terminal import rule
 from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import is_live, open_target, profile_of
 from vcspec.text import one_line, printable
@@ -108,7 +109,7 @@ def _statistics(findings: Findings, defects: frozenset[Trait]) -> str:
         lines.append(f"{subject}: {steps} steps, which reached")
         lines += [
             f"  {findings.reached[subject, place]:8} {place}"
-            for place in MOVES[subject].hard_places
+            for place in SUBJECTS[subject].moves.hard_places
         ]
     if defects:
         lines.append(f"searched past: {', '.join(sorted(trait.id for trait in defects))}")

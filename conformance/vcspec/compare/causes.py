@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from vcspec.base.step import Reply
 from vcspec.cases.case import Scenario
-from vcspec.cases.state import Reply
 from vcspec.compare.likeness import Evidence
 from vcspec.generate.lockstep import Divergence, differing, follow, prefix
 from vcspec_reference import Trait

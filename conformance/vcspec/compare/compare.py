@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from vcspec.cases.case import Case, Scenario
-from vcspec.cases.verbs.expect import PLACES
 from vcspec.compare import verdicts
 from vcspec.compare.causes import Cause, causes
 from vcspec.compare.likeness import Evidence, likeness
 from vcspec.compare.results import Comparison, Difference
 from vcspec.generate.casefile import nearest_requirement
 from vcspec.generate.explore import explore
-from vcspec.generate.lockstep import Divergence, play
+from vcspec.generate.lockstep import Divergence, replies_of
 from vcspec.generate.shrink import shrink
 from vcspec.runner.execute import lacks
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec_reference.profiles import PROFILES
 
@@ -52,7 +52,8 @@ def compare(
 ) -> Comparison:
     def attempt(scenario: Scenario, case: Case | None) -> _Trial:
         sides = (
-            Evidence(scenario, play(side, scenario), case is None) for side in (base, candidate)
+            Evidence(scenario, replies_of(side, scenario), case is None)
+            for side in (base, candidate)
         )
         return _Trial(next(sides), next(sides), case)
 
@@ -162,6 +163,6 @@ class _Explainer:
 
 
 def _symptom(divergence: Divergence) -> tuple[str, ...]:
-    parts = [("places" if part in PLACES else part) for part in divergence.parts]
-    telling = "result" if "result" in parts else "places" if "places" in parts else parts[0]
-    return (divergence.scenario.subject, divergence.scenario.steps[-1].verb, telling)
+    scenario, parts = divergence.scenario, divergence.parts
+    telling = "result" if "result" in parts else SUBJECTS[scenario.subject].expect.symptom(parts)
+    return (scenario.subject, scenario.steps[-1].verb, telling)

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
 
+from vcspec.base.step import Reply
 from vcspec.cases.case import Scenario
-from vcspec.cases.needs import everything
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
 from vcspec.generate.explore import Offers
 from vcspec.generate.lockstep import follow
-from vcspec.targets.reference import OFFER_TRAITS
+from vcspec.subjects import SUBJECTS
 from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
 
 _SAMPLE = 25  # scenarios on which a single trait is tried first
@@ -59,10 +56,9 @@ def likeness(evidence: Sequence[Evidence], claimed: str | None, offers: Offers) 
             still = _refuting(evidence, changed, len(against))
             if len(still) < len(against):
                 traits, against = changed, still
-    for offer, trait in OFFER_TRAITS.items():
-        subject = next(subject for subject in get_args(Subject) if offer in everything(subject))
-        if subject in offers:
-            traits = traits | {trait} if offer in offers[subject] else traits - {trait}
+    for subject, made in offers.items():
+        for offer, trait in SUBJECTS[subject].offer_traits.items():
+            traits = traits | {trait} if offer in made else traits - {trait}
     return Likeness(best, traits, len(against))
 
 

@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from vcspec.cases.values import Subject
 from vcspec.runner.results import Moment, TargetRecord
 
 Verdict = Literal[
@@ -26,7 +25,7 @@ class Difference(BaseModel):
     verdict: Verdict
     requirement: str
     summary: str
-    subject: Subject
+    subject: str
     found_by: str  # a case's id, "generated scenarios" or "offers"
     scenario: str = ""  # minimal, as a case that expects what the base does; none for a lost offer
     given: dict[str, Any] = {}  # as written

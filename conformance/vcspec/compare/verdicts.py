@@ -5,24 +5,15 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from vcspec.cases.needs import FEATURES, MODEL_ONLY
-from vcspec.cases.values import Subject
 from vcspec.compare.likeness import Likeness
 from vcspec.compare.results import Difference, Side, Verdict
 from vcspec.generate import casefile
 from vcspec.generate.lockstep import Divergence
 from vcspec.runner.execute import moments
 from vcspec.runner.results import TargetRecord
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import TargetInfo
-from vcspec.targets.reference import OFFER_TRAITS
 from vcspec_reference.profiles import PROFILES, Kind, Trait
-
-_ANY_REQUIREMENT: dict[Subject, str] = {
-    "queue": "QUEUE-POP",
-    "collector": "TTL-DEADLINE",
-    "admission": "ADMIT-QUEUE",
-    "scheduler": "SCHED-BIND",
-}
 
 
 @dataclass(frozen=True)
@@ -112,24 +103,18 @@ def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str
 
 def lost_offers(base: Party, candidate: Party) -> Iterator[Difference]:
     """A candidate must not pass by offering less to compare."""
-    for subject, offers in base.info.offers.items():
-        kept = candidate.info.offers.get(subject)
-        for offer in (
-            [subject] if kept is None else sorted(offers - kept - MODEL_ONLY - {"run_job"})
-        ):
-            meaning = FEATURES[subject].get(offer)
+    for name, offers in base.info.offers.items():
+        subject, kept = SUBJECTS[name], candidate.info.offers.get(name)
+        leaves = subject.volcano_only and base.is_volcano and not candidate.is_volcano
+        comparable = offers - subject.model_only - subject.cluster_only
+        for offer in [name] if kept is None else sorted(comparable - kept):
+            meaning = subject.features.get(offer)
             fields = {
-                "id": f"lost:{subject}" + ("" if kept is None else f"/{offer}"),
-                "verdict": "Volcano change"
-                if kept is None and _leaves_volcano(subject, base, candidate)
-                else "unexplained",
-                "requirement": _ANY_REQUIREMENT[subject],
+                "id": f"lost:{name}" + ("" if kept is None else f"/{offer}"),
+                "verdict": "Volcano change" if kept is None and leaves else "unexplained",
+                "requirement": subject.requirement,
                 "summary": f"Only the base offers {offer}{f' ({meaning})' if meaning else ''}.",
             }
-            if offer in OFFER_TRAITS:
-                fields = _of_trait(OFFER_TRAITS[offer], False, base, candidate)
-            yield Difference.model_validate(fields | {"subject": subject, "found_by": "offers"})
-
-
-def _leaves_volcano(subject: Subject, base: Party, candidate: Party) -> bool:
-    return subject in ("admission", "scheduler") and base.is_volcano and not candidate.is_volcano
+            if offer in subject.offer_traits:
+                fields = _of_trait(subject.offer_traits[offer], False, base, candidate)
+            yield Difference.model_validate(fields | {"subject": name, "found_by": "offers"})

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
-from vcspec.cases.verbs.collector import Phase
 from vcspec.errors import suggestion
 from vcspec.explain.stray import FieldPath, stray_ttls
 from vcspec.explain.times import GO_ZERO_TIME, LAST_TIME, format_span, format_time, parse_time
+from vcspec.subjects.collector.verbs import Phase
 from vcspec.yamlfile import Plain, line_of, typed
 from vcspec_reference.admission.admission import TTL, Admission
 from vcspec_reference.clock import SECOND

@@ -4,65 +4,58 @@ import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 
-from vcspec.cases.values import Subject
-from vcspec.generate.dice import Dice, rolls
-from vcspec.generate.lockstep import MOVES, Lockstep, answering
+from vcspec.base.moves import Draw
+from vcspec.generate.draws import draws
+from vcspec.generate.lockstep import Lockstep, answering
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec_reference import Trait
 
-# The queue has by far the most states to reach.
-_TURNS: tuple[Subject, ...] = (
-    *("queue", "queue", "queue", "collector") * 3,
-    "admission",
-    "scheduler",
+# Each subject's turns are spread evenly over one round.
+_TURNS = sorted(
+    ((s.name, (n + 1) / s.moves.turns) for s in SUBJECTS.values() for n in range(s.moves.turns)),
+    key=lambda turn: turn[1],
 )
-# What generated scenarios cannot do without, as they keep no account of it.
-_REQUIRED: Mapping[Subject, frozenset[str]] = {
-    "queue": frozenset({"add", "pop", "long-waits"}),
-    "collector": frozenset({"create_job", "set_phase", "status-rewrites", "long-waits"}),
-    "admission": frozenset({"admit_job"}),
-    "scheduler": frozenset({"submit_pod", "priorities", "long-waits"}),
-}
 
-Offers = Mapping[Subject, frozenset[str]]
+Offers = Mapping[str, frozenset[str]]
 
 
 def explore(
     offers: Offers, traits: frozenset[Trait], seed: int, steps: int, target: Target | None = None
 ) -> Iterator[Lockstep]:
     """Scenarios of `steps` steps in all. Each ends early if the target diverges from the model."""
-    subjects = [s for s in _TURNS if _REQUIRED[s] <= offers.get(s, frozenset())]
-    for subject, dice in zip(itertools.cycle(subjects), rolls(seed), strict=False):
+    subjects = [s for s, _ in _TURNS if SUBJECTS[s].moves.needs <= offers.get(s, frozenset())]
+    for subject, draw in zip(itertools.cycle(subjects), draws(seed), strict=False):
         if steps <= 0:
             return
-        lockstep = _scenario(subject, offers[subject], traits, dice, target, steps)
+        lockstep = _scenario(subject, offers[subject], traits, draw, target, steps)
         steps -= len(lockstep.steps)
         yield lockstep
 
 
 def _scenario(
-    subject: Subject,
+    subject: str,
     offers: frozenset[str],
     traits: frozenset[Trait],
-    dice: Dice,
+    draw: Draw,
     target: Target | None,
     steps_left: int,
 ) -> Lockstep:
-    kind = MOVES[subject]
-    lockstep = Lockstep(subject, kind.setting(dice, offers), traits)
+    kind = SUBJECTS[subject].moves
+    lockstep = Lockstep(subject, kind.setting(draw, offers), traits)
     length = min(kind.length, steps_left)
     with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
-        _make_up(lockstep, offers, dice, length)
+        _make_up(lockstep, offers, draw, length)
         lockstep.catch_up()
     return lockstep
 
 
-def _make_up(lockstep: Lockstep, offers: frozenset[str], dice: Dice, length: int) -> None:
+def _make_up(lockstep: Lockstep, offers: frozenset[str], draw: Draw, length: int) -> None:
     moves = lockstep.keep_to_rules()
-    repertoire = moves.repertoire(dice)
+    repertoire = moves.repertoire(draw)
     for _ in range(moves.length * 4):
-        for step in moves.propose(dice.pick(repertoire), dice):
-            if not offers.issuperset(step.needs(moves.subject)) or not lockstep.take(step):
+        for step in moves.propose(draw.pick(repertoire), draw):
+            if not offers.issuperset(step.needs()) or not lockstep.take(step):
                 break
             if lockstep.divergence or len(lockstep.steps) == length:
                 return

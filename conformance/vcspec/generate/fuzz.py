@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from vcspec.cases.case import Scenario
-from vcspec.cases.values import Subject
 from vcspec.generate.explore import explore
-from vcspec.generate.lockstep import Divergence, follow, play
+from vcspec.generate.lockstep import Divergence, follow, replies_of
 from vcspec.generate.shrink import shrink
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
-from vcspec.targets.reference import offers_of
 from vcspec_reference.profiles import Profile
 
 DEFAULT_STEPS = 20_000
@@ -19,8 +18,8 @@ DEFAULT_STEPS = 20_000
 @dataclass
 class Findings:
     scenarios: int = 0
-    steps: Counter[Subject] = field(default_factory=Counter)
-    reached: Counter[tuple[Subject, str]] = field(default_factory=Counter)
+    steps: Counter[str] = field(default_factory=Counter)
+    reached: Counter[tuple[str, str]] = field(default_factory=Counter)
     divergence: Divergence | None = None
 
 
@@ -35,10 +34,12 @@ def fuzz(
     """The model has exactly the profile's traits: with a defect among them, it searches past it."""
 
     def diverges(scenario: Scenario) -> Divergence | None:
-        return follow(scenario, play(target, scenario), profile.traits, generated=True).divergence
+        return follow(
+            scenario, replies_of(target, scenario), profile.traits, generated=True
+        ).divergence
 
     offers = {
-        subject: made & offers_of(profile, subject) for subject, made in target.info.offers.items()
+        s: made & SUBJECTS[s].offers_with(profile.traits) for s, made in target.info.offers.items()
     }
     findings = Findings()
     for lockstep in explore(offers, profile.traits, seed, steps, target):

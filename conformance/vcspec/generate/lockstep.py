@@ -1,32 +1,18 @@
 """The model beside a target's replies, compared after every step."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import Any
 
+from vcspec.base.given import Given
+from vcspec.base.moves import Moves
+from vcspec.base.step import Reply, Step
 from vcspec.cases.case import Scenario
-from vcspec.cases.given import Given
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs.common import Advance
-from vcspec.cases.verbs.expect import Expect
-from vcspec.generate.admission_moves import AdmissionMoves
-from vcspec.generate.collector_moves import CollectorMoves
-from vcspec.generate.moves import Moves
-from vcspec.generate.queue_moves import QueueMoves, in_two_places
-from vcspec.generate.scheduler_moves import BIND_DELAY, SchedulerMoves
-from vcspec.generate.ties import FollowingQueue
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
-
-MOVES: Mapping[Subject, type[Moves]] = {
-    moves.subject: moves for moves in (QueueMoves, CollectorMoves, AdmissionMoves, SchedulerMoves)
-}
 
 
 @dataclass(frozen=True)
@@ -44,32 +30,18 @@ class Divergence:
         )
 
 
-def differing(subject: Subject, step: Step, one: Reply, other: Reply) -> list[str]:
+def differing(subject: str, step: Step, one: Reply, other: Reply) -> list[str]:
     """The parts of the state, and "result", in which two replies disagree where both must agree."""
-    if subject == "scheduler" and not _settled(step):
-        return []
-    ours, theirs = one["state"], other["state"]
+    ours, theirs, tolerates = one["state"], other["state"], SUBJECTS[subject].tolerates
     parts = [
         part
         for part, value in ours.items()
-        if part in theirs
-        and value != theirs[part]
-        and part != "skew_warnings"  # model only
-        and (part != "pods" or not in_two_places(ours))  # GetPod may then find either copy
-        and (part != "nodes" or _bound(value) != _bound(theirs[part]))  # any node with room will do
+        if part in theirs and value != theirs[part] and not tolerates(step, part, ours, theirs)
     ]
     result, others = one.get("result", {}), other.get("result", {})
     return (
         ["result", *parts] if any(result[k] != others[k] for k in result.keys() & others) else parts
     )
-
-
-def _settled(step: Step) -> bool:
-    return isinstance(step, Expect) or (isinstance(step, Advance) and step.by == BIND_DELAY)
-
-
-def _bound(nodes: Mapping[str, Any]) -> dict[str, bool]:
-    return {pod: bool(node) for pod, node in nodes.items()}
 
 
 # A target's replies to its next steps. Those after a wrong one are never asked for.
@@ -81,7 +53,7 @@ class Lockstep:
     """The model runs ahead of the target, until `catch_up`, or until it meets a choice that the
     real code is free to make: it then takes the one that it saw. With no `answers` it is alone."""
 
-    subject: Subject
+    subject: str
     given: Given
     traits: frozenset[Trait]
     answers: Answers | None = None
@@ -92,8 +64,7 @@ class Lockstep:
     divergence: Divergence | None = None
 
     def __post_init__(self) -> None:
-        queue = partial(FollowingQueue, favoured=self._handed_out)
-        self._model = Model(self.subject, self.given, self.traits, queue)
+        self._model = Model(self.subject, self.given, self.traits, self._peek)
         self.moves: Moves | None = None
 
     @property
@@ -102,7 +73,7 @@ class Lockstep:
 
     def keep_to_rules(self) -> Moves:
         """For generated scenarios. Written cases may go outside the contract on purpose."""
-        self.moves = MOVES[self.subject](self.given, self._model.rig.state())
+        self.moves = SUBJECTS[self.subject].moves(self.given, self._model.adapter.state())
         return self.moves
 
     def take(self, step: Step) -> bool:
@@ -136,18 +107,9 @@ class Lockstep:
             del self.steps[last + 1 :], self.expected[last + 1 :]
             self.divergence = Divergence(self.scenario, self.expected, self.found)
 
-    def _handed_out(self) -> Container[str]:
-        """What the target handed out in the step that the model is taking."""
+    def _peek(self) -> Sequence[Reply]:
         self.catch_up()
-        if self.divergence or not self.answers:
-            return ()
-        *earlier, found = self.found
-        if "pod" in found.get("result", ()):
-            return [found["result"]["pod"]]
-        before, after = earlier[-1]["state"] if earlier else {}, found["state"]
-        if after["waiting"] >= before.get("waiting", 0):
-            return ()
-        return {*after["held"]} - {*before["held"]} or {*after["held"]} - {*after["active"]}
+        return () if self.divergence else self.found
 
 
 @contextmanager
@@ -161,7 +123,7 @@ def answering(target: Target, scenario: Scenario) -> Iterator[Answers]:
         yield answers
 
 
-def play(target: Target, scenario: Scenario) -> list[Reply]:
+def replies_of(target: Target, scenario: Scenario) -> list[Reply]:
     with answering(target, scenario) as answers:
         return list(answers(scenario.steps))
 

@@ -7,21 +7,24 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from vcspec.base.expect import Expect
+from vcspec.base.step import Step
+from vcspec.base.verbs import Advance
 from vcspec.cases import coherence
 from vcspec.cases.case import Scenario
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs.common import Advance
-from vcspec.cases.verbs.expect import Expect
 from vcspec.generate.lockstep import Divergence
+from vcspec.subjects import SUBJECTS
 
 MAX_TRIALS = 1500
 _PAIRS_UP_TO = 16
 
 
 def shrink(divergence: Divergence, diverges: Callable[[Scenario], Divergence | None]) -> Divergence:
-    trials = 0
+    trials, ways = 0, [_fewer_steps]
+    if SUBJECTS[divergence.scenario.subject].moves.simplifiable:
+        ways += [_simpler_given, _simpler_steps]
     for _ in range(2):  # a simpler step can make another needless
-        for simpler in (_fewer_steps, _simpler_given, _simpler_steps):
+        for simpler in ways:
             skip = 0
             while trials < MAX_TRIALS:
                 # Goes on from where the last success was: what came before it has failed already.
@@ -64,16 +67,14 @@ def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
 
 
 def _simpler_given(scenario: Scenario) -> Iterator[Scenario]:
-    if scenario.subject == "admission":
-        return  # a layer that is left out may or may not be in force
     for fields in _without_a_part(_set_fields(scenario.given), depth=3):
         yield replace(scenario, given=type(scenario.given)(**fields))
 
 
 def _simpler_steps(scenario: Scenario) -> Iterator[Scenario]:
     for index, step in enumerate(scenario.steps):
-        if scenario.subject == "admission" or isinstance(step, Expect):
-            continue  # an admission step may have a manifest that lies beside its case
+        if isinstance(step, Expect):
+            continue
         for fields in _without_a_part(_set_fields(step), depth=1):
             try:
                 yield _with_step(scenario, index, type(step)(**fields))

@@ -6,13 +6,13 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from vcspec.cases.given import Given
-from vcspec.cases.verbs.base import show
+from vcspec.base.given import Given
+from vcspec.base.step import show
 from vcspec.compare.results import Comparison, Difference
 from vcspec.reports import terminal
 from vcspec.reports.comparison import likeness, totals
+from vcspec.reports.steps import step_text
 from vcspec.reports.timeline import Picture, lay_out, seconds
-from vcspec.reports.timeline_lanes import step_text
 from vcspec.requirements import requirements
 from vcspec.runner.results import CaseResult, Outcome, Run
 from vcspec.text import printable
@@ -57,7 +57,8 @@ class _Verdict:
 def picture_of(result: CaseResult) -> Picture | None:
     failure = result.failure
     about = [*failure.expected, *failure.found] if failure else []
-    return lay_out(result.timeline, Given.model_validate(result.given), bool(failure), about)
+    given = Given.model_validate(result.given)
+    return lay_out(result.subject, result.timeline, given, bool(failure), about)
 
 
 def _verdicts(run: Run) -> list[_Verdict]:
@@ -90,8 +91,8 @@ def _sides_of(difference: Difference) -> dict[str, Picture | None]:
     given = Given.model_validate(difference.given)
     about = [*difference.base, *difference.candidate]
     return {
-        "Base": lay_out(difference.base_timeline, given, True, about),
-        "Candidate": lay_out(difference.candidate_timeline, given, True, about),
+        "Base": lay_out(difference.subject, difference.base_timeline, given, True, about),
+        "Candidate": lay_out(difference.subject, difference.candidate_timeline, given, True, about),
     }
 
 

@@ -4,12 +4,15 @@ Most steps take no time, so columns are not to scale. Only inside a wait does ti
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from vcspec.cases.given import Given
-from vcspec.reports.timeline_lanes import Frame, Whereabouts, frames, step_text, verb_of
+from vcspec.base.given import Given
+from vcspec.base.lanes import Lanes, Whereabouts
+from vcspec.base.step import Reply
+from vcspec.reports.steps import step_text, verb_of
 from vcspec.runner.results import Moment
+from vcspec.subjects import SUBJECTS
 from vcspec_reference.clock import SECOND, whole_second
 
 MAX_COLUMNS = 32
@@ -19,6 +22,14 @@ _FIRST_COLUMNS = 8  # of a long timeline; the rest are its last
 _MAX_EDGES = 12  # in one wait
 _LETTER = 6.7  # the width of one, in timeline.css's font
 _CELL, _WAIT, _GAP = 70, 48, 30
+
+
+@dataclass(frozen=True)
+class Frame:
+    moment: Moment
+    lanes: dict[str, Whereabouts]
+    due: dict[str, int]  # when each object falls due
+    steps: int = 1  # how many of a kind it stands for
 
 
 @dataclass
@@ -80,10 +91,15 @@ def seconds(milliseconds: int) -> str:
 
 
 def lay_out(
-    moments: Sequence[Moment], given: Given, wrong: bool = False, about: Iterable[str] = ()
+    subject: str,
+    moments: Sequence[Moment],
+    given: Given,
+    wrong: bool = False,
+    about: Iterable[str] = (),
 ) -> Picture | None:
     """`wrong` marks the last step. Lanes named in the words `about` it are hidden last."""
-    shown = _worth_a_column(list(frames(moments, given)), wrong)
+    follower = SUBJECTS[subject].lanes(given)
+    shown = _worth_a_column(list(_frames(moments, follower)), wrong)
     names = list(dict.fromkeys(name for frame in shown for name in frame.lanes))
     if not names:
         return None
@@ -91,14 +107,12 @@ def lay_out(
     kept = set(sorted(names, key=lambda name: name not in named)[:MAX_LANES])
     lanes = [Lane(name) for name in names if name in kept]
     left = round(max(len(lane.label) for lane in lanes) * _LETTER + 14)
-    due_word = "deadline" if "objects" in moments[0].state else "end of backoff"
-    picture = Picture(lanes, len(names) - len(lanes), due_word, left, left)
-    windows = "held" in moments[0].state and given.features.SchedulerPopFromBackoffQ
+    picture = Picture(lanes, len(names) - len(lanes), follower.due_word, left, left)
     skipped = range(_FIRST_COLUMNS, len(shown) - MAX_COLUMNS + _FIRST_COLUMNS)
     before = Frame(moments[0].model_copy(update={"time_ms": given.start}), {}, {})
     for index, frame in enumerate(shown):
         if index not in skipped:
-            _add_column(picture, before, frame, windows)
+            _add_column(picture, before, frame, follower.marks_seconds)
         elif index == skipped[0]:
             left_out = f"{len(skipped)} steps are left out"
             picture.columns.append(Column(picture.right, _GAP, "…", tooltip=left_out))
@@ -109,6 +123,12 @@ def lay_out(
         due = before.due.get(lane.name, 0)
         lane.pending = due if due > before.moment.time_ms else None
     return picture
+
+
+def _frames(moments: Sequence[Moment], follower: Lanes) -> Iterator[Frame]:
+    for moment in moments:
+        reply: Reply = {"state": moment.state, "result": moment.result or {}}
+        yield Frame(moment, *follower.follow(*verb_of(moment.step), moment.time_ms, reply))
 
 
 def _worth_a_column(every: list[Frame], wrong: bool) -> list[Frame]:

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Iterable, Iterator
 
+from vcspec.base.step import Reply
+from vcspec.base.verbs import Advance
 from vcspec.cases.case import Case, Scenario
-from vcspec.cases.needs import FEATURES, MODEL_ONLY, needs
-from vcspec.cases.state import Reply
-from vcspec.cases.verbs.common import Advance
+from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.errors import TargetError
 from vcspec.runner.results import CaseResult, Failure, Moment
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
 from vcspec_reference.profiles import Profile
 
@@ -22,7 +23,7 @@ def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
         return "model only"
     if reason := target.why_not(scenario):
         return reason
-    features = FEATURES[scenario.subject]
+    features = SUBJECTS[scenario.subject].features
     words = [f"{need} ({features[need]})" if need in features else need for need in missing]
     return f"the target does not offer {', '.join(words)}" if missing else None
 

@@ -5,8 +5,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from vcspec.cases.values import Subject
-
 Outcome = Literal["passed", "failed", "known", "not_applicable", "error"]
 
 
@@ -31,7 +29,7 @@ class CaseResult(BaseModel):
     id: str
     title: str
     covers: list[str]
-    subject: Subject
+    subject: str
     outcome: Outcome
     reason: str | None = None  # why it did not apply, could not run, or is not the known failure
     model_only: bool = False

@@ -6,10 +6,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from vcspec.base.step import Reply, Step
 from vcspec.cases.case import Case, Scenario
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
 
 Outcome = TypeVar("Outcome")
 
@@ -21,7 +19,7 @@ Session = Callable[[Step], Reply]
 class TargetInfo:
     name: str
     version: str
-    offers: Mapping[Subject, frozenset[str]]
+    offers: Mapping[str, frozenset[str]]
     profile: str | None = None  # the one that it says it follows
     feature_gates: Mapping[str, bool] = field(default_factory=dict)
     why_not: Callable[[Scenario], str | None] = field(default=lambda scenario: None, compare=False)

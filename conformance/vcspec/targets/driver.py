@@ -5,17 +5,16 @@ import shlex
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import from_json
 
+from vcspec.base.expect import Expect
+from vcspec.base.step import Reply, Step
 from vcspec.cases.case import Scenario
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs.expect import Expect
 from vcspec.errors import TargetError
+from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.process import Broken, LineProcess
@@ -38,7 +37,7 @@ class DriverTarget(Target):
         self.info = TargetInfo(
             name=hello.name,
             version=hello.version,
-            offers={s: frozenset(hello.offers[s]) for s in get_args(Subject) if s in hello.offers},
+            offers={s: frozenset(hello.offers[s]) for s in SUBJECTS if s in hello.offers},
             profile=hello.profile,
             feature_gates=hello.feature_gates,
         )

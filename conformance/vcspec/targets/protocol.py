@@ -4,10 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from vcspec.base.step import Reply, Step
 from vcspec.cases.case import Scenario
-from vcspec.cases.state import OFFERED_BY, STATES, Reply
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import VERBS, Step
+from vcspec.subjects import SUBJECTS, VERBS
 
 PROTOCOL = 1
 END = {"verb": "end"}
@@ -46,12 +45,12 @@ def read_step(message: dict[str, Any]) -> Step:
     return VERBS[arguments.pop("verb")].from_arguments(arguments)
 
 
-def read_reply(raw: Any, subject: Subject, offers: frozenset[str], step: Step | None) -> Reply:
+def read_reply(raw: Any, subject: str, offers: frozenset[str], step: Step | None) -> Reply:
     """Checks a reply's shape, drops what this version does not know, and sorts every list."""
     if "state" not in raw:
         raise ValueError("state: missing")
-    state = STATES[subject].validate_python(raw["state"], strict=True)
-    for key, offer in OFFERED_BY[subject].items():
+    state = SUBJECTS[subject].state.validate_python(raw["state"], strict=True)
+    for key, offer in SUBJECTS[subject].expect.offered_by.items():
         if offer not in offers:
             state.pop(key, None)
         elif key not in state:

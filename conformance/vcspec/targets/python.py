@@ -14,30 +14,15 @@ from unittest import mock
 import freezegun.config
 from freezegun import freeze_time
 
+from vcspec.base.adapter import EPOCH, Setup
+from vcspec.base.step import Reply, Step
 from vcspec.cases.case import Scenario
-from vcspec.cases.needs import MODEL_ONLY
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
 from vcspec.errors import InputError, TargetError
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
-from vcspec.targets.collector_rig import CollectorRig
-from vcspec.targets.queue_rig import QueueRig
-from vcspec.targets.reference import offers_of
-from vcspec.targets.rig import EPOCH, perform
 from vcspec_reference import WallClock
 from vcspec_reference.profiles import Profile
 
-_REQUIRED: dict[Subject, tuple[str, ...]] = {
-    "queue": ("add", "pop", "places", "tick", "next_tick"),
-    "collector": ("job_changed", "tick", "next_tick"),
-}
-# A queue offers each of these only if it has the method.
-_QUEUE_METHODS = {
-    **{verb: verb for verb in ("update", "delete", "activate", "fail", "done", "event", "close")},
-    **{verb: verb for verb in ("assigned_pod", "patch_status", "gauges")},
-    "pod-details": "get",
-}
 # The modules that keep the real time, by prefix. freezegun's own list has "queue" and "gi", which
 # would also exempt a user's queue_impl.py or gizmo.py.
 _UNFROZEN = ["threading", "multiprocessing", "_pytest.terminal.", "_pytest.runner."]
@@ -54,17 +39,19 @@ class PythonTarget(Target):
         self._traits = profile.traits
         self._timeout = timeout
         self._class = _load(location, timeout)
-        subject: Subject = "collector" if hasattr(self._class, "job_changed") else "queue"
-        if missing := [name for name in _REQUIRED[subject] if not hasattr(self._class, name)]:
-            raise InputError(f"python:{location}: as a {subject} it lacks {', '.join(missing)}")
-        lacking = {
-            offer for offer, name in _QUEUE_METHODS.items() if not hasattr(self._class, name)
-        }
-        lacking |= {"run_job", *MODEL_ONLY, *getattr(self._class, "unsupported", ())}
+        subjects = [subject for subject in SUBJECTS.values() if subject.adapter.methods]
+        meant = [s for s in subjects if hasattr(self._class, s.adapter.methods[0])]
+        subject = meant[-1] if meant else subjects[0]
+        if missing := ", ".join(m for m in subject.adapter.methods if not hasattr(self._class, m)):
+            raise InputError(f"python:{location}: as a {subject.name} it lacks {missing}")
+        optional = subject.adapter.optional_methods
+        lacking = {offer for offer, name in optional.items() if not hasattr(self._class, name)}
+        lacking.update(subject.model_only, subject.cluster_only)
+        lacking.update(getattr(self._class, "unsupported", ()))
         self.info = TargetInfo(
             name=f"python:{location}",
             version=str(getattr(self._class, "version", "unversioned")),
-            offers={subject: offers_of(profile, subject) - lacking},
+            offers={subject.name: subject.offers_with(profile.traits) - lacking},
             profile=profile.name,
         )
 
@@ -73,7 +60,7 @@ class PythonTarget(Target):
         start = datetime.fromtimestamp(0, UTC) + timedelta(
             milliseconds=EPOCH + scenario.given.start
         )
-        rig_class = QueueRig if scenario.subject == "queue" else CollectorRig
+        setup = Setup(scenario.given, WallClock(), self._traits, self._class)
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
             freeze_time(start) as frozen,
@@ -84,10 +71,10 @@ class PythonTarget(Target):
 
             def send(step: Step) -> Reply:
                 with self._guarded(step.verb):
-                    return perform(rig, pass_time, step)
+                    return adapter.perform(step, pass_time)
 
             with self._guarded("its constructor"):
-                rig = rig_class(self._class, scenario.given, WallClock(), self._traits)
+                adapter = SUBJECTS[scenario.subject].adapter(setup)
             yield send
 
     @contextmanager

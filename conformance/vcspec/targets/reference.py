@@ -1,60 +1,30 @@
 """The reference models as a target."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
-from typing import get_args
 
+from vcspec.base.adapter import EPOCH, Peek, Setup
+from vcspec.base.given import Features, Given
+from vcspec.base.step import Reply, Step
 from vcspec.cases.case import Scenario
-from vcspec.cases.given import Features, Given
-from vcspec.cases.needs import everything
-from vcspec.cases.state import Reply
-from vcspec.cases.values import Subject
-from vcspec.cases.verbs import Step
-from vcspec.targets.admission_rig import AdmissionRig
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
-from vcspec.targets.collector_rig import CollectorRig
-from vcspec.targets.queue_rig import QueueRig
-from vcspec.targets.rig import EPOCH, Rig, perform
-from vcspec.targets.scheduler_rig import SchedulerRig
-from vcspec_reference import Collector, QueueConfig, SchedulingQueue, Trait, VirtualClock
+from vcspec_reference import Trait, VirtualClock
 from vcspec_reference.profiles import Profile
-
-# The offers that only a version with a certain behaviour can make.
-OFFER_TRAITS = {
-    "assigned_pod": Trait.ASSIGNED_POD_CALLS,
-    "hints-off": Trait.HINTS_GATE,
-    "volcano-phases": Trait.VOLCANO_PHASES,
-}
-
-
-def offers_of(profile: Profile, subject: Subject) -> frozenset[str]:
-    return everything(subject) - {o for o, t in OFFER_TRAITS.items() if t not in profile.traits}
 
 
 class Model:
     """One scenario's run on the model that has exactly these traits, defects included."""
 
     def __init__(
-        self,
-        subject: Subject,
-        given: Given,
-        traits: frozenset[Trait],
-        queue: Callable[[QueueConfig], SchedulingQueue] = SchedulingQueue,
+        self, subject: str, given: Given, traits: frozenset[Trait], peek: Peek | None = None
     ) -> None:
-        self.clock = clock = VirtualClock(EPOCH + given.start)
-        self.rig: Rig
-        if subject == "queue":
-            self.rig = QueueRig(queue, given, clock, traits)
-        elif subject == "collector":
-            self.rig = CollectorRig(Collector, given, clock, traits)
-        elif subject == "scheduler":
-            self.rig = SchedulerRig(given, clock, traits)
-        else:
-            self.rig = AdmissionRig(given)
+        self.clock = VirtualClock(EPOCH + given.start)
+        self.adapter = SUBJECTS[subject].adapter(Setup(given, self.clock, traits, peek=peek))
 
     def __call__(self, step: Step) -> Reply:
-        return perform(self.rig, self._pass_time, step)
+        return self.adapter.perform(step, self._pass_time)
 
     def _pass_time(self, milliseconds: int) -> None:
         self.clock.time += milliseconds
@@ -66,7 +36,7 @@ class ReferenceTarget(Target):
         self.info = TargetInfo(
             name="reference",
             version=f"vcspec {version('vcspec')}",
-            offers={subject: offers_of(profile, subject) for subject in get_args(Subject)},
+            offers={name: s.offers_with(profile.traits) for name, s in SUBJECTS.items()},
             profile=profile.name,
             feature_gates=Features().model_dump(),
         )

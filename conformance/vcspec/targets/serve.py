@@ -4,10 +4,11 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
+from vcspec.base.given import Given
+from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
-from vcspec.cases.given import Given
-from vcspec.cases.verbs.common import Advance
 from vcspec.errors import InputError, VcspecError
+from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
 from vcspec.targets.base import Target
 
@@ -46,7 +47,7 @@ def _answers(target: Target, requests: Iterator[Any]) -> Iterator[Any]:
                 if request == protocol.END:
                     break
                 step = protocol.read_step(request)
-                if begin["subject"] not in step.subjects:
+                if step.verb not in SUBJECTS[begin["subject"]].verbs:
                     raise ValueError(f"'{step.verb}' has no place in a {begin['subject']} case")
                 yield send(step)
             else:

@@ -1,0 +1,117 @@
+"""The verb that looks, and changes nothing. Each subject's subclass declares its keys."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import model_validator
+
+from vcspec.base.step import Mismatch, Step, Story, compare
+from vcspec.base.values import Name
+
+Arguments = dict[str, Any]  # of an `expect` that is being put together
+
+
+@dataclass(frozen=True)
+class Key:
+    """What a key's type does not say about it. It goes in the key's annotation."""
+
+    exact: bool = False  # it gives the whole value, so even an empty one checks something
+    by_name: bool = False  # its names are those of API calls, which know no UID
+    kind: str | None = None  # of the objects that it names, if not the subject's usual
+
+
+Exactly = Annotated[list[Name], Key(exact=True)]
+
+
+class Expect(Step):
+    """Checks the state. What it leaves out is not checked."""
+
+    comes_with = ()
+    keys: ClassVar[Mapping[str, Key]] = {}
+    offered_by: ClassVar[Mapping[str, str]] = {}  # the offer that each optional key needs
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        """Keeps the verb's name, and gathers the keys."""
+        cls.keys = {
+            name: next((note for note in field.metadata if isinstance(note, Key)), Key())
+            for name, field in cls.model_fields.items()
+        }
+
+    @classmethod
+    def amend_schema(cls, schema: dict[str, Any]) -> None:
+        schema["minProperties"] = 1
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if not self.model_fields_set:
+            raise ValueError("expects nothing")
+        for key in sorted(self.model_fields_set):
+            if not self.keys[key].exact and getattr(self, key) in ([], {}):
+                raise ValueError(f"an empty '{key}' checks nothing")
+        return self
+
+    @classmethod
+    def narrowing(cls, written: "Expect") -> Self:
+        """The subject's own, from one that was read with the keys of all subjects."""
+        return cls(**{key: getattr(written, key) for key in written.model_fields_set})
+
+    def _names(self) -> Iterator[tuple[str, Key]]:
+        for key in sorted(self.model_fields_set):
+            if isinstance(names := getattr(self, key), list | dict):
+                yield from ((name, self.keys[key]) for name in names)
+
+    def needs(self) -> Iterable[str]:
+        return [self.offered_by[key] for key in self.model_fields_set & self.offered_by.keys()]
+
+    def mentions(self) -> Iterable[str]:
+        return [name for name, _ in self._names()]
+
+    def kinds(self) -> Iterable[tuple[str, str | None]]:
+        return [(name, key.kind) for name, key in self._names()]
+
+    def goes_by_name(self, name: str) -> bool:
+        return all(key.by_name for named, key in self._names() if named == name)
+
+    def problems(self, story: Story) -> Iterator[str]:
+        for key in (key for key, note in self.keys.items() if note.by_name):
+            for name in filter(lambda name: "#" in name, getattr(self, key)):
+                yield f"API calls go by name alone: write '{name.partition('#')[0]}'"
+
+    def asserts(self) -> bool:
+        return True
+
+    def _compare(self, state: Mapping[str, Any], *keys: str) -> Iterator[Mismatch]:
+        """For keys that hold a part of the state as it is, or counts from it by name."""
+        for key in filter(self.model_fields_set.__contains__, keys):
+            if isinstance(wanted := getattr(self, key), dict):
+                for name, count in wanted.items():
+                    yield from compare(f"{key} of {name}", count, state[key].get(name, 0))
+            else:
+                yield from compare(key, wanted, state[key])
+
+    @classmethod
+    def symptom(cls, parts: list[str]) -> str:
+        """What tells most about a difference in these parts of the state."""
+        return parts[0]
+
+    @classmethod
+    def telling(cls, parts: list[str], expected: Any, found: Any, known: set[str]) -> Arguments:
+        """What `expected` meets and `found` does not, about the `known` objects."""
+        arguments: Arguments = {}
+        for part in set(parts) - {"result"}:
+            ours, theirs, key = expected[part], found[part], cls.keys.get(part, Key())
+            if key.exact or not isinstance(ours, dict):
+                arguments[part] = ours
+                continue
+            names = {name.partition("#")[0] for name in known} if key.by_name else known
+            for name in sorted((ours.keys() | theirs.keys()) & names):
+                if ours.get(name) != theirs.get(name):
+                    cls._tell(arguments, part, name, ours.get(name), theirs.get(name))
+        return dict(sorted(arguments.items()))
+
+    @classmethod
+    def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
+        """Adds what tells one object's entries in a part apart. Here, they are counts."""
+        arguments.setdefault(part, {})[name] = ours or 0

@@ -1,0 +1,158 @@
+"""What every verb has. One class gives its validation, schema, wire message and reference entry."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any, ClassVar, Generic, Literal, NotRequired, Self
+
+from pydantic import TypeAdapter, model_validator
+from typing_extensions import TypedDict, TypeVar
+
+from vcspec.base.given import Given
+from vcspec.validation import Strict
+
+State = dict[str, Any]  # of any subject, for code that passes it on; each has its own typed one
+S = TypeVar("S", default=Any)
+ANY_KIND = "object"
+
+
+class Reply(TypedDict, Generic[S]):
+    """What a target answers after a step. Objects go by the names that the case gave them."""
+
+    state: S
+    result: NotRequired[dict[str, Any]]
+
+
+@dataclass
+class Story:
+    """What follows from a case's steps so far, whatever the target does."""
+
+    given: Given
+    running: bool
+    elapsed: int = 0
+    faults: set[tuple[str, str]] = field(default_factory=set)
+    holders: dict[str, str] = field(default_factory=dict)  # by key, the latest object to have it
+    ended: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    expected: str
+    found: str
+
+
+class Step(Strict):
+    """A subclass is the verb of its name: `SetPhase` is `set_phase`."""
+
+    verb: ClassVar[str]
+    level: ClassVar[Literal["cluster", "call"]] = "cluster"
+    comes_with: ClassVar[tuple[str, ...] | None] = None  # the offers that imply it, if it is none
+    kind: ClassVar[str | None] = None  # of the objects that it mentions, if not the subject's usual
+    creates: ClassVar[str | None] = None  # the kind of object to which it gives an unused name
+    ahead: ClassVar[bool] = False  # it may mention an object that only a later step introduces
+    shorthand: ClassVar[str | None] = None  # the field that `verb: value` sets
+    expectations: ClassVar[frozenset[str]] = frozenset()  # checked here, never sent to a target
+    result: ClassVar[TypeAdapter[Any] | None] = None
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        cls.verb = re.sub(r"\B(?=[A-Z])", "_", cls.__name__).lower()
+
+    @classmethod
+    def amend_schema(cls, schema: dict[str, Any]) -> None:
+        """Adds to the JSON Schema of its arguments what their declarations cannot say."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand_shorthand(cls, raw: Any) -> Any:
+        if raw is None:
+            return {}
+        return {cls.shorthand: raw} if cls.shorthand and not isinstance(raw, dict) else raw
+
+    def message(self) -> dict[str, Any]:
+        """What a driver is sent: every argument, with its default filled in."""
+        return {"verb": self.verb, **self.model_dump(exclude=set(self.expectations))}
+
+    @classmethod
+    def from_arguments(cls, arguments: dict[str, Any]) -> Self:
+        """The reverse of `message`."""
+        return cls.model_validate(arguments)
+
+    def written(self) -> Any:
+        """This step as a case file would have it."""
+        fields = self.model_dump(context="file", exclude_unset=True)
+        if not fields:
+            return self.verb
+        if self.shorthand and set(fields) == {self.shorthand}:
+            return {self.verb: fields[self.shorthand]}
+        return {self.verb: fields}
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb] if self.comes_with is None else self.comes_with
+
+    def introduces(self) -> Iterable[str]:
+        """The objects that exist from this step on."""
+        return ()
+
+    def mentions(self) -> Iterable[str]:
+        """The objects that an earlier step must have introduced, so that a typo cannot pass."""
+        return ()
+
+    def kinds(self) -> Iterable[tuple[str, str | None]]:
+        """Each name that it mentions, with the kind of object that it must be."""
+        return [(name, self.kind) for name in self.mentions()]
+
+    def goes_by_name(self, name: str) -> bool:
+        """Whether it means any object of that name, as an API call does."""
+        return False
+
+    def problems(self, story: Story) -> Iterable[str]:
+        """Why it makes no sense at this point. It also adds itself to the story."""
+        return ()
+
+    def asserts(self) -> bool:
+        return bool(self.model_fields_set & self.expectations)
+
+    def mismatches(self, reply: Reply) -> Iterable[Mismatch]:
+        return ()
+
+    def expecting(self, result: dict[str, Any], in_full: bool) -> "Step":
+        """A copy that expects this result. Unless `in_full`, it may leave the details out."""
+        return self.model_copy(update=result)
+
+
+class ObjectStep(Step):
+    """A step about the one object that its shorthand names."""
+
+    shorthand: ClassVar[str]
+
+    def introduces(self) -> Iterable[str]:
+        return self.mentions() if self.creates else ()
+
+    def mentions(self) -> Iterable[str]:
+        return [getattr(self, self.shorthand)]
+
+
+def verbs_in(module: ModuleType) -> list[type[Step]]:
+    """Those that it defines, in order."""
+    public = (found for name, found in vars(module).items() if not name.startswith("_"))
+    steps = (found for found in public if isinstance(found, type) and issubclass(found, Step))
+    return [step for step in steps if step.__module__ == module.__name__]
+
+
+def show(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={show(item)}" for key, item in value.items()) or "none"
+    if isinstance(value, list):
+        return ", ".join(map(show, value)) or "none"
+    return (
+        "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    )
+
+
+def compare(what: str, expected: Any, found: Any) -> Iterator[Mismatch]:
+    if isinstance(expected, list):
+        expected = sorted(expected)
+    if expected != found:
+        yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}")

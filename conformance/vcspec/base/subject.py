@@ -1,0 +1,69 @@
+"""The description of a subject."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar, Generic
+
+from pydantic import TypeAdapter
+
+from vcspec.base.adapter import Adapter
+from vcspec.base.expect import Expect
+from vcspec.base.given import Given
+from vcspec.base.lanes import Lanes
+from vcspec.base.moves import Moves
+from vcspec.base.step import S, Step
+from vcspec_reference import Trait
+
+LONG_WAIT = 20_000
+TIMED = {"long-waits": f"more than {LONG_WAIT // 1000} s may pass, as in virtual time"}
+WORKERS = {"workers": "the number of workers can be set"}
+
+
+def fault_features(refuse: Iterable[str], stall: Iterable[str]) -> dict[str, str]:
+    return {
+        "counted-refusals": "`refuse` takes `times`",
+        **{f"refuse:{call}": f"`refuse` takes `{call}`" for call in refuse},
+        **{f"stall:{call}": f"`stall` takes `{call}`" for call in stall},
+    }
+
+
+class Subject(Generic[S]):
+    name: ClassVar[str]
+    kind: ClassVar[str] = "pod"  # of the objects that its steps mention, unless they say
+    volcano_only: ClassVar[bool] = False  # upstream has no such thing
+    settings: ClassVar[set[str]]  # the keys of `given` that have an effect on it
+
+    steps: ClassVar[Sequence[type[Step]]]
+    state_type: type[S]
+    expect: type[Expect] = Expect
+    adapter: type[Adapter[S]]
+    moves: type[Moves[S]]
+    lanes: type[Lanes[S]] = Lanes
+
+    features: ClassVar[Mapping[str, str]]  # offers other than a verb's name, and what each means
+    offer_traits: ClassVar[Mapping[str, Trait]] = {}  # offers that take a certain behaviour
+    model_only: ClassVar[frozenset[str]] = frozenset()  # offers that nothing real can make
+    cluster_only: ClassVar[frozenset[str]] = frozenset()  # and those that also a cluster can
+
+    requirement: ClassVar[str]  # the one that stands for all of it
+    nearest: ClassVar[Mapping[str, str]]  # by the part of the state that differs, or by the verb
+
+    def __init__(self) -> None:
+        self.state = TypeAdapter(self.state_type)
+        self.verbs = {step.verb: step for step in self.steps}
+        offered = (step.verb for step in self.steps if step.comes_with is None)
+        self.offers = frozenset({*offered, *self.features})
+
+    def offers_with(self, traits: frozenset[Trait]) -> frozenset[str]:
+        return self.offers - {o for o, trait in self.offer_traits.items() if trait not in traits}
+
+    def needs(self, given: Given, steps: Sequence[Step]) -> Iterable[str]:
+        """The offers that a scenario needs, beyond those of each step by itself."""
+        return ["workers"] * (given.workers is not None) + ["start"] * (not given.running)
+
+    def tolerates(self, step: Step, part: str, ours: S, theirs: S) -> bool:
+        """Whether two right answers to this step may differ in this part as they do."""
+        return False
+
+    def nearest_requirement(self, verb: str, parts: list[str]) -> str:
+        """The one to read first about a difference in these parts, at this verb."""
+        return self.nearest.get(parts[0]) or self.nearest.get(verb, self.requirement)

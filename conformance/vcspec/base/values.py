@@ -1,0 +1,109 @@
+"""The kinds of value that verbs take."""
+
+import re
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    SerializationInfo,
+    WithJsonSchema,
+)
+
+from vcspec.errors import suggestion
+
+_UNITS = {"h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
+_PART = r"([0-9]{1,15}(?:\.[0-9]{1,15})?) ?(ms|s|m|h)"
+_DURATION = rf"[-+]?(?:0|(?:{_PART})+)"
+_LONGEST = 2**63 // 10**6  # what Go's time.Duration holds
+_LABEL = r"[a-z0-9](?:[-a-z0-9]{0,38}[a-z0-9])?"
+_NAME = re.compile(rf"(?:{_LABEL}/)?{_LABEL}(?:#[1-9][0-9]{{0,5}})?")
+
+RESOURCES = ("Node", "PersistentVolumeClaim", "AssignedPod")
+ACTIONS = (
+    "Add",
+    "Delete",
+    "Update",
+    "UpdateNodeLabel",
+    "UpdateNodeTaint",
+    "UpdatePodLabel",
+    "UpdatePodToleration",
+    "UpdatePodScaleDown",
+)
+
+
+def parse_duration(text: Any) -> int:
+    """Milliseconds. An int, which no file yields, is taken as milliseconds already."""
+    if isinstance(text, int):
+        return text
+    if not isinstance(text, str) or not re.fullmatch(_DURATION, text):
+        raise ValueError(
+            f"'{text}' is not a duration; write a number and a unit, as in 900ms or 5m"
+        )
+    total = sum(Decimal(number) * _UNITS[unit] for number, unit in re.findall(_PART, text))
+    if total > _LONGEST or total % 1:
+        raise ValueError(f"'{text}' must be whole milliseconds, and at most 292 years")
+    return -int(total) if text.startswith("-") else int(total)
+
+
+def format_duration(milliseconds: int) -> str:
+    return f"{milliseconds}ms" if milliseconds % 1000 else f"{milliseconds // 1000}s"
+
+
+def _dump_duration(milliseconds: int, info: SerializationInfo) -> int | str:
+    return format_duration(milliseconds) if info.context == "file" else milliseconds
+
+
+def _not_negative(milliseconds: int) -> int:
+    if milliseconds < 0:
+        raise ValueError("must not be negative")
+    return milliseconds
+
+
+def _name(text: str) -> str:
+    if not _NAME.fullmatch(text):
+        raise ValueError(
+            f"'{text}' is not a name: up to 40 lower-case letters, digits and '-', with "
+            "'namespace/' before and '#2' after if wanted"
+        )
+    if text.startswith("default/"):
+        raise ValueError(f"write '{text.removeprefix('default/')}': that namespace is implied")
+    return text
+
+
+def _event(text: str, resources: tuple[str, ...], actions: tuple[str, ...]) -> str:
+    known = [f"{resource}/{action}" for resource in resources for action in actions] + ["*/*"]
+    if text not in known:
+        raise ValueError(f"unknown event '{text}'{suggestion(text, known)}")
+    return text
+
+
+def key_of(name: str) -> str:
+    """`web#2` is another object under the name `web`: they share a key, and differ in UID."""
+    name = name.partition("#")[0]
+    return name if "/" in name else f"default/{name}"
+
+
+def name_of(key: str) -> str:
+    return key.removeprefix("default/")
+
+
+Offset = Annotated[
+    int,
+    BeforeValidator(parse_duration),
+    PlainSerializer(_dump_duration),
+    WithJsonSchema({"type": "string", "pattern": f"^{_DURATION}$"}, mode="validation"),
+]
+Duration = Annotated[Offset, AfterValidator(_not_negative)]
+Name = Annotated[str, AfterValidator(_name)]
+Plugin = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9]*$")]
+Labels = dict[str, str]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Priority = Annotated[int, Field(ge=-(10**9), le=10**9)]
+EventName = Annotated[str, AfterValidator(lambda text: _event(text, RESOURCES, ACTIONS))]
+Registration = Annotated[
+    str, AfterValidator(lambda text: _event(text, (*RESOURCES, "Pod"), (*ACTIONS, "*")))
+]

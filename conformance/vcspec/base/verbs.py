@@ -1,0 +1,87 @@
+"""Verbs that several subjects share: time, switching on, and injected faults."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from vcspec.base.step import Step, Story
+from vcspec.base.values import Duration, Name, key_of
+
+MAX_DURATION = 24 * 3_600_000
+
+
+class Advance(Step):
+    """Lets time pass. Everything due up to and at the new time happens."""
+
+    shorthand = "by"
+    comes_with = ()
+
+    by: Duration
+
+    def problems(self, story: Story) -> Iterator[str]:
+        story.elapsed += self.by
+        if story.elapsed > MAX_DURATION:
+            yield "a case may last 24h at most; backdate with set_phase's 'at' instead"
+
+
+class Start(Step):
+    """Starts the collector or scheduler, which was stopped or not `running`."""
+
+    def problems(self, story: Story) -> Iterator[str]:
+        if story.running:
+            yield "it is running already"
+        story.running = True
+
+
+class _Fault(Step):
+    comes_with = ()
+    level = "call"
+
+    call: Literal["get", "delete", "bind", "lookup", "snapshot", "attempt", "next"]
+    """The collector's `get` or `delete`. The scheduler's `bind`; a worker's cache `lookup` or
+    `snapshot`; its `attempt`, once it has its snapshot; or its move to the `next` pod."""
+
+    of: Name
+    """The name of the Job or pod, whatever its UID."""
+
+    def mentions(self) -> Iterable[str]:
+        return [self.of]
+
+    def goes_by_name(self, name: str) -> bool:
+        return True
+
+
+class _Break(_Fault):
+    ahead = True
+
+    def needs(self) -> Iterable[str]:
+        return [f"{self.verb}:{self.call}"]
+
+    def problems(self, story: Story) -> Iterable[str]:
+        story.faults.add((self.call, key_of(self.of)))
+        return ()
+
+
+class Refuse(_Break):
+    """Makes a call fail until `mend`. Applies to `get`, `delete`, `bind`, `lookup`, `snapshot`."""
+
+    answer: Literal["error", "not_found"] = "error"
+
+    times: Annotated[int, Field(ge=1, lt=2**31)] | None = None
+    """Fail only this many calls."""
+
+    def needs(self) -> Iterable[str]:
+        return [*super().needs()] + ["counted-refusals"] * (self.times is not None)
+
+
+class Stall(_Break):
+    """Makes a call hang until `mend`. Applies to `get`, `delete`, `bind`, `attempt`, `next`."""
+
+
+class Mend(_Fault):
+    """Ends `refuse` and `stall`. A stalled call is served now, against the present state."""
+
+    def problems(self, story: Story) -> Iterator[str]:
+        if (self.call, key_of(self.of)) not in story.faults:
+            yield f"no earlier step refuses or stalls the '{self.call}' of '{self.of}'"

@@ -1,0 +1,42 @@
+"""The random bytes behind each generated scenario, from Hypothesis.
+
+A scenario is one draw of bytes. A draw for every choice would make Hypothesis, and not the code
+under test, set the pace.
+"""
+
+import itertools
+from collections.abc import Iterator
+
+import hypothesis
+from hypothesis import strategies
+
+from vcspec.base.moves import Draw
+
+_BYTES = 768
+_BATCH = 100
+
+
+def draws(seed: int) -> Iterator[Draw]:
+    """Without end, and the same for the same seed."""
+    for batch in itertools.count():
+        yield from (Draw(drawn) for drawn in _draw(f"{seed}/{batch}") if any(drawn))
+
+
+def _draw(seed: str) -> list[bytes]:
+    drawn: list[bytes] = []
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=_BATCH,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(strategies.binary(min_size=_BYTES, max_size=_BYTES))
+    def collect(choices: bytes) -> None:
+        drawn.append(choices)
+
+    collect()
+    return drawn

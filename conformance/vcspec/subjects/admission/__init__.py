@@ -1,0 +1,39 @@
+"""What Volcano's CRD, policy and webhook let a Job be."""
+
+from collections.abc import Iterator, Sequence
+
+from vcspec.base.given import Given
+from vcspec.base.step import Step, verbs_in
+from vcspec.base.subject import Subject
+from vcspec.subjects.admission import adapter, moves, verbs
+from vcspec.subjects.admission.state import AdmissionState
+
+
+class Admission(Subject[AdmissionState]):
+    name = "admission"
+    volcano_only = True
+    settings = {"admission"}
+
+    steps = verbs_in(verbs)
+    state_type = AdmissionState
+    adapter = adapter.AdmissionAdapter
+    moves = moves.AdmissionMoves
+
+    features = {
+        f"{prefix}:{layer}": f"{words} is {state}"
+        for layer, words in {
+            "crd": "the schema of Volcano's Job CRD",
+            "policy": "Volcano's Job admission policy",
+            "webhook": "Volcano's Job webhook",
+            "default_ttl": "a default TTL of 600 s",
+        }.items()
+        for prefix, state in (("with", "in force"), ("without", "not in force"))
+    }
+
+    requirement = "ADMIT-QUEUE"
+    nearest = {"admit_job": "ADMIT-TTL-INTEGER", "admit_edit": "ADMIT-FROZEN-SPEC"}
+
+    def needs(self, given: Given, steps: Sequence[Step]) -> Iterator[str]:
+        for layer, wanted in given.admission:
+            if wanted is not None:
+                yield f"{'with' if wanted else 'without'}:{layer}"

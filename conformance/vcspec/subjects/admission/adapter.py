@@ -1,0 +1,42 @@
+"""Puts Jobs to the admission model."""
+
+from typing import Any
+
+from vcspec.base.adapter import Adapter, Setup
+from vcspec.base.given import DEFAULT_TTL
+from vcspec.subjects.admission import verbs
+from vcspec.subjects.admission.state import AdmissionState
+from vcspec_reference.admission.admission import Admission, Queue
+
+
+class AdmissionAdapter(Adapter[AdmissionState]):
+    """A layer that the case leaves open is off."""
+
+    def __init__(self, setup: Setup) -> None:
+        layers = setup.given.admission
+        self._queues = {"root": Queue(), "default": Queue(parent="root")}
+        self._admission = Admission(
+            schema=bool(layers.crd),
+            policy=bool(layers.policy),
+            webhook=bool(layers.webhook),
+            default_ttl=DEFAULT_TTL if layers.default_ttl else None,
+            queues=self._queues,
+        )
+
+    def state(self) -> AdmissionState:
+        return {}
+
+    def add_queue(self, step: verbs.AddQueue) -> None:
+        self._queues[step.queue] = Queue(step.state, step.parent)
+
+    def admit_job(self, step: verbs.AdmitJob) -> dict[str, Any]:
+        request = step.message()
+        review = self._admission.create(request["job"], strict=request["strict"])
+        if review.refusals:
+            return {"outcome": "refused"}
+        return {"outcome": "accepted", "ttl": review.ttl, "warned": bool(review.warnings)}
+
+    def admit_edit(self, step: verbs.AdmitEdit) -> dict[str, Any]:
+        request = step.message()
+        review = self._admission.update(request["old"], request["job"])
+        return {"outcome": "refused" if review.refusals else "accepted"}

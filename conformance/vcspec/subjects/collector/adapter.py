@@ -1,0 +1,119 @@
+"""Puts the collector's verbs to a Python collector, standing in for the cluster."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from vcspec.base.adapter import FaultAdapter, Setup
+from vcspec.base.values import key_of, name_of
+from vcspec.base.verbs import Start
+from vcspec.subjects.collector import verbs
+from vcspec.subjects.collector.state import CollectorState
+from vcspec_reference import Collector, CollectorConfig, Job, JobApi, VirtualClock
+from vcspec_reference.clock import whole_second
+
+
+class CollectorAdapter(FaultAdapter[CollectorState]):
+    """A step about a Job that is gone does nothing."""
+
+    methods = ("job_changed", "tick", "next_tick")
+
+    def __init__(self, setup: Setup) -> None:
+        self._api = JobApi()
+        self._faults = self._api.faults
+        self._clock = setup.clock
+        self._frozen = False
+        config = CollectorConfig(
+            api=self._api, clock=setup.clock, traits=setup.traits, workers=setup.given.workers or 1
+        )
+        self._build: Callable[[], Collector] = partial(setup.own_class or Collector, config)
+        self._collector = self._build() if setup.given.running else None
+
+    def next_tick(self) -> int | None:
+        return self._collector.next_tick() if self._collector else None
+
+    def settle(self) -> None:
+        """Each watch event arrives only once the collector has done all that it can."""
+        if self._collector:
+            self._collector.tick()
+            while self._api.watch and not self._frozen:
+                self._collector.job_changed(*self._api.watch.popleft())
+                self._collector.tick()
+
+    def state(self) -> CollectorState:
+        api = self._api
+        going = {job.uid: job.deleting for job in api.jobs.values()}
+        for owned in api.dependants.values():
+            going |= owned
+        return {
+            "objects": {name: "terminating" if going[name] else "kept" for name in going},
+            "reads": {name_of(key): count for key, count in api.reads.items()},
+            "deletes": {name_of(key): count for key, count in api.deletes.items()},
+            "last_delete": {
+                name_of(key): {"uid": uid, "propagation": propagation}
+                for key, (uid, propagation) in api.last_delete.items()
+            },
+            "skew_warnings": sorted(getattr(self._collector, "skew_warnings", ())),
+        }
+
+    def _job(self, name: str) -> Job | None:
+        job = self._api.jobs.get(key_of(name))
+        return job if job and job.uid == name else None
+
+    def _change(self, name: str, **fields: Any) -> None:
+        if job := self._job(name):
+            self._api.put(replace(job, **fields))
+
+    def create_job(self, step: verbs.CreateJob) -> None:
+        if old := self._api.jobs.get(key_of(step.job)):
+            self._api.erase(old)
+        if step.finalizer:
+            self._api.finalized.add(step.job)
+        self._api.put(Job(step.job, key_of(step.job), step.ttl))
+
+    def run_job(self, step: verbs.RunJob) -> None:
+        self.create_job(verbs.CreateJob(job=step.job, ttl=step.ttl))
+        self.set_phase(verbs.SetPhase(job=step.job))
+
+    def set_phase(self, step: verbs.SetPhase) -> None:
+        stamp = None if step.at is None else whole_second(self._clock.steady() + step.at)
+        self._change(step.job, phase=step.phase, finished_at=stamp)
+
+    def set_ttl(self, step: verbs.SetTtl) -> None:
+        self._change(step.job, ttl=step.ttl)
+
+    def touch_job(self, step: verbs.TouchJob) -> None:
+        self._change(step.job)
+
+    def delete_job(self, step: verbs.DeleteJob) -> None:
+        self._api.remove(key_of(step.job), step.job)
+
+    def add_dependant(self, step: verbs.AddDependant) -> None:
+        if self._job(step.job):
+            self._api.dependants.setdefault(step.job, {})[step.name] = False
+            if step.finalizer:
+                self._api.finalized.add(step.name)
+
+    def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
+        self._api.remove_finalizer(step.name)
+
+    def stop(self, step: verbs.Stop) -> None:
+        self._collector = None
+        self._faults.drop_stalled_calls()
+
+    def start(self, step: Start) -> None:
+        self._collector = self._build()
+        self._api.watch.clear()
+        for key, job in sorted(self._api.jobs.items()):
+            self._collector.job_changed(key, job)
+
+    def freeze_cache(self, step: verbs.FreezeCache) -> None:
+        self._frozen = True
+
+    def thaw_cache(self, step: verbs.ThawCache) -> None:
+        self._frozen = False
+
+    def step_clock(self, step: verbs.StepClock) -> None:
+        assert isinstance(self._clock, VirtualClock), "only the reference offers step_clock"
+        self._clock.step += step.by

@@ -1,0 +1,195 @@
+"""Generated steps for the collector."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, get_args
+
+from vcspec.base.given import Given
+from vcspec.base.moves import Draw, Moves
+from vcspec.base.step import Reply, Step
+from vcspec.base.values import key_of
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start
+from vcspec.subjects.collector import verbs
+from vcspec.subjects.collector.state import CollectorState
+from vcspec_reference.admission.admission import MAX_TTL
+
+NAMES = ("a", "b", "other/a")
+TTLS = (None, 0, 0, 1, 2, 2, 5, 30, 3_000_000, MAX_TTL)
+PHASES: tuple[verbs.Phase, ...] = (
+    *get_args(verbs.Phase),
+    *("Completed", "Completed", "Failed", "Terminated") * 4,
+)
+OFFSETS = (None, 0, 0, 0, 0, 0, -1000, -5000, -600_000, 2000, 10_000)
+_COUNTED: dict[str, Literal["reads", "deletes"]] = {"get": "reads", "delete": "deletes"}
+
+
+class CollectorMoves(Moves[CollectorState]):
+    turns = 3
+    needs = frozenset({"create_job", "set_phase", "status-rewrites", "long-waits"})
+    length = 45
+    weights = {
+        "create": 5,
+        "phase": 7,
+        "wait": 9,
+        "edit": 3,
+        "delete": 1,
+        "dependant": 2,
+        "cache": 3,
+        "refuse": 3,
+        "retries": 2,
+        "swap": 1,
+        "stall": 3,
+        "mend": 4,
+        "restart": 1,
+    }
+    essential = frozenset({"create", "phase", "wait", "mend"})
+    hard_places = (
+        "deadline edge",
+        "stale cache",
+        "API error",
+        "stalled call",
+        "same-name replacement",
+        "restart",
+    )
+
+    def __init__(self, given: Given, state: CollectorState) -> None:
+        super().__init__(given, state)
+        self._jobs: list[str] = []
+        self._finalized: list[str] = []
+        self._refused: set[tuple[str, str]] = set()
+        self._stalled: set[tuple[str, str]] = set()
+        self._frozen = False
+        self._running = given.running
+
+    @classmethod
+    def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
+        fields: dict[str, Any] = {"start": draw.pick((0, 0, 1, 400, 999))}
+        if "workers" in offers and not draw.one_in(4):
+            fields["workers"] = len(NAMES)
+        if "start" in offers and draw.one_in(10):
+            fields["running"] = False
+        return Given(**fields)
+
+    def _any(self, draw: Draw) -> list[str]:
+        existing = [job for job in self._jobs if job in self.state["objects"]]
+        return [draw.pick(existing)] if existing else []
+
+    def create(self, draw: Draw) -> Iterator[Step]:
+        name = draw.pick(NAMES)
+        if key_of(name) not in map(key_of, self.state["objects"]) or draw.one_in(3):
+            job = self._fresh(name)
+            yield verbs.CreateJob(job=job, ttl=draw.pick(TTLS), finalizer=draw.one_in(8))
+
+    def phase(self, draw: Draw) -> Iterator[Step]:
+        for job in self._any(draw):
+            yield verbs.SetPhase(job=job, phase=draw.pick(PHASES), at=draw.pick(OFFSETS))
+
+    def wait(self, draw: Draw) -> Iterator[Step]:
+        edge = self._until(1000)
+        waits = (1, 4, 5, 10, 35, 500, edge - 1, edge, edge, edge + 999, edge + 1000, 5000, 30_000)
+        retrying = self._refused and draw.one_in(24)
+        yield Advance(by=2_400_000 if retrying else draw.pick(waits) or 1)
+
+    def edit(self, draw: Draw) -> Iterator[Step]:
+        for job in self._any(draw):
+            touch = draw.one_in(3)
+            yield (verbs.TouchJob(job=job) if touch else verbs.SetTtl(job=job, ttl=draw.pick(TTLS)))
+
+    def delete(self, draw: Draw) -> Iterator[Step]:
+        return (verbs.DeleteJob(job=job) for job in self._any(draw))
+
+    def dependant(self, draw: Draw) -> Iterator[Step]:
+        if self._finalized and draw.one_in(2):
+            yield verbs.RemoveFinalizer(name=draw.pick(self._finalized))
+            return
+        for job in self._any(draw):
+            yield verbs.AddDependant(job=job, name=self._fresh("owned"), finalizer=draw.one_in(2))
+
+    def cache(self, draw: Draw) -> Iterator[Step]:
+        yield verbs.ThawCache() if self._frozen else verbs.FreezeCache()
+
+    def refuse(self, draw: Draw) -> Iterator[Step]:
+        for job in self._any(draw):
+            yield Refuse(
+                call=draw.pick(("get", "delete")),
+                of=job,
+                answer=draw.pick(("error", "error", "not_found")),
+                times=draw.pick((None, 1, 2, 4)),
+            )
+
+    def retries(self, draw: Draw) -> Iterator[Step]:
+        """A Job that falls due while its calls fail, which single steps seldom add up to."""
+        name = draw.pick(NAMES)
+        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=0)
+        yield Refuse(call=draw.pick(("get", "delete")), of=name, times=draw.pick((None, 1, 3, 17)))
+        yield verbs.SetPhase(job=job)
+        yield Advance(by=draw.pick((4, 5, 15, 34, 35, 1000, 1000, 400_000)))
+
+    def swap(self, draw: Draw) -> Iterator[Step]:
+        """A Job is replaced, unseen by the cache, before its deadline."""
+        if self._frozen:
+            return
+        name = draw.pick(NAMES)
+        yield verbs.CreateJob(job=(first := self._fresh(name)), ttl=2)
+        yield from (verbs.SetPhase(job=first), verbs.FreezeCache())
+        yield verbs.CreateJob(job=(second := self._fresh(name)), ttl=draw.pick(TTLS))
+        yield from (verbs.SetPhase(job=second), Advance(by=2000))
+
+    def stall(self, draw: Draw) -> Iterator[Step]:
+        return (Stall(call=draw.pick(("get", "delete")), of=job) for job in self._any(draw))
+
+    def mend(self, draw: Draw) -> Iterator[Step]:
+        if broken := sorted(self._refused | self._stalled):
+            call, job = draw.pick(broken)
+            yield Mend.model_validate({"call": call, "of": job})
+
+    def restart(self, draw: Draw) -> Iterator[Step]:
+        if self._running:
+            yield verbs.Stop()
+            yield from self.wait(draw)
+        yield Start()
+
+    def allows(self, step: Step) -> bool:
+        # With fewer workers than Jobs, a stall would show which of two Jobs due at once went first.
+        return not isinstance(step, Stall) or (self.given.workers or 0) >= len(NAMES)
+
+    def _reached(self, step: Step, reply: Reply[CollectorState]) -> Iterator[str]:
+        before, after = self.state, reply["state"]
+        called = {
+            (call, key_of(name))
+            for call, counts in _COUNTED.items()
+            for name, count in after[counts].items()
+            if count != before[counts].get(name)
+        }
+        if self._frozen and called and after["deletes"] == before["deletes"]:
+            yield "stale cache"
+        for place, broken in (("API error", self._refused), ("stalled call", self._stalled)):
+            if any((call, key_of(job)) in called for call, job in broken):
+                yield place
+        if isinstance(step, Advance) and called and (self.now + step.by) % 1000 == 0:
+            yield "deadline edge"
+        elif isinstance(step, Start) and called:
+            yield "restart"
+        elif isinstance(step, verbs.CreateJob):
+            if key_of(step.job) in map(key_of, before["objects"]):
+                yield "same-name replacement"
+            self._jobs.append(step.job)
+        self._note(step)
+
+    def _note(self, step: Step) -> None:
+        if getattr(step, "finalizer", False):
+            self._finalized += step.introduces()
+        elif isinstance(step, verbs.RemoveFinalizer) and step.name in self._finalized:
+            self._finalized.remove(step.name)
+        elif isinstance(step, Refuse):
+            self._refused.add((step.call, step.of))
+        elif isinstance(step, Stall):
+            self._stalled.add((step.call, step.of))
+        elif isinstance(step, Mend):
+            for broken in (self._refused, self._stalled):
+                broken -= {
+                    b for b in broken if (b[0], key_of(b[1])) == (step.call, key_of(step.of))
+                }
+        elif isinstance(step, verbs.FreezeCache | verbs.ThawCache):
+            self._frozen = isinstance(step, verbs.FreezeCache)
+        elif isinstance(step, verbs.Stop | Start):
+            self._running = isinstance(step, Start)

@@ -1,0 +1,24 @@
+"""What there is to see of a collector after each step."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+# The parts that a target may leave out, and the offer that promises each.
+OFFERED_BY = dict.fromkeys(("reads", "deletes", "last_delete"), "api-log")
+OFFERED_BY["skew_warnings"] = "skew-warnings"
+
+
+class DeleteOptions(TypedDict):
+    uid: str | None
+    propagation: str | None
+
+
+class CollectorState(TypedDict):
+    objects: dict[str, Literal["kept", "terminating"]]
+    """The Jobs and dependants that exist."""
+    reads: NotRequired[dict[str, int]]
+    """The collector's GETs, by Job name. A LIST after start-up counts for every Job."""
+    deletes: NotRequired[dict[str, int]]
+    last_delete: NotRequired[dict[str, DeleteOptions]]
+    skew_warnings: NotRequired[list[str]]

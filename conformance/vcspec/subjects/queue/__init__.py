@@ -1,0 +1,62 @@
+"""The scheduling queue."""
+
+from collections.abc import Iterator, Sequence
+
+from vcspec.base.given import Given
+from vcspec.base.step import Step, verbs_in
+from vcspec.base.subject import TIMED, Subject
+from vcspec.base.verbs import Advance
+from vcspec.subjects.queue import adapter, expect, lanes, moves, verbs
+from vcspec.subjects.queue.state import QueueState
+from vcspec.subjects.queue.view import in_two_places
+from vcspec_reference import Trait
+
+
+class Queue(Subject[QueueState]):
+    name = "queue"
+    settings = {"start", "features", "initial_backoff", "max_backoff", "max_parked", "plugins"}
+
+    steps = (Advance, expect.QueueExpect, *verbs_in(verbs))
+    state_type = QueueState
+    adapter = adapter.QueueAdapter
+    expect = expect.QueueExpect
+    lanes = lanes.QueueLanes
+    moves = moves.QueueMoves
+
+    features = TIMED | {
+        "pod-details": "the state has `pods`, `queued` and `cycle`",
+        "gauges": "the state has `gauges`",
+        "early-pop-off": "SchedulerPopFromBackoffQ can be switched off",
+        "hints-off": "SchedulerQueueingHints can be switched off",
+    }
+    offer_traits = {"assigned_pod": Trait.ASSIGNED_POD_CALLS, "hints-off": Trait.HINTS_GATE}
+
+    requirement = "QUEUE-POP"
+    nearest = {
+        "gauges": "QUEUE-GAUGES",
+        "refusals": "QUEUE-GATE",
+        "patched": "QUEUE-PATCH-STATUS",
+        "add": "QUEUE-ADD",
+        "update": "QUEUE-UPDATE-QUEUED",
+        "delete": "QUEUE-DELETE",
+        "activate": "QUEUE-ACTIVATE",
+        "pop": "QUEUE-POP",
+        "fail": "QUEUE-FAIL-PARKS",
+        "done": "QUEUE-DONE",
+        "event": "QUEUE-HINT-OWN",
+        "assigned_pod": "QUEUE-ASSIGNED-POD",
+        "close": "QUEUE-CLOSE",
+    }
+
+    def needs(self, given: Given, steps: Sequence[Step]) -> Iterator[str]:
+        if not given.features.SchedulerPopFromBackoffQ:
+            yield "early-pop-off"
+        if not given.features.SchedulerQueueingHints:
+            yield "hints-off"
+
+    def tolerates(self, step: Step, part: str, ours: QueueState, theirs: QueueState) -> bool:
+        return part == "pods" and in_two_places(ours)
+
+    def nearest_requirement(self, verb: str, parts: list[str]) -> str:
+        by_time = "QUEUE-SWEEP" if "parked" in parts else "QUEUE-WINDOW-FLUSH"
+        return self.nearest.get(parts[0]) or self.nearest.get(verb, by_time)

@@ -1,0 +1,162 @@
+"""Puts the queue's verbs to a Python queue, standing in for the scheduler and its plugins."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+from vcspec.base.adapter import Adapter, Setup
+from vcspec.subjects.queue import verbs
+from vcspec.subjects.queue.state import Gauges, QueueState
+from vcspec.subjects.queue.ties import FollowingQueue
+from vcspec.subjects.queue.view import details, new_pod, places, queued_pods
+from vcspec_reference import Event, Pod, QueueConfig, QueuedPod, SchedulingQueue
+
+# One that a case leaves out is left to the model, so that the cases check its default too.
+_DURATIONS = {"initial_backoff", "max_backoff", "max_parked"}
+
+
+class QueueAdapter(Adapter[QueueState]):
+    methods = ("add", "pop", "places", "tick", "next_tick")
+    optional_methods = {
+        **{
+            verb: verb
+            for verb in ("update", "delete", "activate", "fail", "done", "event", "close")
+        },
+        **{verb: verb for verb in ("assigned_pod", "patch_status", "gauges")},
+        "pod-details": "get",
+    }
+
+    def __init__(self, setup: Setup) -> None:
+        given = setup.given
+        model = partial(FollowingQueue, peek=setup.peek) if setup.peek else SchedulingQueue
+        self._pods: dict[str, Pod] = {}
+        self._popped: dict[str, QueuedPod] = {}  # kept after Done: a refused bind returns the pod
+        self._held: set[str] = set()
+        self._waiting = 0
+        self._closed = False
+        self._gates: set[tuple[str, str]] = set()
+        self._refusals: Counter[str] = Counter()
+        self._patched: list[str] = []
+        self._queue: SchedulingQueue = (setup.own_class or model)(
+            QueueConfig(
+                clock=setup.clock,
+                traits=setup.traits,
+                early_pop=given.features.SchedulerPopFromBackoffQ,
+                hints_on=given.features.SchedulerQueueingHints,
+                hints=given.plugins,
+                admits=self._admits,
+                send_patch=lambda pod: self._patched.append(pod.uid),
+                **{name: getattr(given, name) for name in _DURATIONS & given.model_fields_set},
+            )
+        )
+
+    def _admits(self, plugin: str, pod: Pod) -> bool:
+        if (plugin, pod.uid) not in self._gates:
+            return True
+        self._refusals[pod.uid] += 1
+        return False
+
+    def _pod(self, name: str) -> Pod:
+        return self._pods.get(name) or new_pod(name)
+
+    def _take(self) -> QueuedPod | None:
+        if queued := self._queue.pop():
+            self._popped[queued.pod.uid] = queued
+            self._held.add(queued.pod.uid)
+        return queued
+
+    def next_tick(self) -> int | None:
+        return self._queue.next_tick()
+
+    def settle(self) -> None:
+        self._queue.tick()
+        while self._waiting and (self._take() or self._closed):
+            self._waiting -= 1
+
+    def state(self) -> QueueState:
+        state = cast(QueueState, places(self._queue))
+        state["held"] = sorted(self._held)
+        state["waiting"] = self._waiting
+        state["refusals"] = dict(self._refusals)
+        state["patched"] = sorted(self._patched)
+        if hasattr(self._queue, "get"):
+            state["cycle"] = self._queue.cycle
+            state["queued"] = sorted(queued_pods(state))
+            state["pods"] = details(self._queue, state)
+        if hasattr(self._queue, "gauges"):
+            state["gauges"] = cast(Gauges, self._queue.gauges())
+        return state
+
+    def add(self, step: verbs.Add) -> None:
+        self._pods[step.pod] = pod = new_pod(
+            step.pod,
+            priority=step.priority,
+            urgency=step.urgency,
+            labels=step.labels,
+            affinity=step.affinity,
+        )
+        self._queue.add(pod)
+
+    def update(self, step: verbs.Update) -> None:
+        old = self._pod(step.pod)
+        self._pods[step.pod] = replace(old, **step.model_dump(exclude={"pod"}, exclude_none=True))
+        self._queue.update(old, self._pods[step.pod])
+
+    def delete(self, step: verbs.Delete) -> None:
+        self._queue.delete(self._pod(step.pod))
+
+    def activate(self, step: verbs.Activate) -> None:
+        self._queue.activate(self._pod(step.pod))
+
+    def pop(self, step: verbs.Pop) -> dict[str, Any]:
+        if queued := self._take():
+            return {
+                "outcome": "pod",
+                "pod": queued.pod.uid,
+                "attempts": queued.attempts,
+                "rejectors": sorted(queued.all_rejectors),
+                "labels": dict(queued.pod.labels),
+            }
+        self._waiting += 1
+        return {"outcome": "closed" if self._closed else "blocked"}
+
+    def fail(self, step: verbs.Fail) -> dict[str, Any]:
+        queued = self._popped.pop(step.pod, None)
+        if queued is None:
+            return {"outcome": "not_popped"}
+        self._held.discard(step.pod)
+        queued.rejectors |= frozenset(step.rejectors)
+        queued.pending |= frozenset(step.pending)
+        return {"outcome": "accepted" if self._queue.fail(queued) else "refused"}
+
+    def done(self, step: verbs.Done) -> None:
+        self._held.discard(step.pod)
+        self._queue.done(step.pod)
+
+    def clear_rejectors(self, step: verbs.ClearRejectors) -> None:
+        if step.pod in self._popped:
+            self._popped[step.pod].clear_rejectors()
+
+    def event(self, step: verbs.Event) -> None:
+        resource, action = step.event.split("/")
+        self._queue.event(
+            Event(resource, action, step.about),
+            lambda pod: step.only is None or pod.uid in step.only,
+        )
+
+    def assigned_pod(self, step: verbs.AssignedPod) -> None:
+        self._queue.assigned_pod(new_pod(step.pod, labels=step.labels), step.action)
+
+    def gate(self, step: verbs.Gate) -> None:
+        self._gates.add((step.by, step.pod))
+
+    def ungate(self, step: verbs.Ungate) -> None:
+        self._gates.discard((step.by, step.pod))
+
+    def patch_status(self, step: verbs.PatchStatus) -> None:
+        self._queue.patch_status(self._pod(step.pod))
+
+    def close(self, step: verbs.Close) -> None:
+        self._closed = True
+        self._queue.close()

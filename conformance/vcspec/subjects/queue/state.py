@@ -1,0 +1,50 @@
+"""What a queue answers after each step."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from vcspec.subjects.queue.view import PodDetails
+
+# The parts that a target may leave out, and the offer that promises each.
+OFFERED_BY = dict.fromkeys(("cycle", "queued", "pods"), "pod-details") | {"gauges": "gauges"}
+
+
+class Gauges(TypedDict):
+    active: int
+    backoff: int
+    unschedulable: int
+    gated: int
+
+
+class QueueState(TypedDict):
+    active: list[str]
+    backoff: list[str]
+    parked: list[str]
+    in_flight: list[str]
+    held: list[str]
+    """Handed out by a Pop, and neither done nor failed since."""
+    waiting: int
+    """Pops that are blocked."""
+    refusals: dict[str, int]
+    """How often a PreEnqueue plugin has refused each pod."""
+    patched: list[str]
+    """The pods whose status patch has reached the API dispatcher."""
+    cycle: NotRequired[int]
+    queued: NotRequired[list[str]]
+    """PendingPods."""
+    pods: NotRequired[dict[str, PodDetails]]
+    gauges: NotRequired[Gauges]
+
+
+class PopResult(TypedDict):
+    outcome: Literal["pod", "blocked", "closed"]
+    pod: NotRequired[str]
+    attempts: NotRequired[int]
+    rejectors: NotRequired[list[str]]
+    """Pending ones included."""
+    labels: NotRequired[dict[str, str]]
+
+
+class FailResult(TypedDict):
+    outcome: Literal["accepted", "refused", "not_popped"]

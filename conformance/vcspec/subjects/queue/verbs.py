@@ -1,0 +1,212 @@
+"""The calls of the scheduling queue."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, TypeAdapter, model_validator
+
+from vcspec.base.step import Mismatch, ObjectStep, Reply, Step, Story, compare
+from vcspec.base.values import Count, EventName, Labels, Name, Plugin, Priority
+from vcspec.errors import suggestion
+from vcspec.subjects.queue.state import FailResult, PopResult
+
+
+class _QueueStep(Step):
+    level = "call"
+
+
+class _PodStep(_QueueStep, ObjectStep):
+    shorthand = "pod"
+
+    pod: Name
+
+
+class Add(_PodStep):
+    """Add: a new pod."""
+
+    priority: Priority = 0
+
+    urgency: str | None = None
+    """The annotation `volcano.sh/scheduling-priority`."""
+
+    labels: Labels = {}
+
+    affinity: Labels = {}
+    """The labels of a pod in its namespace that it has a required affinity to."""
+
+    def introduces(self) -> Iterable[str]:
+        return [self.pod]
+
+
+class Update(_PodStep):
+    """Update: changes what is given and keeps the rest. With nothing given, only the status
+    changes. A pod that was never added starts from the defaults of `add`."""
+
+    labels: Labels | None = None
+
+    tolerations: Annotated[int, Field(ge=0, le=100)] | None = None
+    """How many it has."""
+
+    urgency: str | None = None
+
+    def introduces(self) -> Iterable[str]:
+        return [self.pod]
+
+
+class Delete(_PodStep):
+    """Delete."""
+
+
+class Activate(_PodStep):
+    """Activate."""
+
+
+class Pop(_QueueStep):
+    """Pop. One that blocks stays blocked, and takes the next pod that can be had: see `held`."""
+
+    shorthand = "pod"
+    expectations = frozenset({"pod", "any_of", "outcome", "attempts", "rejectors", "labels"})
+    result = TypeAdapter(PopResult)
+
+    pod: Name | None = None
+    """The pod that must come out."""
+
+    any_of: list[Name] | None = None
+    """The pods of which any may come out."""
+
+    outcome: Literal["pod", "blocked", "closed"] = "pod"
+    attempts: Count | None = None
+    rejectors: list[Plugin] | None = None
+    labels: Labels | None = None
+
+    @model_validator(mode="after")
+    def _one_answer(self) -> Self:
+        if self.outcome != "pod" and self.model_fields_set != {"outcome"}:
+            raise ValueError(f"a Pop that is {self.outcome} hands out no pod to describe")
+        if self.pod and self.any_of is not None:
+            raise ValueError("give pod or any_of, not both")
+        return self
+
+    def mentions(self) -> Iterable[str]:
+        return [self.pod] if self.pod else self.any_of or ()
+
+    def mismatches(self, reply: Reply) -> Iterator[Mismatch]:
+        if not self.asserts():
+            return
+        result, allowed = reply["result"], list(self.mentions())
+        said = {"blocked": "Pop blocks", "closed": "Pop returns nothing"}
+        if result["outcome"] != self.outcome or (allowed and result.get("pod") not in allowed):
+            yield Mismatch(
+                said.get(self.outcome, f"Pop returns {' or '.join(allowed) or 'a pod'}"),
+                said.get(result["outcome"], f"Pop returns {result.get('pod')}"),
+            )
+            return
+        for field in ("attempts", "rejectors", "labels"):
+            if getattr(self, field) is not None:
+                what = f"{field} of {result.get('pod')}"
+                yield from compare(what, getattr(self, field), result.get(field))
+
+    def expecting(self, result: dict[str, Any], in_full: bool) -> Step:
+        if result["outcome"] != "pod":
+            return Pop.model_construct(**result)
+        details = {key: value for key, value in result.items() if key != "outcome"}
+        return Pop.model_construct(**(details if in_full else {"pod": result.get("pod")}))
+
+
+class Fail(_PodStep):
+    """AddUnschedulableIfNotPresent, for a pod that was popped. The plugins named are added to those
+    that Pop left on it; with none at all, the failure is an error."""
+
+    expectations = frozenset({"outcome"})
+    result = TypeAdapter(FailResult)
+
+    rejectors: list[Plugin] = []
+
+    pending: list[Plugin] = []
+    """Plugins that answered Pending."""
+
+    outcome: Literal["accepted", "refused", "not_popped"] = "accepted"
+
+    def mismatches(self, reply: Reply) -> Iterator[Mismatch]:
+        return compare(f"return of {self.pod}", self.outcome, reply["result"]["outcome"])
+
+    def expecting(self, result: dict[str, Any], in_full: bool) -> Step:
+        return self if result["outcome"] == self.outcome else super().expecting(result, in_full)
+
+
+class Done(_PodStep):
+    """Done."""
+
+
+class ClearRejectors(_PodStep):
+    """The caller clears a popped pod's rejectors, as kube-scheduler does from 1.36 on."""
+
+    comes_with = ("fail",)
+
+
+class Event(_QueueStep):
+    """MoveAllToActiveOrBackoffQueue."""
+
+    shorthand = "event"
+
+    event: EventName
+    """`Resource/Action`, as in `Node/Add`, or the wildcard `*/*`."""
+
+    about: Name | None = None
+    """The pod that the event's object concerns: for a wildcard, the pod that it names."""
+
+    only: list[Name] | None = None
+    """A preCheck that passes only these pods."""
+
+    def mentions(self) -> Iterable[str]:
+        return [*filter(None, [self.about]), *(self.only or ())]
+
+
+class AssignedPod(_QueueStep):
+    """AssignedPodAdded, or AssignedPodUpdated."""
+
+    shorthand = "pod"
+
+    pod: Name
+    labels: Labels = {}
+    action: Literal["Add", "UpdatePodLabel", "UpdatePodScaleDown"] = "Add"
+
+
+class _GateStep(_PodStep):
+    ahead = True
+
+    by: Plugin = "Quota"
+
+    def problems(self, story: Story) -> Iterator[str]:
+        if self.by not in story.given.plugins:
+            yield f"'{self.by}' is not in given.plugins{suggestion(self.by, story.given.plugins)}"
+
+
+class Gate(_GateStep):
+    """From now on, this PreEnqueue plugin refuses the pod. The queue is not told."""
+
+    error: bool = False
+    """Refuse with an Error status."""
+
+
+class Ungate(_GateStep):
+    """From now on, this PreEnqueue plugin admits the pod. The queue is not told."""
+
+    comes_with = ("gate",)
+
+
+class PatchStatus(_PodStep):
+    """PatchPodStatus. It needs the feature SchedulerAsyncAPICalls."""
+
+    def problems(self, story: Story) -> Iterator[str]:
+        if not story.given.features.SchedulerAsyncAPICalls:
+            yield "needs given.features.SchedulerAsyncAPICalls: true"
+
+
+class Close(_QueueStep):
+    """Close."""
+
+    def problems(self, story: Story) -> Iterator[str]:
+        if self.verb in story.ended:
+            yield "the queue is closed already"
+        story.ended.add(self.verb)

@@ -1,0 +1,92 @@
+"""What a case may expect of a queue's view."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from pydantic import model_validator
+
+from vcspec.base.expect import Arguments, Exactly, Expect
+from vcspec.base.step import Mismatch, compare
+from vcspec.base.values import Count, Labels, Name, Plugin
+from vcspec.subjects.queue.view import PLACES, Place, QueueView
+from vcspec.validation import Strict
+
+
+class Details(Strict):
+    attempts: Count | None = None
+    rejections: Count | None = None
+    errors: Count | None = None
+    rejectors: list[Plugin] | None = None
+    pending: list[Plugin] | None = None
+    gated_by: Plugin | None = None
+    labels: Labels | None = None
+    urgency: str | None = None
+
+
+class ViewExpect(Expect):
+    active: Exactly = []
+    """Exactly the pods in activeQ. A pod named in any place must be in no place that omits it."""
+    backoff: Exactly = []
+    """Exactly the pods in backoffQ."""
+    parked: Exactly = []
+    """Exactly the pods in unschedulablePods."""
+    in_flight: Exactly = []
+    """Exactly the pods in flight."""
+    absent: list[Name] = []
+    """Pods that are in none of the four places."""
+    pods: dict[Name, Details] = {}
+    """What GetPod tells: any of `attempts`, `rejections`, `errors`, `rejectors`, `pending`,
+    `gated_by`, `labels` and `urgency`."""
+
+    @model_validator(mode="after")
+    def _pods_have_details(self) -> Self:
+        if not all(details.model_fields_set for details in self.pods.values()):
+            raise ValueError("a pod in 'pods' with no details checks nothing")
+        return self
+
+    def _places(self, view: QueueView) -> Iterator[Mismatch]:
+        listed = [place for place in PLACES if place in self.model_fields_set]
+        named = [*self.absent, *(pod for place in listed for pod in getattr(self, place))]
+        for pod in dict.fromkeys([*named, *(pod for place in listed for pod in view[place])]):
+            wanted = _where(pod, ((place, getattr(self, place)) for place in listed))
+            found = _where(pod, ((place, view[place]) for place in PLACES))
+            if pod not in named:
+                wanted = "not " + _where(pod, ((place, view[place]) for place in listed))
+            if wanted != found:
+                yield Mismatch(f"{pod} {wanted}", f"{pod} {found}")
+
+    def _details(self, view: QueueView) -> Iterator[Mismatch]:
+        for name, details in self.pods.items():
+            for field, value in details.model_dump(exclude_unset=True).items():
+                found = dict(view["pods"].get(name, {})).get(field, "not queued")
+                yield from compare(f"{field} of {name}", value, found)
+
+    @classmethod
+    def symptom(cls, parts: list[str]) -> str:
+        return "places" if PLACES.keys() & parts else parts[0]
+
+    @classmethod
+    def telling(
+        cls, parts: list[str], expected: QueueView, found: QueueView, known: set[str]
+    ) -> Arguments:
+        if not PLACES.keys() & parts:
+            return super().telling(parts, expected, found, known)
+        # The rest follows from the places, and would only bury them.
+        placed = {pod for place in PLACES for pod in expected[place]}
+        moved = {p for place in PLACES for p in {*expected[place]} ^ {*found[place]}}
+        absent = sorted(moved & known - placed)
+        wanted: Arguments = {p: expected[p] for p in PLACES if expected[p] or p in parts}
+        return wanted | ({"absent": absent} if absent else {})
+
+    @classmethod
+    def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
+        if part != "pods":
+            super()._tell(arguments, part, name, ours, theirs)
+        elif ours:
+            changed = {k: v for k, v in ours.items() if not theirs or theirs[k] != v}
+            arguments.setdefault(part, {})[name] = changed
+
+
+def _where(pod: str, places: Iterable[tuple[Place, list[str]]]) -> str:
+    found = [PLACES[place] for place, pods in places for name in pods if name == pod]
+    return " and ".join(found) or "nowhere"

@@ -1,0 +1,48 @@
+"""Volcano's agent scheduler: the workers and the binder around a queue."""
+
+from vcspec.base import verbs as shared
+from vcspec.base.step import Step, verbs_in
+from vcspec.base.subject import TIMED, WORKERS, Subject, fault_features
+from vcspec.subjects.queue.view import in_two_places
+from vcspec.subjects.scheduler import adapter, expect, lanes, moves, verbs
+from vcspec.subjects.scheduler.state import SchedulerState
+
+
+class Scheduler(Subject[SchedulerState]):
+    name = "scheduler"
+    volcano_only = True
+    settings = {"start", "workers", "running"}
+
+    steps = (*verbs_in(shared), expect.SchedulerExpect, *verbs_in(verbs))
+    state_type = SchedulerState
+    adapter = adapter.SchedulerAdapter
+    expect = expect.SchedulerExpect
+    lanes = lanes.SchedulerLanes
+    moves = moves.SchedulerMoves
+
+    features = {
+        **TIMED,
+        **WORKERS,
+        "api-log": "the state has `binds`",
+        "queue-view": "the state has `attempts`, `pods` and the four places",
+        "priorities": "pods can be given a priority",
+        **fault_features(refuse=("bind", "lookup", "snapshot"), stall=("bind", "attempt", "next")),
+    }
+
+    requirement = "SCHED-BIND"
+
+    def tolerates(
+        self, step: Step, part: str, ours: SchedulerState, theirs: SchedulerState
+    ) -> bool:
+        if not moves.settled(step):
+            return True
+        if part == "nodes":  # any node with room will do
+            return _bound(ours) == _bound(theirs)
+        return part == "pods" and in_two_places(ours)
+
+    def nearest_requirement(self, verb: str, parts: list[str]) -> str:
+        return self.requirement if parts[0] == "nodes" else "SCHED-WORKERS"
+
+
+def _bound(state: SchedulerState) -> dict[str, bool]:
+    return {pod: bool(node) for pod, node in state["nodes"].items()}

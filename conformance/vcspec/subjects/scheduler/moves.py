@@ -1,0 +1,240 @@
+"""Generated steps for the scheduler. Each is followed by the time that a real one needs to bind."""
+
+from collections.abc import Iterable, Iterator
+
+from vcspec.base.expect import Expect
+from vcspec.base.given import Given
+from vcspec.base.moves import Draw, Moves
+from vcspec.base.step import Reply, Step
+from vcspec.base.values import key_of, name_of
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall
+from vcspec.subjects.scheduler import verbs
+from vcspec.subjects.scheduler.state import SchedulerState
+
+BIND_DELAY = 100
+# Steps stay two rounds of binds (20 ms each) away from a window's edge, on either side.
+_START = 50
+NAMES = ("a", "b", "c")
+_PAUSE = Advance(by=BIND_DELAY)
+
+
+def settled(step: Step) -> bool:
+    """Whether a real scheduler has had the time to bind."""
+    return isinstance(step, Expect) or (isinstance(step, Advance) and step.by == BIND_DELAY)
+
+
+def _name(pod: verbs.SubmitPod) -> str:
+    return pod.pod.partition("#")[0]
+
+
+class SchedulerMoves(Moves[SchedulerState]):
+    needs = frozenset({"submit_pod", "priorities", "long-waits"})
+    length = 120
+    weights = {
+        "submit": 6,
+        "node": 4,
+        "wait": 3,
+        "edit": 3,
+        "remove": 2,
+        "refuse": 3,
+        "compete": 2,
+        "stall": 3,
+        "mend": 4,
+        "conflict": 2,
+        "name_rejector": 1,
+    }
+    essential = frozenset({"submit", "node", "mend"})
+    hard_places = ("no room", "refused call", "conflict", "update in flight")
+
+    def __init__(self, given: Given, state: SchedulerState) -> None:
+        super().__init__(given, state)
+        self._node: str | None = None
+        self._priorities: set[int] = set()
+        self._gated: set[str] = set()
+        self._refused: set[tuple[str, str]] = set()
+        self._stalled: set[tuple[str, str]] = set()
+        self._paused = True
+        self._binds_at_attempt: dict[str, int] = {}
+
+    @classmethod
+    def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
+        return Given(start=_START, workers=draw.pick((1, 2)) if "workers" in offers else None)
+
+    def propose(self, move: str, draw: Draw) -> Iterable[Step]:
+        if not self._paused:
+            yield _PAUSE
+        for step in super().propose(move, draw):
+            yield from (step, _PAUSE)
+
+    def _any(self, draw: Draw) -> list[str]:
+        return [draw.pick(list(self.state["nodes"]))] if self.state["nodes"] else []
+
+    def _new_pod(self, draw: Draw, name: str) -> Iterator[verbs.SubmitPod]:
+        if key_of(name) not in map(key_of, self.state["nodes"]):
+            yield verbs.SubmitPod(
+                pod=self._fresh(name),
+                priority=draw.pick(range(64)),
+                urgency=draw.pick((None, None, None, "50")),
+                gated=draw.one_in(8),
+            )
+
+    def submit(self, draw: Draw) -> Iterator[Step]:
+        return self._new_pod(draw, draw.pick(NAMES))
+
+    def node(self, draw: Draw) -> Iterator[Step]:
+        if not self._node:
+            yield verbs.AddNode(node=f"node-{self.now}", cpu=draw.pick((1, 1, 2, 3)))
+        elif draw.one_in(4):
+            yield verbs.RemoveNode(node=self._node)
+
+    def wait(self, draw: Draw) -> Iterator[Step]:
+        yield Advance(by=draw.pick((900, 1900, 4900)))
+
+    def edit(self, draw: Draw) -> Iterator[Step]:
+        for pod in self._any(draw):
+            yield verbs.EditPod(pod=pod, labels={"at": str(self.now)}, ungate=draw.one_in(2))
+
+    def remove(self, draw: Draw) -> Iterator[Step]:
+        return (verbs.RemovePod(pod=pod) for pod in self._any(draw))
+
+    def name_rejector(self, draw: Draw) -> Iterator[Step]:
+        return (verbs.NameRejector(pod=pod) for pod in self._any(draw))
+
+    def _clear(self, draw: Draw) -> Iterator[Step]:
+        """Leaves an empty node."""
+        yield from (verbs.RemovePod(pod=pod) for pod in list(self.state["nodes"]))
+        if not self._node:
+            yield from self.node(draw)
+
+    def compete(self, draw: Draw) -> Iterator[Step]:
+        """Pods that wait together, for a worker or for a node."""
+        yield from self._clear(draw)
+        if draw.one_in(2):
+            hold: Step = Stall(call="next", of=NAMES[0])
+            free: Step = Mend(call="next", of=NAMES[0])
+        else:
+            hold = verbs.RemoveNode(node=self._node)
+            free = verbs.AddNode(node=f"small-{self.now}")
+        yield hold
+        for name in NAMES:
+            yield from self._new_pod(draw, name)
+        yield free
+        yield from self.wait(draw)
+
+    def refuse(self, draw: Draw) -> Iterator[Step]:
+        yield from self._clear(draw)
+        for pod in self._new_pod(draw, draw.pick(NAMES)):
+            call = draw.pick(("bind", "bind", "lookup", "snapshot"))
+            yield Refuse.model_validate(
+                {"call": call, "of": _name(pod), "times": draw.pick((1, 2))}
+            )
+            yield pod
+            yield from self.wait(draw)
+
+    def stall(self, draw: Draw) -> Iterator[Step]:
+        for pod in self._new_pod(draw, draw.pick(NAMES)):
+            yield Stall(call="bind" if draw.one_in(2) else "attempt", of=_name(pod))
+            yield pod
+
+    def conflict(self, draw: Draw) -> Iterator[Step]:
+        """Two workers on one snapshot, of which the second then stops before its next Pop."""
+        if self.given.workers != 2:
+            return
+        yield from self._clear(draw)
+        pods = [pod for name in NAMES[:2] for pod in self._new_pod(draw, name)]
+        for pod in pods:
+            yield from (
+                Stall(call="attempt", of=_name(pod)),
+                Stall(call="next", of=_name(pod)),
+                pod,
+            )
+        yield Mend(call="attempt", of=NAMES[0])
+        if draw.one_in(3):
+            yield verbs.RemovePod(pod=pods[1].pod)
+            yield from self._new_pod(draw, NAMES[1])
+        yield Mend(call="attempt", of=NAMES[1])
+
+    def mend(self, draw: Draw) -> Iterator[Step]:
+        if broken := sorted(self._refused | self._stalled):
+            call, key = draw.pick(broken)
+            yield Mend.model_validate({"call": call, "of": name_of(key)})
+
+    def allows(self, step: Step) -> bool:
+        if isinstance(step, Advance):
+            return (self.now + step.by) % BIND_DELAY == _START
+        if isinstance(step, verbs.SubmitPod) and step.priority in self._priorities:
+            return False  # pods that failed together would be in a full tie
+        if isinstance(step, verbs.SubmitPod) and step.gated:
+            if ("bind", key_of(step.pod)) in self._refused:
+                return False  # two reasons for refusal would add a third round of binds
+        elif isinstance(step, verbs.AddNode) and self._node:
+            return False  # which of two nodes is chosen is not specified
+        if isinstance(step, verbs.RemoveNode) and (
+            any(self.state["nodes"].values())
+            or any(call == "bind" for call, _ in self._refused | self._stalled)
+        ):
+            return False  # Volcano 1.15.1 crashes on news of a pod whose node is gone
+        return self._paused and not self._claims_twice(step) and not self._may_hide_room(step)
+
+    def _may_hide_room(self, step: Step) -> bool:
+        """Whether one pod's attempt could fall into another's refused bind, with no sure outcome.
+
+        In Volcano 1.15.1, whether the room then shows again depends on which worker looks, and on
+        which of two handlers first hears of the refusal.
+        """
+        waiting = {pod for pod, node in self.state["nodes"].items() if not node}
+        if isinstance(step, verbs.SubmitPod) and waiting:
+            keys = {key_of(pod) for pod in (*waiting, step.pod)}
+            refused = any(("bind", key) in self._refused for key in keys)
+            return refused or step.gated or bool(waiting & self._gated)
+        if isinstance(step, Refuse) and step.call == "bind":
+            return bool(waiting)
+        if isinstance(step, verbs.RemovePod) and self.given.workers == 2:
+            return step.pod in waiting and step.pod in self.state["binds"]
+        return False
+
+    def _claims_twice(self, step: Step) -> bool:
+        """Whether a pod could reach the binder while a bind under its name holds the node.
+
+        Volcano 1.15.1 then retries it without pause, so virtual time would never move again.
+        """
+        if isinstance(step, verbs.SubmitPod | verbs.EditPod):
+            key = key_of(step.pod)
+            stalled = ("bind", key) in self._stalled
+            tried = [pod for pod in self.state["attempts"] if key_of(pod) == key]
+            if isinstance(step, verbs.SubmitPod):
+                return stalled and bool(tried)
+            return stalled and step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
+        if isinstance(step, Mend) and step.call == "attempt":
+            key, binds = key_of(step.of), sum(self.state["binds"].values())
+            popped = [pod for pod in self.state["in_flight"] if key_of(pod) == key]
+            replaced = key in map(key_of, self.state["nodes"].keys() - popped)
+            may_win = any(self._binds_at_attempt.get(pod) == binds for pod in popped)
+            return len(popped) > 1 or (replaced and may_win)
+        return False
+
+    def _reached(self, step: Step, reply: Reply[SchedulerState]) -> Iterator[str]:
+        before, after = self.state, reply["state"]
+        self._paused = isinstance(step, Advance)
+        for pod, _ in after["attempts"].items() - before["attempts"].items():
+            self._binds_at_attempt[pod] = sum(after["binds"].values())
+        if isinstance(step, verbs.SubmitPod):
+            self._priorities.add(step.priority)
+            self._gated.update([step.pod] * step.gated)
+        elif isinstance(step, verbs.AddNode | verbs.RemoveNode):
+            self._node = step.node if isinstance(step, verbs.AddNode) else None
+        elif isinstance(step, Refuse | Stall):
+            faults = self._stalled if isinstance(step, Stall) else self._refused
+            faults.add((step.call, key_of(step.of)))
+        elif isinstance(step, Mend):
+            self._refused.discard((step.call, key_of(step.of)))
+            self._stalled.discard((step.call, key_of(step.of)))
+        elif isinstance(step, verbs.EditPod) and step.pod in before["in_flight"]:
+            yield "update in flight"
+        for pod, reason in after["conditions"].items() - before["conditions"].items():
+            if reason != "SchedulingGated" and pod in after["nodes"]:
+                yield "no room" if reason == "Unschedulable" else "refused call"
+        if any(
+            d["urgency"] == "100" and pod not in before["pods"] for pod, d in after["pods"].items()
+        ):
+            yield "conflict"
