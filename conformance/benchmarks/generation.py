@@ -6,7 +6,7 @@ import hypothesis
 from hypothesis import stateful
 from measuring import conclude
 
-from vcspec.base.moves import Moves
+from vcspec.base import Moves
 from vcspec.generate.fuzz import fuzz
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets

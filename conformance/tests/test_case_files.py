@@ -6,8 +6,8 @@ import pytest
 import yaml
 from commandline import PASSES
 
+from vcspec.base.manifests import load_job
 from vcspec.cases.loader import load_file, select_cases
-from vcspec.cases.manifests import load_job
 from vcspec.resources import FIXTURES
 
 JOB = yaml.safe_load((FIXTURES / "manifests/ten-minute-job.yaml").read_text())

@@ -1,4 +1,5 @@
 import itertools
+import os
 import shlex
 import sys
 from contextlib import contextmanager
@@ -102,7 +103,7 @@ def test_every_reply_is_compared_although_the_model_runs_ahead():
 
 def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
     driver = "exec:" + shlex.join([sys.executable, "-m", "faults", "flush-one-window-early"])
     found = vcspec("fuzz", "--target", driver)
     assert found.exit_code == 1

@@ -18,8 +18,9 @@ def test_every_requirement_has_a_case_and_every_case_has_only_requirements():
 
 
 def test_the_model_names_every_requirement_and_no_other():
-    modules = Path(vcspec_reference.__file__).parent.glob("*.py")
-    source = "".join(path.read_text() for path in modules if path.name != "profiles.py")
+    modules = Path(vcspec_reference.__file__).parent.rglob("*.py")
+    models = (path for path in modules if not {"profiles.py", "defects"} & {*path.parts[-2:]})
+    source = "".join(path.read_text() for path in models)
     named = re.findall(r"\b(?:QUEUE|TTL|ADMIT|SCHED)(?:-[A-Z0-9]+)+\b", source)
     assert set(named) == set(requirements())
 

@@ -1,11 +1,8 @@
 """All of this package that the live targets may import. Not public."""
 
 from vcspec import yamlfile
+from vcspec.base import DEFAULT_TTL, LONG_WAIT, Expect, Reply, State, Step
 from vcspec.base import manifests as job_manifests
-from vcspec.base.expect import Expect
-from vcspec.base.given import DEFAULT_TTL
-from vcspec.base.step import Reply, State, Step
-from vcspec.base.subject import LONG_WAIT
 from vcspec.base.values import Duration, key_of, name_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start
 from vcspec.cases.case import Case, Scenario
@@ -23,46 +20,3 @@ from vcspec.targets import gobuild
 from vcspec.targets.base import Outcome, Session, Target, TargetInfo, TargetSpec
 from vcspec.targets.reference import Model
 from vcspec.text import one_line, printable
-
-__all__ = [
-    "DEFAULT_TTL",
-    "FIXTURES",
-    "LONG_WAIT",
-    "Advance",
-    "Case",
-    "CollectorExpect",
-    "CollectorState",
-    "Duration",
-    "Expect",
-    "InputError",
-    "Mend",
-    "Model",
-    "Outcome",
-    "Refuse",
-    "Reply",
-    "Scenario",
-    "SchedulerExpect",
-    "SchedulerState",
-    "Session",
-    "Stall",
-    "Start",
-    "State",
-    "Step",
-    "Target",
-    "TargetError",
-    "TargetInfo",
-    "TargetSpec",
-    "admission_verbs",
-    "collector_verbs",
-    "duration",
-    "gobuild",
-    "job_manifests",
-    "key_of",
-    "name_of",
-    "needs",
-    "one_line",
-    "printable",
-    "scheduler_verbs",
-    "suggestion",
-    "yamlfile",
-]

@@ -11,9 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from vcspec.base.expect import Expect
-from vcspec.base.given import Given
-from vcspec.base.step import Reply, State
+from vcspec.base import Expect, Given, Reply, State
 from vcspec.cases.case import Scenario
 from vcspec.errors import InputError
 from vcspec.generate.lockstep import replies_of

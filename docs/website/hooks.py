@@ -48,14 +48,16 @@ def _definitions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, range]]
 def _places() -> dict[str, list[Place]]:
     """The innermost definitions that name each requirement."""
     places: dict[str, list[Place]] = defaultdict(list)
-    for path in sorted(set(_MODEL.glob("*.py")) - {_MODEL / "profiles.py"}):
+    about_versions = {_MODEL / "profiles.py", *_MODEL.glob("defects/*.py")}
+    for path in sorted(set(_MODEL.rglob("*.py")) - about_versions):
         lines = path.read_text("utf-8").splitlines()
         definitions = [("", range(len(lines))), *_definitions(ast.parse("\n".join(lines)))]
         for number, line in enumerate(lines):
             name, span = next(found for found in reversed(definitions) if number in found[1])
             for named in _ID.findall(line):
                 source = textwrap.dedent("\n".join(lines[span.start : span.stop]))
-                if (place := Place(path.name, name, source)) not in places[named]:
+                place = Place(path.relative_to(_MODEL).as_posix(), name, source)
+                if place not in places[named]:
                     places[named].append(place)
     return places
 

@@ -8,8 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing_extensions import is_typeddict
 
 from vcspec import yamlfile
-from vcspec.base.given import Given
-from vcspec.base.step import Step
+from vcspec.base import Given, Step
 from vcspec.base.verbs import MAX_DURATION
 from vcspec.cases import expansion, loader
 from vcspec.cases.schema import Schema, arguments_schema, fields_schema
@@ -144,8 +143,8 @@ def _shape(shape: type, offers: Mapping[str, str]) -> list[str]:
             rows.append([f"`{key}`", _json_type(node.annotation), offer])
         elif rows and isinstance(node, ast.Expr):
             rows[-1][-1] += ast.literal_eval(node.value)
-    table = _table(("Key", "Value", "Meaning"), rows) if rows else ""
-    return [f"### {shape.__name__}", shape.__doc__ or "", table]
+    keys = _table(("Key", "Value", "Meaning"), rows) if rows else ""
+    return [f"### {shape.__name__}", shape.__doc__ or "", keys]
 
 
 def _json_type(node: ast.expr) -> str:

@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import model_validator
 
-from vcspec.base.step import Mismatch, Step, Story, compare
+from vcspec.base.mismatch import Mismatch, compare
+from vcspec.base.step import Step, Story
 from vcspec.base.values import Name
 
 Arguments = dict[str, Any]  # of an `expect` that is being put together
@@ -29,7 +30,8 @@ class Expect(Step):
 
     comes_with = ()
     keys: ClassVar[Mapping[str, Key]] = {}
-    offered_by: ClassVar[Mapping[str, str]] = {}  # the offer that each optional key needs
+    # The parts of the state that a target may leave out, and the offer that promises each.
+    offered_by: ClassVar[dict[str, str]] = {}
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:

@@ -8,7 +8,8 @@ from typing import ClassVar, Generic, TypeVar
 
 from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
-from vcspec.base.verbs import Advance
+from vcspec.base.values import key_of
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall
 
 Option = TypeVar("Option")
 
@@ -83,3 +84,28 @@ class Moves(ABC, Generic[S]):
 
     def _until(self, period: int, origin: int = 0) -> int:
         return period - (self.now - origin) % period
+
+
+class FaultMoves(Moves[S]):
+    """For a subject that has calls to break."""
+
+    def __init__(self, given: Given, state: S) -> None:
+        super().__init__(given, state)
+        self._refused: set[tuple[str, str]] = set()  # each call, and what it is `of`
+        self._stalled: set[tuple[str, str]] = set()
+
+    def mend(self, draw: Draw) -> Iterator[Step]:
+        if broken := sorted(self._refused | self._stalled):
+            call, name = draw.pick(broken)
+            yield Mend.model_validate({"call": call, "of": name})
+
+    def follow(self, step: Step, reply: Reply[S]) -> list[str]:
+        reached = super().follow(step, reply)
+        if isinstance(step, Refuse | Stall):
+            (self._stalled if isinstance(step, Stall) else self._refused).add((step.call, step.of))
+        elif isinstance(step, Mend):
+            for broken in (self._refused, self._stalled):
+                broken -= {
+                    b for b in broken if (b[0], key_of(b[1])) == (step.call, key_of(step.of))
+                }
+        return reached

@@ -1,7 +1,7 @@
 """What every verb has. One class gives its validation, schema, wire message and reference entry."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any, ClassVar, Generic, Literal, NotRequired, Self
@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, model_validator
 from typing_extensions import TypedDict, TypeVar
 
 from vcspec.base.given import Given
+from vcspec.base.mismatch import Mismatch
 from vcspec.validation import Strict
 
 State = dict[str, Any]  # of any subject, for code that passes it on; each has its own typed one
@@ -34,12 +35,6 @@ class Story:
     faults: set[tuple[str, str]] = field(default_factory=set)
     holders: dict[str, str] = field(default_factory=dict)  # by key, the latest object to have it
     ended: set[str] = field(default_factory=set)
-
-
-@dataclass(frozen=True)
-class Mismatch:
-    expected: str
-    found: str
 
 
 class Step(Strict):
@@ -139,20 +134,3 @@ def verbs_in(module: ModuleType) -> list[type[Step]]:
     public = (found for name, found in vars(module).items() if not name.startswith("_"))
     steps = (found for found in public if isinstance(found, type) and issubclass(found, Step))
     return [step for step in steps if step.__module__ == module.__name__]
-
-
-def show(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key}={show(item)}" for key, item in value.items()) or "none"
-    if isinstance(value, list):
-        return ", ".join(map(show, value)) or "none"
-    return (
-        "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    )
-
-
-def compare(what: str, expected: Any, found: Any) -> Iterator[Mismatch]:
-    if isinstance(expected, list):
-        expected = sorted(expected)
-    if expected != found:
-        yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}")

@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from vcspec.base.given import Given
-from vcspec.base.step import Step
+from vcspec.base import Given, Step
 from vcspec_reference.profiles import Trait
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from vcspec.base.expect import Expect
-from vcspec.base.step import ANY_KIND, Story
+from vcspec.base import ANY_KIND, Expect, Story
 from vcspec.base.values import key_of
 from vcspec.base.verbs import Refuse, Stall
 from vcspec.cases.case import Scenario

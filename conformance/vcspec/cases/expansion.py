@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vcspec.base.step import Step
+from vcspec.base import Step
 from vcspec.errors import InputError, suggestion
 from vcspec.subjects import VERBS
 from vcspec.validation import Strict, validate

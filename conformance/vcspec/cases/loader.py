@@ -9,9 +9,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 
 from vcspec import yamlfile
-from vcspec.base.expect import Expect
-from vcspec.base.given import Given
-from vcspec.base.step import Step
+from vcspec.base import Expect, Given, Step
 from vcspec.cases import coherence
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.expansion import MAX_STEPS, expand

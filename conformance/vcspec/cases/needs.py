@@ -1,6 +1,6 @@
 """What a scenario needs of a target."""
 
-from vcspec.base.subject import LONG_WAIT
+from vcspec.base import LONG_WAIT
 from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS

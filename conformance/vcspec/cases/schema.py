@@ -11,8 +11,7 @@ from pydantic import BaseModel
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from vcspec.base import values
-from vcspec.base.step import Step
+from vcspec.base import Step, values
 from vcspec.cases.expansion import Repeat
 from vcspec.cases.loader import CaseFile
 from vcspec.requirements import requirements

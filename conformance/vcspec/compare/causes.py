@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from vcspec.base.step import Reply
+from vcspec.base import Reply
 from vcspec.cases.case import Scenario
 from vcspec.compare.likeness import Evidence
 from vcspec.generate.lockstep import Divergence, differing, follow, prefix

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vcspec.base.step import Reply
+from vcspec.base import Reply
 from vcspec.cases.case import Scenario
 from vcspec.generate.explore import Offers
 from vcspec.generate.lockstep import follow

@@ -31,9 +31,7 @@ class Party:
         info, traits = self.info, self.likeness.traits
         odd = traits ^ PROFILES[self.likeness.profiles[0]].traits
         return Side(
-            target=TargetRecord(
-                name=info.name, version=info.version, feature_gates=dict(info.feature_gates)
-            ),
+            target=TargetRecord.of(info),
             claims=info.profile,
             behaves_like=self.likeness.profiles,
             apart_from=sorted(f"{'+' if trait in traits else '-'}{trait.id}" for trait in odd),

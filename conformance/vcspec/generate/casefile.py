@@ -5,8 +5,7 @@ from typing import Any
 
 import yaml
 
-from vcspec.base.expect import Expect
-from vcspec.base.step import Mismatch, Step
+from vcspec.base import Expect, Mismatch, Step
 from vcspec.generate.lockstep import Divergence
 from vcspec.subjects import SUBJECTS
 

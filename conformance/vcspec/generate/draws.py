@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import hypothesis
 from hypothesis import strategies
 
-from vcspec.base.moves import Draw
+from vcspec.base import Draw
 
 _BYTES = 768
 _BATCH = 100

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext
 
-from vcspec.base.moves import Draw
+from vcspec.base import Draw
 from vcspec.generate.draws import draws
 from vcspec.generate.lockstep import Lockstep, answering
 from vcspec.subjects import SUBJECTS
@@ -28,26 +28,13 @@ def explore(
     for subject, draw in zip(itertools.cycle(subjects), draws(seed), strict=False):
         if steps <= 0:
             return
-        lockstep = _scenario(subject, offers[subject], traits, draw, target, steps)
+        moves, made = SUBJECTS[subject].moves, offers[subject]
+        lockstep = Lockstep(subject, moves.setting(draw, made), traits)
+        with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
+            _make_up(lockstep, made, draw, min(moves.length, steps))
+            lockstep.catch_up()
         steps -= len(lockstep.steps)
         yield lockstep
-
-
-def _scenario(
-    subject: str,
-    offers: frozenset[str],
-    traits: frozenset[Trait],
-    draw: Draw,
-    target: Target | None,
-    steps_left: int,
-) -> Lockstep:
-    kind = SUBJECTS[subject].moves
-    lockstep = Lockstep(subject, kind.setting(draw, offers), traits)
-    length = min(kind.length, steps_left)
-    with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
-        _make_up(lockstep, offers, draw, length)
-        lockstep.catch_up()
-    return lockstep
 
 
 def _make_up(lockstep: Lockstep, offers: frozenset[str], draw: Draw, length: int) -> None:

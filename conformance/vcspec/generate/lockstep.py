@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from vcspec.base.given import Given
-from vcspec.base.moves import Moves
-from vcspec.base.step import Reply, Step
+from vcspec.base import Given, Moves, Reply, Step
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target

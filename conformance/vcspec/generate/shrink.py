@@ -7,8 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from vcspec.base.expect import Expect
-from vcspec.base.step import Step
+from vcspec.base import Expect, Step
 from vcspec.base.verbs import Advance
 from vcspec.cases import coherence
 from vcspec.cases.case import Scenario

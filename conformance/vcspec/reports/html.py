@@ -6,8 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from vcspec.base.given import Given
-from vcspec.base.step import show
+from vcspec.base import Given, show
 from vcspec.compare.results import Comparison, Difference
 from vcspec.reports import terminal
 from vcspec.reports.comparison import likeness, totals

@@ -7,9 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from vcspec.base.given import Given
-from vcspec.base.lanes import Lanes, Whereabouts
-from vcspec.base.step import Reply
+from vcspec.base import Given, Lanes, Reply, Whereabouts
 from vcspec.reports.steps import step_text, verb_of
 from vcspec.runner.results import Moment
 from vcspec.subjects import SUBJECTS

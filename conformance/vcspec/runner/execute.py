@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 
-from vcspec.base.step import Reply
+from vcspec.base import Reply
 from vcspec.base.verbs import Advance
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import MODEL_ONLY, needs

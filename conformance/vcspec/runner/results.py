@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from vcspec.targets.base import TargetInfo
+
 Outcome = Literal["passed", "failed", "known", "not_applicable", "error"]
 
 
@@ -45,6 +47,10 @@ class TargetRecord(BaseModel):
     name: str
     version: str
     feature_gates: dict[str, bool] = {}
+
+    @classmethod
+    def of(cls, info: TargetInfo) -> "TargetRecord":
+        return cls.model_validate(info, from_attributes=True)
 
 
 class Run(BaseModel):

@@ -49,10 +49,7 @@ def run_cases(options: RunOptions, on_result: Callable[[CaseResult], None] = lam
     )
     try:
         with open_target(spec) as target:
-            info = target.info
-            run.target = TargetRecord(
-                name=info.name, version=info.version, feature_gates=dict(info.feature_gates)
-            )
+            run.target = TargetRecord.of(target.info)
             run.profile = profile_of(spec, target).name
             _Session(plugin.Executor(plan, target), run, on_result).main(options)
     except TargetError as error:

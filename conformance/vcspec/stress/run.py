@@ -44,7 +44,8 @@ def run_stress(options: StressOptions, on_work: Callable[[Work], None]) -> Stres
         log.touch()
         try:
             driver = _driver(options)
-            run.target = _introduce(driver, options.timeout)
+            with open_target(TargetSpec(driver, timeout=options.timeout)) as target:
+                run.target = TargetRecord.of(target.info)
             _follow(driver, options, log, run, on_work)
         except TargetError as error:
             run.error = f"{error}\n{_last_words(log)}".strip()
@@ -69,14 +70,6 @@ def _driver(options: StressOptions) -> str:
     raise InputError(
         f"cannot stress '{name}': that takes one of {', '.join(known)}, or exec:COMMAND with a"
         f" driver built on the Go kit{suggestion(name, known)}"
-    )
-
-
-def _introduce(driver: str, timeout: float) -> TargetRecord:
-    with open_target(TargetSpec(driver, timeout=timeout)) as target:
-        info = target.info
-    return TargetRecord(
-        name=info.name, version=info.version, feature_gates=dict(info.feature_gates)
     )
 
 

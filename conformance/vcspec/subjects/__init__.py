@@ -2,10 +2,8 @@
 
 from typing import Any
 
+from vcspec.base import Expect, Step, Subject, verbs_in
 from vcspec.base import verbs as shared
-from vcspec.base.expect import Expect
-from vcspec.base.step import Step, verbs_in
-from vcspec.base.subject import Subject
 from vcspec.subjects import admission, collector, queue, scheduler
 
 # A case whose steps fit several is of the first.

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from vcspec.base.step import Reply, Step
+from vcspec.base import Reply, Step
 from vcspec.cases.case import Case, Scenario
 
 Outcome = TypeVar("Outcome")

@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from vcspec.base.expect import Expect
-from vcspec.base.step import Reply, Step
+from vcspec.base import Expect, Reply, Step
 from vcspec.cases.case import Scenario
 from vcspec.errors import TargetError
 from vcspec.subjects import SUBJECTS

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from vcspec.base.step import Reply, Step
+from vcspec.base import Reply, Step
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS, VERBS
 

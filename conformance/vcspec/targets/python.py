@@ -14,8 +14,7 @@ from unittest import mock
 import freezegun.config
 from freezegun import freeze_time
 
-from vcspec.base.adapter import EPOCH, Setup
-from vcspec.base.step import Reply, Step
+from vcspec.base import EPOCH, Reply, Setup, Step
 from vcspec.cases.case import Scenario
 from vcspec.errors import InputError, TargetError
 from vcspec.subjects import SUBJECTS

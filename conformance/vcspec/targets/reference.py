@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 
-from vcspec.base.adapter import EPOCH, Peek, Setup
-from vcspec.base.given import Features, Given
-from vcspec.base.step import Reply, Step
+from vcspec.base import EPOCH, Features, Given, Peek, Reply, Setup, Step
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
-from vcspec.base.given import Given
+from vcspec.base import Given
 from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.errors import InputError, VcspecError

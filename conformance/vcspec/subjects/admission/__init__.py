@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vcspec.base.given import Given
-from vcspec.base.step import Step, verbs_in
-from vcspec.base.subject import Subject
+from vcspec.base import Given, Step, Subject, verbs_in
 from vcspec.subjects.admission import adapter, moves, verbs
 from vcspec.subjects.admission.state import AdmissionState
 

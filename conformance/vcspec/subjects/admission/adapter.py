@@ -1,11 +1,8 @@
 """Puts Jobs to the admission model."""
 
-from typing import Any
-
-from vcspec.base.adapter import Adapter, Setup
-from vcspec.base.given import DEFAULT_TTL
+from vcspec.base import DEFAULT_TTL, Adapter, Setup
 from vcspec.subjects.admission import verbs
-from vcspec.subjects.admission.state import AdmissionState
+from vcspec.subjects.admission.state import AdmissionState, AdmitResult
 from vcspec_reference.admission.admission import Admission, Queue
 
 
@@ -29,14 +26,14 @@ class AdmissionAdapter(Adapter[AdmissionState]):
     def add_queue(self, step: verbs.AddQueue) -> None:
         self._queues[step.queue] = Queue(step.state, step.parent)
 
-    def admit_job(self, step: verbs.AdmitJob) -> dict[str, Any]:
+    def admit_job(self, step: verbs.AdmitJob) -> AdmitResult:
         request = step.message()
         review = self._admission.create(request["job"], strict=request["strict"])
         if review.refusals:
             return {"outcome": "refused"}
         return {"outcome": "accepted", "ttl": review.ttl, "warned": bool(review.warnings)}
 
-    def admit_edit(self, step: verbs.AdmitEdit) -> dict[str, Any]:
+    def admit_edit(self, step: verbs.AdmitEdit) -> AdmitResult:
         request = step.message()
         review = self._admission.update(request["old"], request["job"])
         return {"outcome": "refused" if review.refusals else "accepted"}

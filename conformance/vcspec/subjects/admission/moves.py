@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from vcspec.base.given import Given, Layers
+from vcspec.base import Draw, Given, Layers, Moves, Reply, Step
 from vcspec.base.manifests import MINIMAL, load_job
-from vcspec.base.moves import Draw, Moves
-from vcspec.base.step import Reply, Step
 from vcspec.subjects.admission import verbs
 from vcspec.subjects.admission.state import AdmissionState
 from vcspec_reference.admission.admission import MAX_TTL, TTL

@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import BeforeValidator, PrivateAttr, TypeAdapter, ValidationInfo, model_validator
 
-from vcspec.base import manifests
-from vcspec.base.step import Mismatch, Reply, Step, compare
+from vcspec.base import Mismatch, Reply, Step, compare, manifests
 from vcspec.base.values import Name
 from vcspec.subjects.admission.state import AdmitResult
 from vcspec.yamlfile import typed

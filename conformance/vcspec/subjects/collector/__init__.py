@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
-from vcspec.base.given import Given
-from vcspec.base.step import Step, verbs_in
-from vcspec.base.subject import TIMED, WORKERS, Subject, fault_features
 from vcspec.subjects.collector import adapter, expect, lanes, moves, verbs
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
@@ -55,8 +53,3 @@ class Collector(Subject[CollectorState]):
                     yield "status-rewrites"
                 if step.phase in FINISHED:
                     finished.add(step.job)
-
-    def tolerates(
-        self, step: Step, part: str, ours: CollectorState, theirs: CollectorState
-    ) -> bool:
-        return part == "skew_warnings"  # model only

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vcspec.base.adapter import FaultAdapter, Setup
+from vcspec.base import FaultAdapter, Setup
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start
 from vcspec.subjects.collector import verbs

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from vcspec.base.expect import Arguments, Exactly, Expect, Key
-from vcspec.base.step import ANY_KIND, Mismatch, Reply, compare
+from vcspec.base import ANY_KIND, Arguments, Exactly, Expect, Key, Mismatch, Reply, compare
 from vcspec.base.values import Count, Name
-from vcspec.subjects.collector.state import OFFERED_BY, CollectorState
+from vcspec.subjects.collector.state import CollectorState
 from vcspec.validation import Strict
 
 Objects = Annotated[list[Name], Key(kind=ANY_KIND)]
@@ -18,7 +17,8 @@ class DeleteOptions(Strict):
 
 
 class CollectorExpect(Expect):
-    offered_by = OFFERED_BY
+    offered_by = dict.fromkeys(("reads", "deletes", "last_delete"), "api-log")
+    offered_by["skew_warnings"] = "skew-warnings"
 
     kept: Objects = []
     """Collector: Jobs and dependants that exist, and are not being deleted."""

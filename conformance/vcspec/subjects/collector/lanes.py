@@ -4,9 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from vcspec.base.given import Given
-from vcspec.base.lanes import Lanes, Row, Whereabouts
-from vcspec.base.step import Reply
+from vcspec.base import Given, Lanes, Reply, Row, Whereabouts
 from vcspec.subjects.collector.state import CollectorState
 from vcspec.subjects.collector.verbs import CreateJob, RunJob, SetPhase, SetTtl
 from vcspec_reference.clock import whole_second

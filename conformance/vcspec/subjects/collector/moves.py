@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
-from vcspec.base.given import Given
-from vcspec.base.moves import Draw, Moves
-from vcspec.base.step import Reply, Step
+from vcspec.base import Draw, FaultMoves, Given, Reply, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start
+from vcspec.base.verbs import Advance, Refuse, Stall, Start
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference.admission.admission import MAX_TTL
@@ -22,7 +20,7 @@ OFFSETS = (None, 0, 0, 0, 0, 0, -1000, -5000, -600_000, 2000, 10_000)
 _COUNTED: dict[str, Literal["reads", "deletes"]] = {"get": "reads", "delete": "deletes"}
 
 
-class CollectorMoves(Moves[CollectorState]):
+class CollectorMoves(FaultMoves[CollectorState]):
     turns = 3
     needs = frozenset({"create_job", "set_phase", "status-rewrites", "long-waits"})
     length = 45
@@ -55,8 +53,6 @@ class CollectorMoves(Moves[CollectorState]):
         super().__init__(given, state)
         self._jobs: list[str] = []
         self._finalized: list[str] = []
-        self._refused: set[tuple[str, str]] = set()
-        self._stalled: set[tuple[str, str]] = set()
         self._frozen = False
         self._running = given.running
 
@@ -137,11 +133,6 @@ class CollectorMoves(Moves[CollectorState]):
     def stall(self, draw: Draw) -> Iterator[Step]:
         return (Stall(call=draw.pick(("get", "delete")), of=job) for job in self._any(draw))
 
-    def mend(self, draw: Draw) -> Iterator[Step]:
-        if broken := sorted(self._refused | self._stalled):
-            call, job = draw.pick(broken)
-            yield Mend.model_validate({"call": call, "of": job})
-
     def restart(self, draw: Draw) -> Iterator[Step]:
         if self._running:
             yield verbs.Stop()
@@ -180,15 +171,6 @@ class CollectorMoves(Moves[CollectorState]):
             self._finalized += step.introduces()
         elif isinstance(step, verbs.RemoveFinalizer) and step.name in self._finalized:
             self._finalized.remove(step.name)
-        elif isinstance(step, Refuse):
-            self._refused.add((step.call, step.of))
-        elif isinstance(step, Stall):
-            self._stalled.add((step.call, step.of))
-        elif isinstance(step, Mend):
-            for broken in (self._refused, self._stalled):
-                broken -= {
-                    b for b in broken if (b[0], key_of(b[1])) == (step.call, key_of(step.of))
-                }
         elif isinstance(step, verbs.FreezeCache | verbs.ThawCache):
             self._frozen = isinstance(step, verbs.FreezeCache)
         elif isinstance(step, verbs.Stop | Start):

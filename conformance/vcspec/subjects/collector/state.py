@@ -4,10 +4,6 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-# The parts that a target may leave out, and the offer that promises each.
-OFFERED_BY = dict.fromkeys(("reads", "deletes", "last_delete"), "api-log")
-OFFERED_BY["skew_warnings"] = "skew-warnings"
-
 
 class DeleteOptions(TypedDict):
     uid: str | None

@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import ValidationInfo, model_validator
 
+from vcspec.base import ANY_KIND, ObjectStep, Step, Story
 from vcspec.base.manifests import load_job
-from vcspec.base.step import ANY_KIND, ObjectStep, Step, Story
 from vcspec.base.values import Count, Name, Offset
 
 Phase = Literal[

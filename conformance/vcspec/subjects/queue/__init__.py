@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from vcspec.base.given import Given
-from vcspec.base.step import Step, verbs_in
-from vcspec.base.subject import TIMED, Subject
+from vcspec.base import TIMED, Given, Step, Subject, verbs_in
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import adapter, expect, lanes, moves, verbs
 from vcspec.subjects.queue.state import QueueState

@@ -3,29 +3,24 @@
 from collections import Counter
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
-from vcspec.base.adapter import Adapter, Setup
+from vcspec.base import Adapter, Setup
 from vcspec.subjects.queue import verbs
-from vcspec.subjects.queue.state import Gauges, QueueState
+from vcspec.subjects.queue.state import FailResult, Gauges, PopResult, QueueState
 from vcspec.subjects.queue.ties import FollowingQueue
 from vcspec.subjects.queue.view import details, new_pod, places, queued_pods
 from vcspec_reference import Event, Pod, QueueConfig, QueuedPod, SchedulingQueue
 
 # One that a case leaves out is left to the model, so that the cases check its default too.
 _DURATIONS = {"initial_backoff", "max_backoff", "max_parked"}
+_OPTIONAL = ["update", "delete", "activate", "fail", "done", "event", "close"]
+_OPTIONAL += ["assigned_pod", "patch_status", "gauges"]
 
 
 class QueueAdapter(Adapter[QueueState]):
     methods = ("add", "pop", "places", "tick", "next_tick")
-    optional_methods = {
-        **{
-            verb: verb
-            for verb in ("update", "delete", "activate", "fail", "done", "event", "close")
-        },
-        **{verb: verb for verb in ("assigned_pod", "patch_status", "gauges")},
-        "pod-details": "get",
-    }
+    optional_methods = {"pod-details": "get"} | {name: name for name in _OPTIONAL}
 
     def __init__(self, setup: Setup) -> None:
         given = setup.given
@@ -89,14 +84,8 @@ class QueueAdapter(Adapter[QueueState]):
         return state
 
     def add(self, step: verbs.Add) -> None:
-        self._pods[step.pod] = pod = new_pod(
-            step.pod,
-            priority=step.priority,
-            urgency=step.urgency,
-            labels=step.labels,
-            affinity=step.affinity,
-        )
-        self._queue.add(pod)
+        self._pods[step.pod] = new_pod(step.pod, **step.model_dump(exclude={"pod"}))
+        self._queue.add(self._pods[step.pod])
 
     def update(self, step: verbs.Update) -> None:
         old = self._pod(step.pod)
@@ -109,7 +98,7 @@ class QueueAdapter(Adapter[QueueState]):
     def activate(self, step: verbs.Activate) -> None:
         self._queue.activate(self._pod(step.pod))
 
-    def pop(self, step: verbs.Pop) -> dict[str, Any]:
+    def pop(self, step: verbs.Pop) -> PopResult:
         if queued := self._take():
             return {
                 "outcome": "pod",
@@ -121,7 +110,7 @@ class QueueAdapter(Adapter[QueueState]):
         self._waiting += 1
         return {"outcome": "closed" if self._closed else "blocked"}
 
-    def fail(self, step: verbs.Fail) -> dict[str, Any]:
+    def fail(self, step: verbs.Fail) -> FailResult:
         queued = self._popped.pop(step.pod, None)
         if queued is None:
             return {"outcome": "not_popped"}

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from vcspec.base.expect import Exactly, Key
-from vcspec.base.step import Mismatch, Reply, compare
+from vcspec.base import Exactly, Key, Mismatch, Reply, compare
 from vcspec.base.values import Count, Name
-from vcspec.subjects.queue.state import OFFERED_BY, QueueState
+from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view_expect import ViewExpect
 from vcspec.validation import Strict
 
@@ -19,7 +18,7 @@ class Gauges(Strict):
 
 
 class QueueExpect(ViewExpect):
-    offered_by = OFFERED_BY
+    offered_by = dict.fromkeys(("cycle", "queued", "pods"), "pod-details") | {"gauges": "gauges"}
 
     held: Exactly = []
     """Queue: exactly the pods that a Pop handed out, and that are neither done nor failed."""

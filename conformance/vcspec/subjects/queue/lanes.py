@@ -2,9 +2,7 @@
 
 from typing import Any
 
-from vcspec.base.given import Given
-from vcspec.base.lanes import Lanes, Row, Whereabouts
-from vcspec.base.step import Reply
+from vcspec.base import Given, Lanes, Reply, Row, Whereabouts
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view import pod_lanes
 from vcspec_reference.queue.backoff import doubling
@@ -23,7 +21,7 @@ class QueueLanes(Lanes[QueueState]):
         if verb == "fail" and reply["result"].get("outcome") == "accepted":
             self._failed_at[arguments["pod"] if isinstance(arguments, dict) else arguments] = now
         lanes = pod_lanes(state)
-        for pod in state["held"]:  # with hints off, the queue keeps no list of pods in flight
+        for pod in state.get("held", ()):  # with hints off, the queue lists no pods in flight
             lanes.setdefault(pod, Whereabouts("in_flight", "in flight"))
         for pod, details in state.get("pods", {}).items():
             failures = details["errors"] or details["rejections"]

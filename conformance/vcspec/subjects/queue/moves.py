@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from vcspec.base.given import Given
-from vcspec.base.moves import Draw, Moves
-from vcspec.base.step import Reply, Step
+from vcspec.base import Draw, Given, Moves, Reply, Step
 from vcspec.base.values import key_of
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs

@@ -6,9 +6,6 @@ from typing_extensions import TypedDict
 
 from vcspec.subjects.queue.view import PodDetails
 
-# The parts that a target may leave out, and the offer that promises each.
-OFFERED_BY = dict.fromkeys(("cycle", "queued", "pods"), "pod-details") | {"gauges": "gauges"}
-
 
 class Gauges(TypedDict):
     active: int

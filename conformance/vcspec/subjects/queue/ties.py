@@ -2,8 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from vcspec.base.adapter import Peek
-from vcspec.base.step import Reply
+from vcspec.base import Peek, Reply
 from vcspec.subjects.queue.state import QueueState
 from vcspec_reference import QueueConfig, QueuedPod, SchedulingQueue
 from vcspec_reference.ranked import Ranked

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
-from vcspec.base.step import Mismatch, ObjectStep, Reply, Step, Story, compare
+from vcspec.base import Mismatch, ObjectStep, Reply, Step, Story, compare
 from vcspec.base.values import Count, EventName, Labels, Name, Plugin, Priority
 from vcspec.errors import suggestion
 from vcspec.subjects.queue.state import FailResult, PopResult

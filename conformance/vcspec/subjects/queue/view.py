@@ -4,7 +4,7 @@ from typing import Any, Literal, cast
 
 from typing_extensions import ReadOnly, TypedDict
 
-from vcspec.base.lanes import Whereabouts
+from vcspec.base import Whereabouts
 from vcspec.base.values import key_of
 from vcspec_reference import Pod, SchedulingQueue
 

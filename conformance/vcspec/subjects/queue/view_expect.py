@@ -5,8 +5,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from vcspec.base.expect import Arguments, Exactly, Expect
-from vcspec.base.step import Mismatch, compare
+from vcspec.base import Arguments, Exactly, Expect, Mismatch, compare
 from vcspec.base.values import Count, Labels, Name, Plugin
 from vcspec.subjects.queue.view import PLACES, Place, QueueView
 from vcspec.validation import Strict

@@ -1,8 +1,7 @@
 """Volcano's agent scheduler: the workers and the binder around a queue."""
 
+from vcspec.base import TIMED, WORKERS, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
-from vcspec.base.step import Step, verbs_in
-from vcspec.base.subject import TIMED, WORKERS, Subject, fault_features
 from vcspec.subjects.queue.view import in_two_places
 from vcspec.subjects.scheduler import adapter, expect, lanes, moves, verbs
 from vcspec.subjects.scheduler.state import SchedulerState
@@ -37,12 +36,9 @@ class Scheduler(Subject[SchedulerState]):
         if not moves.settled(step):
             return True
         if part == "nodes":  # any node with room will do
-            return _bound(ours) == _bound(theirs)
+            one, other = ({p: bool(node) for p, node in s["nodes"].items()} for s in (ours, theirs))
+            return one == other
         return part == "pods" and in_two_places(ours)
 
     def nearest_requirement(self, verb: str, parts: list[str]) -> str:
         return self.requirement if parts[0] == "nodes" else "SCHED-WORKERS"
-
-
-def _bound(state: SchedulerState) -> dict[str, bool]:
-    return {pod: bool(node) for pod, node in state["nodes"].items()}

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from vcspec.base.adapter import FaultAdapter, Setup
+from vcspec.base import FaultAdapter, Setup
 from vcspec.base.verbs import Start
 from vcspec.subjects.queue.view import details, new_pod, places
 from vcspec.subjects.scheduler import verbs

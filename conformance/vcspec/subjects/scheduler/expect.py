@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from vcspec.base.expect import Arguments, Key
-from vcspec.base.step import Mismatch, Reply, compare
+from vcspec.base import Arguments, Key, Mismatch, Reply, compare
 from vcspec.base.values import Count, Name
+from vcspec.subjects.queue.view import PLACES, QueueView
 from vcspec.subjects.queue.view_expect import ViewExpect
-from vcspec.subjects.scheduler.state import OFFERED_BY, SchedulerState
+from vcspec.subjects.scheduler.state import SchedulerState
 
 
 class SchedulerExpect(ViewExpect):
-    offered_by = OFFERED_BY
+    offered_by = {"binds": "api-log"} | dict.fromkeys(("attempts", *PLACES, "pods"), "queue-view")
 
     bound: list[Name] = []
     """Scheduler: pods that have a node."""
@@ -47,7 +47,9 @@ class SchedulerExpect(ViewExpect):
         yield from self._details(state)
 
     @classmethod
-    def telling(cls, parts: list[str], expected: Any, found: Any, known: set[str]) -> Arguments:
+    def telling(
+        cls, parts: list[str], expected: QueueView, found: QueueView, known: set[str]
+    ) -> Arguments:
         """The rest follows from which pods are bound."""
         return super().telling(["nodes"] if "nodes" in parts else parts, expected, found, known)
 

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from vcspec.base.lanes import Lanes, Row, Whereabouts
-from vcspec.base.step import Reply
+from vcspec.base import Lanes, Reply, Row, Whereabouts
 from vcspec.subjects.queue.view import pod_lanes
 from vcspec.subjects.scheduler.state import SchedulerState
 

@@ -2,11 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from vcspec.base.expect import Expect
-from vcspec.base.given import Given
-from vcspec.base.moves import Draw, Moves
-from vcspec.base.step import Reply, Step
-from vcspec.base.values import key_of, name_of
+from vcspec.base import Draw, Expect, FaultMoves, Given, Reply, Step
+from vcspec.base.values import key_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.state import SchedulerState
@@ -23,11 +20,12 @@ def settled(step: Step) -> bool:
     return isinstance(step, Expect) or (isinstance(step, Advance) and step.by == BIND_DELAY)
 
 
-def _name(pod: verbs.SubmitPod) -> str:
-    return pod.pod.partition("#")[0]
+def _name(pod: str) -> str:
+    """Without its UID, as calls are broken by."""
+    return pod.partition("#")[0]
 
 
-class SchedulerMoves(Moves[SchedulerState]):
+class SchedulerMoves(FaultMoves[SchedulerState]):
     needs = frozenset({"submit_pod", "priorities", "long-waits"})
     length = 120
     weights = {
@@ -51,8 +49,6 @@ class SchedulerMoves(Moves[SchedulerState]):
         self._node: str | None = None
         self._priorities: set[int] = set()
         self._gated: set[str] = set()
-        self._refused: set[tuple[str, str]] = set()
-        self._stalled: set[tuple[str, str]] = set()
         self._paused = True
         self._binds_at_attempt: dict[str, int] = {}
 
@@ -126,14 +122,14 @@ class SchedulerMoves(Moves[SchedulerState]):
         for pod in self._new_pod(draw, draw.pick(NAMES)):
             call = draw.pick(("bind", "bind", "lookup", "snapshot"))
             yield Refuse.model_validate(
-                {"call": call, "of": _name(pod), "times": draw.pick((1, 2))}
+                {"call": call, "of": _name(pod.pod), "times": draw.pick((1, 2))}
             )
             yield pod
             yield from self.wait(draw)
 
     def stall(self, draw: Draw) -> Iterator[Step]:
         for pod in self._new_pod(draw, draw.pick(NAMES)):
-            yield Stall(call="bind" if draw.one_in(2) else "attempt", of=_name(pod))
+            yield Stall(call="bind" if draw.one_in(2) else "attempt", of=_name(pod.pod))
             yield pod
 
     def conflict(self, draw: Draw) -> Iterator[Step]:
@@ -144,8 +140,8 @@ class SchedulerMoves(Moves[SchedulerState]):
         pods = [pod for name in NAMES[:2] for pod in self._new_pod(draw, name)]
         for pod in pods:
             yield from (
-                Stall(call="attempt", of=_name(pod)),
-                Stall(call="next", of=_name(pod)),
+                Stall(call="attempt", of=_name(pod.pod)),
+                Stall(call="next", of=_name(pod.pod)),
                 pod,
             )
         yield Mend(call="attempt", of=NAMES[0])
@@ -154,18 +150,13 @@ class SchedulerMoves(Moves[SchedulerState]):
             yield from self._new_pod(draw, NAMES[1])
         yield Mend(call="attempt", of=NAMES[1])
 
-    def mend(self, draw: Draw) -> Iterator[Step]:
-        if broken := sorted(self._refused | self._stalled):
-            call, key = draw.pick(broken)
-            yield Mend.model_validate({"call": call, "of": name_of(key)})
-
     def allows(self, step: Step) -> bool:
         if isinstance(step, Advance):
             return (self.now + step.by) % BIND_DELAY == _START
         if isinstance(step, verbs.SubmitPod) and step.priority in self._priorities:
             return False  # pods that failed together would be in a full tie
         if isinstance(step, verbs.SubmitPod) and step.gated:
-            if ("bind", key_of(step.pod)) in self._refused:
+            if ("bind", _name(step.pod)) in self._refused:
                 return False  # two reasons for refusal would add a third round of binds
         elif isinstance(step, verbs.AddNode) and self._node:
             return False  # which of two nodes is chosen is not specified
@@ -184,8 +175,7 @@ class SchedulerMoves(Moves[SchedulerState]):
         """
         waiting = {pod for pod, node in self.state["nodes"].items() if not node}
         if isinstance(step, verbs.SubmitPod) and waiting:
-            keys = {key_of(pod) for pod in (*waiting, step.pod)}
-            refused = any(("bind", key) in self._refused for key in keys)
+            refused = any(("bind", _name(pod)) in self._refused for pod in (*waiting, step.pod))
             return refused or step.gated or bool(waiting & self._gated)
         if isinstance(step, Refuse) and step.call == "bind":
             return bool(waiting)
@@ -200,7 +190,7 @@ class SchedulerMoves(Moves[SchedulerState]):
         """
         if isinstance(step, verbs.SubmitPod | verbs.EditPod):
             key = key_of(step.pod)
-            stalled = ("bind", key) in self._stalled
+            stalled = ("bind", _name(step.pod)) in self._stalled
             tried = [pod for pod in self.state["attempts"] if key_of(pod) == key]
             if isinstance(step, verbs.SubmitPod):
                 return stalled and bool(tried)
@@ -223,12 +213,6 @@ class SchedulerMoves(Moves[SchedulerState]):
             self._gated.update([step.pod] * step.gated)
         elif isinstance(step, verbs.AddNode | verbs.RemoveNode):
             self._node = step.node if isinstance(step, verbs.AddNode) else None
-        elif isinstance(step, Refuse | Stall):
-            faults = self._stalled if isinstance(step, Stall) else self._refused
-            faults.add((step.call, key_of(step.of)))
-        elif isinstance(step, Mend):
-            self._refused.discard((step.call, key_of(step.of)))
-            self._stalled.discard((step.call, key_of(step.of)))
         elif isinstance(step, verbs.EditPod) and step.pod in before["in_flight"]:
             yield "update in flight"
         for pod, reason in after["conditions"].items() - before["conditions"].items():

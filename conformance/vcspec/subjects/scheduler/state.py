@@ -4,10 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from vcspec.subjects.queue.view import PLACES, PodDetails
-
-# The parts that a target may leave out, and the offer that promises each.
-OFFERED_BY = {"binds": "api-log"} | dict.fromkeys(("attempts", *PLACES, "pods"), "queue-view")
+from vcspec.subjects.queue.view import PodDetails
 
 
 class SchedulerState(TypedDict):

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from vcspec.base.step import ObjectStep, Story
+from vcspec.base import ObjectStep, Story
 from vcspec.base.values import Labels, Name, Priority, key_of
 
 Cpu = Annotated[int, Field(ge=1, le=1000)]
