@@ -47,4 +47,5 @@ nav:
       - defects.md
       - faults.md
       - figures.md
+  - architecture.md
   - contributing.md
