@@ -1,4 +1,17 @@
-"""Finds the examples in a page and runs them. The convention is in docs/contributing.md."""
+"""Finds the examples in a page and runs them. The convention is in docs/contributing.md.
+
+Each page runs in a temporary folder that has copies of fixtures/ and conformance/cases/.
+
+console               Each `$ command` is run. The lines below it, if any, are its output, and `...`
+                      matches anything. It must exit 0, unless `$ echo $?` follows.
+<!-- needs: go -->    Before a console block: the same, under that pytest marker.
+# name.ext            As the first line: saved under that name. A later example must use it.
+yaml with `steps:`    Otherwise run as a case on the model.
+<!-- from: PATH -->   Before any block: it must be an excerpt of that file.
+sh                    For what needs a cluster or takes minutes. Not run, but its vcspec options and
+                      tox environments must exist.
+text                  Not an example, and not checked.
+"""
 
 import json
 import os
