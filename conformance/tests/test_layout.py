@@ -49,7 +49,7 @@ def test_a_general_package_names_no_subject(package):
     "source",
     [
         "scenario.subject == 'scheduler'",
-        "step.verb == 'edit_pod'",
+        "step.verb == 'pop'",
         "'objects' in state",
         "offers - {'skew-warnings'}",
         "given.admission",

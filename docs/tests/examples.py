@@ -1,4 +1,4 @@
-"""Finds the examples in a page and runs them. The convention is in docs/contributing.md.
+"""Finds the examples in a page and runs them.
 
 Each page runs in a temporary folder that has copies of fixtures/ and conformance/cases/.
 
