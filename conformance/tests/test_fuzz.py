@@ -1,4 +1,5 @@
 import itertools
+import os
 import shlex
 import sys
 from contextlib import contextmanager
@@ -15,8 +16,8 @@ from vcspec.cli import main
 from vcspec.generate import casefile
 from vcspec.generate.explore import explore
 from vcspec.generate.fuzz import fuzz
-from vcspec.generate.lockstep import MOVES
 from vcspec.runner.execute import run_case
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
@@ -36,7 +37,7 @@ def scenarios(seed, steps):
 def test_the_default_budget_reaches_every_hard_place():
     findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION)
     assert findings.divergence is None
-    places = [(subject, place) for subject, moves in MOVES.items() for place in moves.hard_places]
+    places = [(s.name, place) for s in SUBJECTS.values() for place in s.moves.hard_places]
     assert [place for place in places if not findings.reached[place]] == []
 
 
@@ -102,7 +103,7 @@ def test_every_reply_is_compared_although_the_model_runs_ahead():
 
 def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent))
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
     driver = "exec:" + shlex.join([sys.executable, "-m", "faults", "flush-one-window-early"])
     found = vcspec("fuzz", "--target", driver)
     assert found.exit_code == 1

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from vcspec.cases.values import Subject
+from vcspec.targets.base import TargetInfo
 
 Outcome = Literal["passed", "failed", "known", "not_applicable", "error"]
 
@@ -31,7 +31,7 @@ class CaseResult(BaseModel):
     id: str
     title: str
     covers: list[str]
-    subject: Subject
+    subject: str
     outcome: Outcome
     reason: str | None = None  # why it did not apply, could not run, or is not the known failure
     model_only: bool = False
@@ -47,6 +47,10 @@ class TargetRecord(BaseModel):
     name: str
     version: str
     feature_gates: dict[str, bool] = {}
+
+    @classmethod
+    def of(cls, info: TargetInfo) -> "TargetRecord":
+        return cls.model_validate(info, from_attributes=True)
 
 
 class Run(BaseModel):
