@@ -21,22 +21,23 @@ from vcspec_reference.admission.admission import MAX_TTL
 from vcspec_reference.clock import SECOND
 from vcspec_reference.scheduler.scheduler import Scheduler
 
-FIT = frozenset({"Fit"})
+REJECTORS: list[frozenset[str]] = [frozenset(), frozenset({"Fit"})]
 SMALL, LARGE = 10_000, 100_000
 MEGABYTES, GROWTH = 500, 15
 TTL_LIMIT = 1.5  # room for noise; a cost for each second would give two thousand million
 
 
 def filled_queue(clock: VirtualClock, pods: int) -> SchedulingQueue:
-    """Every pod has failed once: half are parked, and half back off."""
+    """Every pod has come and failed at a moment of its own: half are parked, half back off."""
     queue = SchedulingQueue(QueueConfig(clock=clock, hints={"Fit": {"Node/Add": "queue"}}))
     for number in range(pods):
+        clock.time += 1
         queue.add(Pod(f"pod-{number}", f"pod-{number}", priority=number % 100))
     for number in range(pods):
+        clock.time += 1
         queued = queue.pop()
         assert queued
-        if number % 2:
-            queued.rejectors = FIT
+        queued.rejectors = REJECTORS[number % 2]
         queue.fail(queued)
     return queue
 
@@ -52,10 +53,11 @@ def drain_queue(pods: int) -> None:
 
 
 def schedule(pods: int) -> None:
-    scheduler = Scheduler(VirtualClock(0), frozenset(), workers=4)
+    scheduler = Scheduler(clock := VirtualClock(0), frozenset(), workers=4)
     for number in range(10):
         scheduler.add_node(f"node-{number}", pods // 10)
     for number in range(pods):
+        clock.time += 1
         scheduler.submit(Pod(f"pod-{number}", f"pod-{number}"), cpu=1, gated=False)
     scheduler.tick()
     assert all(pod.node for pod in scheduler.pods.values())
