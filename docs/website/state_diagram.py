@@ -1,15 +1,11 @@
-"""Draws the queue's state diagram from the moves that the model makes in the built-in cases."""
+"""Draws the queue's state diagram from the table of a pod's moves."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 
-from model_runs import model_runs
-
-from vcspec.reports.timeline_lanes import pod_lanes, verb_of
+from vcspec_reference.queue.moves import MOVES
 
 Point = tuple[float, float]
-Move = tuple[str | None, str | None]  # None is outside the queue
 
 _BOXES: dict[str, tuple[str, Point]] = {
     "active": ("activeQ", (110, 90)),
@@ -28,30 +24,7 @@ text { font: 13px sans-serif; text-anchor: middle; fill: #222 }
 """
 
 
-def moves() -> dict[Move, list[str]]:
-    """The verbs that make each move."""
-    verbs: dict[Move, set[str]] = defaultdict(set)
-    for _, result in model_runs():
-        before: dict[str, str] = {}
-        waiting = 0
-        for moment in result.timeline if result.subject == "queue" else ():
-            lanes = pod_lanes(moment.state)
-            after = {pod: where.kind.replace("gated", "parked") for pod, where in lanes.items()}
-            verb = verb_of(moment.step)[0]
-            for pod in {*before, *after}:
-                move = (before.get(pod), after.get(pod))
-                # A Pop that was blocked takes its pod in the same step, which is two moves.
-                single = moment.state["waiting"] >= waiting
-                replaced = verb == "add" and pod in before
-                if move[0] != move[1] and "twice" not in move and single and not replaced:
-                    verbs[move].add(verb)
-            before, waiting = after, moment.state["waiting"]
-    return {move: sorted(verbs[move]) for move in sorted(verbs, key=str)}
-
-
 def draw() -> str:
-    made = moves()
-    arrows = [(a, b, verbs) for (a, b), verbs in made.items() if a and b]
     parts = [
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 590" width="860" height="590">',
         f"<style>{_STYLE}</style>",
@@ -59,21 +32,22 @@ def draw() -> str:
         ' orient="auto"><path d="M0 0L8 4L0 8z" fill="#666"/></marker>',
         '<rect width="860" height="590" fill="#fff"/>',
     ]
-    for source, target, verbs in arrows:
-        parts += _arrow(_BOXES[source][1], _BOXES[target][1], verbs, (target, source) in made)
+    for (start, end), verbs in MOVES.items():
+        if "outside" not in (start, end):
+            parts += _arrow(_BOXES[start][1], _BOXES[end][1], verbs, (end, start) in MOVES)
     for place, (name, (x, y)) in _BOXES.items():
         parts += [
             f'<rect class="{place}" x="{x - _HALF_WIDTH}" y="{y - _HALF_HEIGHT}" rx="8"'
             f' width="{2 * _HALF_WIDTH}" height="{2 * _HALF_HEIGHT}"/>',
             f'<text class="name" x="{x}" y="{y - 12}">{name}</text>',
         ]
-        doors = [("in", made.get((None, place))), ("out", made.get((place, None)))]
-        lines = [f"{way}: {', '.join(verbs)}" for way, verbs in doors if verbs]
+        doors = {"in": ("outside", place), "out": (place, "outside")}
+        lines = [f"{way}: {', '.join(MOVES[move])}" for way, move in doors.items() if move in MOVES]
         parts += [f'<text x="{x}" y="{y + 6 + 16 * n}">{t}</text>' for n, t in enumerate(lines)]
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _arrow(start: Point, end: Point, verbs: list[str], two_way: bool) -> Iterator[str]:
+def _arrow(start: Point, end: Point, verbs: tuple[str, ...], two_way: bool) -> Iterator[str]:
     """Where there is a move back as well, each bends to its own left."""
     length = math.dist(start, end)
     bend = (56 if two_way else 0) / length
