@@ -13,9 +13,9 @@ CATALOGUE = Path(__file__).parent / "catalogue"
 
 
 class Edit(Strict):
-    """Replaces text in one function, as `ast.unparse` prints it, so that layout cannot matter."""
+    """Replaces text that occurs once, as `ast.unparse` prints it, so that layout cannot matter."""
 
-    function: str = Field(alias="in")
+    within: str | None = Field(None, alias="in")  # a function or class, if `old` alone won't do
     old: str
     new: str
 

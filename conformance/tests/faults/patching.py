@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from types import CodeType, FunctionType
 
 from faults.fault import Edit
@@ -17,11 +18,12 @@ class Patch:
     def __init__(self, edits: Iterable[Edit]) -> None:
         sources: dict[FunctionType, str] = {}
         for edit in edits:
-            function = _find(edit.function)
-            source = sources.get(function) or _source(function)
-            if (count := source.count(edit.old)) != 1:
-                raise LookupError(f"'{edit.old}' occurs {count} times, not once, in:\n{source}")
-            sources[function] = source.replace(edit.old, edit.new)
+            near = {f: sources.get(f) or _source(f) for f in _functions(edit.within)}
+            fits = [f for f, source in near.items() for _ in range(source.count(edit.old))]
+            if len(fits) != 1:
+                names = [function.__qualname__ for function in fits]
+                raise LookupError(f"'{edit.old}' occurs {len(fits)} times, not once: {names}")
+            sources[fits[0]] = near[fits[0]].replace(edit.old, edit.new)
         self._faulty = {function: _compile(source) for function, source in sources.items()}
         self._sound = {function: function.__code__ for function in sources}
 
@@ -39,27 +41,29 @@ def _install(codes: dict[FunctionType, CodeType]) -> None:
         function.__code__ = code
 
 
-def _find(name: str) -> FunctionType:
-    """By `function` or `Class.method`, in the models and in the rigs that play their world."""
-    owner, _, method = name.partition(".")
-    for module_name, module in list(sys.modules.items()):
-        if module_name.startswith(("vcspec_reference.", "vcspec.targets.")):
-            found = vars(module).get(owner)
-            if getattr(found, "__module__", None) == module_name:
-                found = vars(found).get(method) if method else found
-                function = found.fget if isinstance(found, property) else found
-                if isinstance(function, FunctionType):
-                    return function
-    raise LookupError(f"the models have no function {name}")
+@cache
+def _functions(within: str | None) -> list[FunctionType]:
+    """Those of the models. With a name, those of that name or class, in the adapters as well."""
+    return [
+        function
+        for name, module in list(sys.modules.items())
+        if name.startswith("vcspec" if within else "vcspec_reference") and ".defects" not in name
+        for owner in vars(module).values()
+        for member in (vars(owner).values() if isinstance(owner, type) else [owner])
+        if isinstance(function := getattr(member, "fget", member), FunctionType)
+        and function.__code__.co_filename == module.__file__
+        and function.__name__ != "<lambda>"
+        and (not within or f".{within}." in f".{function.__qualname__}.")
+    ]
 
 
+@cache
 def _source(function: FunctionType) -> str:
     (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
     assert isinstance(definition, ast.FunctionDef)
     if ast.get_docstring(definition):
         del definition.body[0]
-    definition.decorator_list = []
-    definition.returns = None
+    definition.decorator_list, definition.returns = [], None
     return ast.unparse(definition)
 
 

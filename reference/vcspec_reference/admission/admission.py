@@ -39,7 +39,8 @@ class Admission:
     queues: dict[str, Queue] | None
 
     def create(self, job: Manifest, *, strict: bool) -> Review:
-        """ADMIT-STRICT-FIELDS, ADMIT-DEFAULT-TTL"""
+        """A Job is stored unless a layer refuses it, with the default TTL if it has none; an
+        unknown field refuses it only if `strict`. (ADMIT-STRICT-FIELDS, ADMIT-DEFAULT-TTL)"""
         spec = job["spec"]
         refusals = list(self._ttl_refusals(spec.get(TTL)))
         unknown = list(_misplaced_fields(spec)) if self.schema else []
@@ -52,7 +53,8 @@ class Admission:
         return Review([], unknown, self.default_ttl if spec.get(TTL) is None else int(spec[TTL]))
 
     def update(self, old: Manifest, new: Manifest) -> Review:
-        """ADMIT-FROZEN-SPEC, ADMIT-POLICY-FROZEN"""
+        """The policy freezes the queue and the number of tasks, and the webhook all that is not
+        editable. (ADMIT-POLICY-FROZEN, ADMIT-FROZEN-SPEC)"""
         before, after = old["spec"], new["spec"]
         refusals = list(self._ttl_refusals(after.get(TTL)))
         if self.policy and before.get("queue") != after.get("queue"):
@@ -64,7 +66,8 @@ class Admission:
         return Review(refusals)
 
     def _ttl_refusals(self, ttl: object) -> Iterator[str]:
-        """ADMIT-TTL-INTEGER, ADMIT-TTL-MINIMUM, ADMIT-TTL-INT32"""
+        """A TTL is a whole number, at least 0, and under the webhook fits 32 bits.
+        (ADMIT-TTL-INTEGER, ADMIT-TTL-MINIMUM, ADMIT-TTL-INT32)"""
         if ttl is None:
             return
         if isinstance(ttl, bool) or not isinstance(ttl, int | float) or ttl % 1:
@@ -75,7 +78,7 @@ class Admission:
             yield f"{TTL} must be at most {MAX_TTL}"
 
     def _queue_refusals(self, name: str) -> Iterator[str]:
-        """ADMIT-QUEUE"""
+        """A Job's queue exists, is Open, is not root and has no children. (ADMIT-QUEUE)"""
         if name == "root":
             yield "the root queue takes no Jobs"
         elif self.queues is None:
@@ -89,6 +92,7 @@ class Admission:
 
 
 def _misplaced_fields(spec: Manifest) -> Iterator[str]:
+    """A container's field on a pod is unknown to the schema. (ADMIT-STRICT-FIELDS)"""
     for index, task in enumerate(spec.get("tasks") or []):
         pod = (task.get("template") or {}).get("spec") or {}
         for name in CONTAINER_FIELDS:
@@ -97,7 +101,8 @@ def _misplaced_fields(spec: Manifest) -> Iterator[str]:
 
 
 def _frozen_part(spec: Manifest) -> dict[str, Any]:
-    """ADMIT-EDITABLE: the spec without what may change."""
+    """All of a spec is frozen but minAvailable, priorityClassName and task sizes.
+    (ADMIT-EDITABLE)"""
     tasks = [_without(task, "replicas", "minAvailable") for task in spec["tasks"]]
     return _without(spec, "minAvailable", "priorityClassName") | {"tasks": tasks}
 

@@ -20,13 +20,11 @@ class CollectorConfig:
 
 
 class Collector:
-    """TTL-RESTART, TTL-SWITCHED-OFF: all it knows comes from the watch, so it can start afresh.
-
-    Nothing here blocks or runs by itself: the owner calls `tick` after every change, and after
-    `next_tick`.
-    """
+    """Nothing blocks or runs by itself: call `tick` after every change, and after `next_tick`."""
 
     def __init__(self, config: CollectorConfig) -> None:
+        """All that a collector knows comes from the watch, so it can start afresh. (TTL-RESTART,
+        TTL-SWITCHED-OFF)"""
         self.config = config
         self.skew_warnings: set[str] = set()
         self._cache: dict[str, Job] = {}
@@ -34,7 +32,8 @@ class Collector:
         self._workers: list[Task] = []
 
     def job_changed(self, key: str, job: Job | None) -> None:
-        """TTL-NO-POLLING, TTL-EDIT: the watch reports a Job's new state, or that it is gone."""
+        """A Job that awaits collection is looked at again whenever the watch reports it, at no API
+        call. (TTL-NO-POLLING, TTL-EDIT)"""
         if job is None:
             del self._cache[key]
             return
@@ -47,13 +46,15 @@ class Collector:
         return self._queue.next_wakeup()
 
     def tick(self) -> None:
-        """TTL-WORKERS"""
+        """As many Jobs are handled at once as there are workers. (TTL-WORKERS)"""
         self._queue.wake_due()
         self._workers = resume(self._workers)
         while len(self._workers) < self.config.workers and (key := self._queue.take()):
             self._workers += resume([self._work(key)])
 
     def _work(self, key: str) -> Task:
+        """A Job that meets an error, or has no finish time, is tried again. (TTL-RETRY,
+        TTL-NO-FINISH-TIME)"""
         try:
             succeeded = yield from self._collect(key)
         except NoFinishTime:
@@ -61,7 +62,9 @@ class Collector:
         self._queue.finish(key, succeeded)
 
     def _collect(self, key: str) -> Generator[None, None, bool]:
-        """TTL-FRESH-READ, TTL-READ-NOT-FOUND, TTL-DELETE-OPTIONS, TTL-DELETE-NOT-FOUND"""
+        """A Job is deleted only if a fresh copy has expired too, and only under that copy's UID;
+        False asks for a retry. (TTL-FRESH-READ, TTL-READ-NOT-FOUND, TTL-DELETE-OPTIONS,
+        TTL-DELETE-NOT-FOUND)"""
         if key not in self._cache or not self._expired(self._cache[key]):
             return True
         read = yield from wait_for(self.config.api.get(key))
@@ -78,7 +81,8 @@ class Collector:
         return delete.status == "ok"
 
     def _expired(self, job: Job) -> bool:
-        """TTL-DEADLINE, TTL-SKEW-WARNING: a Job with time left gets a wake-up at its deadline."""
+        """A Job expires at its deadline, and until then has a wake-up for it; a finish time in the
+        future is warned of. (TTL-DEADLINE, TTL-SKEW-WARNING)"""
         due, now = deadline(job), self.config.clock.now()
         if due is None:
             return False

@@ -11,6 +11,7 @@ class JobApi:
     """A collector calls `get` and `delete`. The rest is for whoever plays the cluster."""
 
     def __init__(self) -> None:
+        """The server starts with no Jobs and no faults."""
         self.jobs: dict[str, Job] = {}
         self.dependants: dict[str, dict[str, bool]] = {}  # owner's UID -> name -> being deleted
         self.finalized: set[str] = set()  # the Jobs (by UID) and dependants that have a finalizer
@@ -22,21 +23,26 @@ class JobApi:
         self._awaiting_dependants: set[str] = set()
 
     def get(self, key: str) -> Reply:
+        """A read is counted, and answers with the Job as it is when the call is served."""
         self.reads[key] += 1
         return self.faults.call(
             "get", key, lambda: Reply("ok" if key in self.jobs else "not_found", self.jobs.get(key))
         )
 
     def delete(self, key: str, *, uid: str | None = None, propagation: str | None = None) -> Reply:
+        """A delete is counted and its options are kept, whether or not it is served."""
         self.deletes[key] += 1
         self.last_delete[key] = (uid, propagation)
         return self.faults.call("delete", key, lambda: self.remove(key, uid, propagation))
 
     def put(self, job: Job) -> None:
+        """The Job is stored, and the watch will report it."""
         self.jobs[job.key] = job
         self.watch.append((job.key, job))
 
     def remove(self, key: str, uid: str | None = None, propagation: str | None = None) -> Reply:
+        """A Job is marked for deletion only if its UID is the one asked for, and in the foreground
+        its dependants go first. (TTL-DELETE-OPTIONS, TTL-CASCADE)"""
         job = self.jobs.get(key)
         if job is None:
             return Reply("not_found")
@@ -51,6 +57,7 @@ class JobApi:
         return Reply("ok")
 
     def remove_finalizer(self, name: str) -> None:
+        """Whatever only this finalizer held back goes. (TTL-FINALIZER)"""
         self.finalized.discard(name)
         for owned in self.dependants.values():
             if owned.get(name):
@@ -59,16 +66,18 @@ class JobApi:
             self._reap(job)
 
     def _delete_dependants(self, uid: str) -> None:
+        """Dependants go at once, but for those with a finalizer. (TTL-CASCADE)"""
         if uid in self.dependants:
             self.dependants[uid] = {n: True for n in self.dependants[uid] if n in self.finalized}
 
     def _reap(self, job: Job) -> None:
-        """TTL-CASCADE, TTL-FINALIZER: a deleted Job goes once nothing holds it."""
+        """A deleted Job goes once nothing holds it. (TTL-CASCADE, TTL-FINALIZER)"""
         waits = job.uid in self._awaiting_dependants and self.dependants.get(job.uid)
         if job.deleting and job.uid not in self.finalized and not waits:
             self.erase(job)
 
     def erase(self, job: Job) -> None:
+        """The Job is gone whatever held it, and its dependants follow."""
         del self.jobs[job.key]
         self.watch.append((job.key, None))
         self._delete_dependants(job.uid)

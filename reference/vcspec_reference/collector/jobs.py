@@ -18,16 +18,18 @@ class Job:
 
 
 class NoFinishTime(Exception):
-    """TTL-NO-FINISH-TIME"""
+    """A finished Job has no deadline until it has a finish time. (TTL-NO-FINISH-TIME)"""
 
 
 def awaits_collection(job: Job) -> bool:
-    """TTL-UNSET, TTL-FINISHED, TTL-UNFINISHED, TTL-ALREADY-GOING"""
+    """Only a finished Job with a TTL is collected, and not one that is going already. (TTL-UNSET,
+    TTL-FINISHED, TTL-UNFINISHED, TTL-ALREADY-GOING)"""
     return job.ttl is not None and job.phase in FINISHED and not job.deleting
 
 
 def deadline(job: Job) -> int | None:
-    """TTL-DEADLINE, TTL-ZERO, TTL-SKEW: None for a Job that is kept as it stands."""
+    """A Job is due at its recorded finish time plus its TTL; None is for one that is kept as it
+    stands. (TTL-DEADLINE, TTL-ZERO, TTL-SKEW)"""
     if job.ttl is None or not awaits_collection(job):
         return None
     if job.finished_at is None:

@@ -14,6 +14,7 @@ RETRY_BURST = 100
 
 class WorkQueue:
     def __init__(self, clock: Clock) -> None:
+        """The list starts empty, with the whole burst of retries to spend."""
         self._clock = clock
         self._ready: OrderedDict[str, None] = OrderedDict()
         self._busy: dict[str, bool] = {}  # being handled; True if it was added again meanwhile
@@ -22,24 +23,27 @@ class WorkQueue:
         self._bucket_full_at = clock.steady()
 
     def add(self, key: str) -> None:
-        """TTL-ONE-WORKER-PER-JOB"""
+        """A Job that is being handled is handled again afterwards, never alongside.
+        (TTL-ONE-WORKER-PER-JOB)"""
         if key in self._busy:
             self._busy[key] = True
         else:
             self._ready[key] = None
 
     def add_after(self, key: str, delay: int) -> None:
-        """TTL-CLOCK-STEP: a Job has one wake-up, the earliest asked for, on the steady clock."""
+        """A Job has one wake-up, the earliest asked for, on the steady clock. (TTL-CLOCK-STEP)"""
         when = (self._clock.steady() + delay,)
         if key not in self._later or when < self._later.rank(key):
             self._later.put(key, key, when)
 
     def wake_due(self) -> None:
+        """Every Job whose wake-up has come is added."""
         while (key := self._later.first()) and self._later.rank(key)[0] <= self._clock.steady():
             self._later.remove(key)
             self.add(key)
 
     def take(self) -> str | None:
+        """The Job that has been ready longest is handed out, and is busy until `finish`."""
         if not self._ready:
             return None
         key, _ = self._ready.popitem(last=False)
@@ -47,7 +51,8 @@ class WorkQueue:
         return key
 
     def finish(self, key: str, succeeded: bool) -> None:
-        """TTL-RETRY, TTL-RETRY-RESET"""
+        """A failure is retried after a delay that doubles, and a success resets that delay.
+        (TTL-RETRY, TTL-RETRY-RESET)"""
         if succeeded:
             del self._failures[key]
         else:
@@ -58,11 +63,12 @@ class WorkQueue:
             self.add(key)
 
     def _take_token(self) -> int:
-        """TTL-RETRY-RATE: how long until the bucket that all Jobs share allows this retry."""
+        """A retry waits until the bucket that all Jobs share allows it. (TTL-RETRY-RATE)"""
         now = self._clock.steady()
         self._bucket_full_at = max(self._bucket_full_at, now) + RETRY_SPACING
         return self._bucket_full_at - now - RETRY_BURST * RETRY_SPACING
 
     def next_wakeup(self) -> int | None:
+        """In how many milliseconds the first wake-up comes."""
         key = self._later.first()
         return self._later.rank(key)[0] - self._clock.steady() if key else None

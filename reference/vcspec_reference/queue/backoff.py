@@ -7,25 +7,28 @@ from vcspec_reference.ranked import Ranked
 
 
 def doubling(initial: int, maximum: int, failures: int) -> int:
-    """QUEUE-BACKOFF-DOUBLES, QUEUE-BACKOFF-BOUNDED"""
+    """The delay doubles with each failure after the first, up to the maximum.
+    (QUEUE-BACKOFF-DOUBLES, QUEUE-BACKOFF-BOUNDED)"""
     return min(initial << (failures - 1), maximum)
 
 
 class BackoffQueue:
     def __init__(self, config: QueueConfig) -> None:
+        """With windows, flushes fall on whole seconds of the clock. (QUEUE-WINDOW-ALIGNED)"""
         self._config = config
         self._clock: Clock = config.clock
-        # QUEUE-WINDOW-ALIGNED: with windows, flushes fall on whole seconds of the clock.
         self._flush_origin = 0 if config.early_pop else self._clock.now()
         self.pods: Ranked[QueuedPod] = Ranked()  # by the flush that lets them out
         self.early: Ranked[QueuedPod] = Ranked()  # those that Pop may take before that
 
     def _window(self, moment: int) -> int:
-        """QUEUE-WINDOW-FLUSH, QUEUE-WINDOW-OFF"""
+        """With early pop, all the moments of a second count as one. (QUEUE-WINDOW-FLUSH,
+        QUEUE-WINDOW-OFF)"""
         return whole_second(moment) if self._config.early_pop else moment
 
     def _end(self, queued: QueuedPod) -> int:
-        """QUEUE-BACKOFF-COUNTS, QUEUE-BACKOFF-OFF: 0 for a pod that owes no backoff."""
+        """Backoff follows the errors in a row, or else all rejections, and ends at 0 for a pod that
+        owes none. (QUEUE-BACKOFF-COUNTS, QUEUE-BACKOFF-OFF)"""
         failures = queued.errors or queued.rejections
         if not failures or not self._config.max_backoff:
             return 0
@@ -33,10 +36,14 @@ class BackoffQueue:
         return self._window(queued.queued_at + delay)
 
     def is_backing_off(self, queued: QueuedPod) -> bool:
+        """A pod backs off until the window in which its backoff ends is over.
+        (QUEUE-WINDOW-FLUSH)"""
         return self._end(queued) >= self._window(self._clock.now())
 
     def put(self, queued: QueuedPod) -> None:
-        """QUEUE-EARLY-POP, QUEUE-EARLY-POP-ERRORS, QUEUE-WINDOW-ORDER"""
+        """A pod waits for the first flush after its backoff, and Pop may take a rejected one
+        sooner, by window and then by rank. (QUEUE-EARLY-POP, QUEUE-EARLY-POP-ERRORS,
+        QUEUE-WINDOW-ORDER)"""
         key, end = queued.pod.key, self._end(queued)
         flush = next_tick(self._flush_origin, SECOND, max(end, self._clock.now()))
         self.pods.put(key, queued, (flush,))
@@ -44,14 +51,17 @@ class BackoffQueue:
             self.early.put(key, queued, (end, *order(queued, self._config.by_urgency)))
 
     def remove(self, key: str) -> None:
+        """Neither a flush nor Pop will find the pod."""
         self.pods.remove(key)
         self.early.remove(key)
 
     def next_flush(self) -> int | None:
+        """The time of the first flush that will let a pod out."""
         first = self.pods.first()
         return self.pods.rank(first.pod.key)[0] if first else None
 
     def flush(self) -> list[QueuedPod]:
+        """Every pod whose flush has come is let out, and no other. (QUEUE-WINDOW-FLUSH)"""
         done = []
         now = self._clock.now()
         while (first := self.pods.first()) and self.pods.rank(first.pod.key)[0] <= now:

@@ -24,4 +24,5 @@ class QueueConfig:
 
     @property
     def by_urgency(self) -> bool:
+        """Urgency orders pods only where the version says so. (QUEUE-ORDER-URGENCY)"""
         return Trait.URGENCY_ORDER in self.traits

@@ -20,10 +20,11 @@ class Event:
 
     @property
     def wildcard(self) -> bool:
+        """A wildcard is an event of every resource."""
         return self.resource == ANY
 
     def matches(self, registered: str) -> bool:
-        """QUEUE-EVENT-MATCH: a broad registration covers a narrow event, never the reverse."""
+        """A broad registration covers a narrow event, never the reverse. (QUEUE-EVENT-MATCH)"""
         resource, action = registered.split("/")
         return (
             resource in (ANY, self.resource)
@@ -33,6 +34,13 @@ class Event:
             or (action == "Update" and self.action.startswith("Update"))
         )
 
+    def matches_any(self, registered: Mapping[str, str]) -> bool:
+        """A plugin wants an event if any of its registrations covers it."""
+        return any(map(self.matches, registered))
+
+
+WILDCARD = Event(ANY, ANY)
+
 
 class Wake(IntEnum):
     NO = 0
@@ -40,12 +48,10 @@ class Wake(IntEnum):
     AT_ONCE = 2
 
 
-def registered_for(event: Event, hints: Hints, plugin: str) -> bool:
-    return any(map(event.matches, hints[plugin]))
-
-
 def wake_for(queued: QueuedPod, event: Event, hints: Hints) -> Wake:
-    """QUEUE-HINT-OWN, QUEUE-HINT-ERROR, QUEUE-HINT-PENDING, QUEUE-WILDCARD"""
+    """A wildcard wakes a pod, and so does a hint of its own rejectors that does not skip: at once
+    if that rejector is pending. (QUEUE-WILDCARD, QUEUE-HINT-OWN, QUEUE-HINT-ERROR,
+    QUEUE-HINT-PENDING)"""
     if event.wildcard:
         return Wake.AFTER_BACKOFF if event.about in (None, queued.pod.uid) else Wake.NO
     in_favour = {
@@ -61,7 +67,8 @@ def wake_for(queued: QueuedPod, event: Event, hints: Hints) -> Wake:
 
 
 def update_events(old: Pod, new: Pod) -> list[Event]:
-    """One event for each kind of change that plugins can ask for, or else a general one."""
+    """An update is one event for each kind of change that plugins can ask for, or else a general
+    one. (QUEUE-UPDATE-PARKED)"""
     actions = []
     if old.labels != new.labels:
         actions.append("UpdatePodLabel")
@@ -71,7 +78,8 @@ def update_events(old: Pod, new: Pod) -> list[Event]:
 
 
 def cares_about(queued: QueuedPod, assigned: Pod) -> bool:
-    """QUEUE-ASSIGNED-POD: whether placing `assigned` could make room for this pod."""
+    """A pod cares about one of its namespace that it must run near, or spread from.
+    (QUEUE-ASSIGNED-POD)"""
     if queued.pod.namespace != assigned.namespace:
         return False
     wanted = queued.pod.affinity.items()

@@ -25,7 +25,7 @@ class Pod:
 
     @property
     def key(self) -> str:
-        """QUEUE-IDENTITY"""
+        """Queued pods are told apart by namespace and name. (QUEUE-IDENTITY)"""
         return f"{self.namespace}/{self.name}"
 
 
@@ -44,20 +44,23 @@ class QueuedPod:
 
     @property
     def all_rejectors(self) -> frozenset[str]:
+        """A pending plugin is a rejector too."""
         return self.rejectors | self.pending
 
     def clear_rejectors(self) -> None:
+        """The pod is left with no rejector of either kind. (QUEUE-POP-REJECTORS)"""
         self.rejectors = self.pending = frozenset()
 
 
 def urgency(pod: Pod) -> int:
-    """QUEUE-ORDER-URGENCY: the annotation as a 64-bit integer, or 0."""
+    """The annotation counts as a 64-bit integer, or else as 0. (QUEUE-ORDER-URGENCY)"""
     if pod.urgency and re.fullmatch(r"[+-]?[0-9]+", pod.urgency) and int(pod.urgency) in _INT64:
         return int(pod.urgency)
     return 0
 
 
 def order(queued: QueuedPod, by_urgency: bool) -> Rank:
-    """QUEUE-ORDER, QUEUE-ORDER-TIES: lowest first."""
+    """The lowest rank goes first: the most urgent if that counts, then the highest priority, then
+    the longest queued. (QUEUE-ORDER, QUEUE-ORDER-URGENCY)"""
     upstream = (-queued.pod.priority, queued.queued_at)
     return (-urgency(queued.pod), *upstream) if by_urgency else upstream

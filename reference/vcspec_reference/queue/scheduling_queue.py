@@ -1,19 +1,18 @@
 """The scheduling queue: activeQ, backoffQ, unschedulablePods, and the pods in flight."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from vcspec_reference.clock import SECOND, next_tick
+from vcspec_reference.overrides import Overridable
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.backoff import BackoffQueue
 from vcspec_reference.queue.config import QueueConfig
 from vcspec_reference.queue.events import (
-    ANY,
+    WILDCARD,
     Event,
     Wake,
     cares_about,
-    registered_for,
     update_events,
     wake_for,
 )
@@ -33,10 +32,12 @@ class Places:
     in_flight: Iterable[str] = ()
 
 
-class SchedulingQueue:
+class SchedulingQueue(Overridable):
     """Nothing blocks or runs by itself: call `tick` once time has moved, by `next_tick` at most."""
 
     def __init__(self, config: QueueConfig) -> None:
+        """A new queue is empty, and counts its sweeps from now."""
+        self._apply_overrides(config.traits)
         self.config = config
         self.cycle = 0
         self._clock = config.clock
@@ -47,63 +48,75 @@ class SchedulingQueue:
         self._last_event_cycle = -1  # upstream's moveRequestCycle
         self._started = self._swept = self._clock.now()
         self._closed = False
-        self._miscounted = 0
 
     # Pods arrive, change and leave.
 
     def add(self, pod: Pod) -> None:
-        """QUEUE-ADD, QUEUE-ONE-PLACE"""
+        """A new pod goes to activeQ with no history, in place of any older entry of its name.
+        (QUEUE-ADD)"""
         self._to_active(QueuedPod(pod, self._clock.now()))
-        if Trait.ADD_COPIES_BACKOFF_POD in self.config.traits:
-            return
-        if pod.key not in self._parked:
-            self._backoff.remove(pod.key)
-        elif pod.key in self._active or pod.key in self._backoff.pods:
-            del self._parked[pod.key]  # a refused Add leaves a pod that is on its way alone
+        self._keep_one_entry(pod.key)
+
+    def _keep_one_entry(self, key: str) -> None:
+        """An Add replaces an entry in backoffQ, but one that a gate refused leaves a pod that is on
+        its way alone. (QUEUE-ONE-PLACE)"""
+        if key not in self._parked:
+            self._backoff.remove(key)
+        elif key in self._active or key in self._backoff.pods:
+            del self._parked[key]
 
     def update(self, old: Pod, new: Pod) -> None:
-        """QUEUE-UPDATE-QUEUED, QUEUE-UPDATE-IN-FLIGHT, QUEUE-UPDATE-UNKNOWN"""
-        tracked = self.config.hints_on or Trait.UPDATE_COPIES_POPPED_POD not in self.config.traits
-        by_name = Trait.UPDATE_MATCHES_UID not in self.config.traits
-        if tracked and new.uid in self._in_flight:
+        """An update of a pod in flight queues nothing, and is an event for every pod in flight.
+        (QUEUE-UPDATE-IN-FLIGHT)"""
+        if new.uid in self._in_flight:
             for events in self._in_flight.values():
                 events += update_events(old, new)
-        elif (queued := self.get(new.key)) and (by_name or queued.pod.uid == new.uid):
-            queued.pod = new
-            if new.key in self._active:
-                self._rank_active(queued)
-            elif new.key in self._backoff.pods:
-                self._backoff.put(queued)
-            else:
-                with self._regating(queued):
-                    self._update_parked(queued, old)
         else:
+            self._update_queued(old, new)
+
+    def _update_queued(self, old: Pod, new: Pod) -> None:
+        """A queued pod gets the new content and keeps its history, and an unknown pod is added.
+        (QUEUE-UPDATE-QUEUED, QUEUE-UPDATE-UNKNOWN)"""
+        queued = self.get(new.key)
+        by_uid = Trait.UPDATE_MATCHES_UID in self.config.traits
+        if queued is None or (by_uid and queued.pod.uid != new.uid):
             self.add(new)
+            return
+        queued.pod = new
+        if new.key in self._active:
+            self._rank_active(queued)
+        elif new.key in self._backoff.pods:
+            self._backoff.put(queued)
+        else:
+            self._update_parked(queued, old)
 
     def _update_parked(self, queued: QueuedPod, old: Pod) -> None:
-        """QUEUE-UPDATE-PARKED, QUEUE-HINTS-OFF-UPDATE"""
-        if not self.config.hints_on:
-            if old != queued.pod:
-                self._wake(queued, Wake.AFTER_BACKOFF)
-            return
-        copies = Trait.UPDATE_COPIES_PARKED_POD in self.config.traits and not self.config.early_pop
-        key = queued.pod.key
-        for event in update_events(old, queued.pod):
-            wake = wake_for(queued, event, self.config.hints)
-            if key in self._parked or (copies and key not in self._active):
-                self._wake(queued, wake)
+        """Each kind of change is an event for this pod alone; with hints off, any change wakes it.
+        (QUEUE-UPDATE-PARKED, QUEUE-HINTS-OFF-UPDATE)"""
+        if self.config.hints_on:
+            for event in update_events(old, queued.pod):
+                if self._still_parked(queued.pod.key):
+                    self._wake(queued, wake_for(queued, event, self.config.hints))
+        elif old != queued.pod:
+            self._wake(queued, Wake.AFTER_BACKOFF)
+
+    def _still_parked(self, key: str) -> bool:
+        """Once one change of an update has woken a pod, the others are ignored.
+        (QUEUE-ONE-PLACE)"""
+        return key in self._parked
 
     def delete(self, pod: Pod) -> None:
-        """QUEUE-DELETE"""
+        """The pod of that name leaves whichever place holds it, but stays in flight.
+        (QUEUE-DELETE)"""
         self._active.remove(pod.key)
         self._backoff.remove(pod.key)
         self._parked.pop(pod.key, None)
 
     def activate(self, pod: Pod) -> None:
-        """QUEUE-ACTIVATE, QUEUE-ACTIVATE-BACKOFF, QUEUE-ACTIVATE-IN-FLIGHT"""
+        """A waiting pod goes to activeQ without backoff, and one in flight will not be parked on
+        its return. (QUEUE-ACTIVATE, QUEUE-ACTIVATE-BACKOFF, QUEUE-ACTIVATE-IN-FLIGHT)"""
         if queued := self._parked.get(pod.key):
-            with self._regating(queued):
-                self._to_active(queued)
+            self._to_active(queued)
         elif queued := self._backoff.pods.get(pod.key):
             self._backoff.remove(pod.key)
             asked = self.config.early_pop and Trait.ACTIVATE_ASKS_GATES not in self.config.traits
@@ -111,15 +124,14 @@ class SchedulingQueue:
         if queued is None or queued.gated_by:
             self._last_event_cycle = self.cycle
             if pod.uid in self._in_flight:
-                self._in_flight[pod.uid].append(Event(ANY, ANY))
+                self._in_flight[pod.uid].append(WILDCARD)
 
     # A scheduling attempt.
 
     def pop(self) -> QueuedPod | None:
-        """QUEUE-POP, QUEUE-POP-BLOCKS, QUEUE-POP-ONCE, QUEUE-POP-REJECTORS
-
-        None is where the real Pop blocks or, once closed, returns nothing.
-        """
+        """The first pod that is not in flight already goes into flight; None is where the real Pop
+        blocks or, once closed, returns nothing. (QUEUE-POP, QUEUE-POP-BLOCKS, QUEUE-POP-ONCE,
+        QUEUE-POP-REJECTORS)"""
         while queued := self._take_first():
             if self.config.hints_on and queued.pod.uid in self._in_flight:
                 continue
@@ -133,21 +145,24 @@ class SchedulingQueue:
         return None
 
     def _take_first(self) -> QueuedPod | None:
+        """A pod is taken from backoffQ only when activeQ is empty. (QUEUE-EARLY-POP)"""
         source = self._active or self._backoff.early
         if first := self._first_of(source):
             (self._active if source is self._active else self._backoff).remove(first.pod.key)
         return first
 
     def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
-        """QUEUE-ORDER-TIES: in a full tie, any of the pods will do."""
+        """In a full tie, any of the pods will do. (QUEUE-ORDER-TIES)"""
         return source.first()
 
     def done(self, uid: str) -> None:
-        """QUEUE-DONE"""
+        """The flight of that one pod ends, and nothing is queued. (QUEUE-DONE)"""
         self._in_flight.pop(uid, None)
 
     def fail(self, queued: QueuedPod) -> bool:
-        """QUEUE-FAIL-REFUSED, QUEUE-BACKOFF-COUNTS: AddUnschedulableIfNotPresent."""
+        """AddUnschedulableIfNotPresent ends the flight and, unless the name is queued already,
+        counts the failure and queues the pod. (QUEUE-FAIL-REFUSED, QUEUE-BACKOFF-COUNTS,
+        QUEUE-HINTS-OFF-CYCLE)"""
         events = self._in_flight.pop(queued.pod.uid, None)
         if self.get(queued.pod.key):
             return False
@@ -160,46 +175,51 @@ class SchedulingQueue:
         if self.config.hints_on:
             self._wake(queued, self._wake_on_return(queued, events))
         elif not queued.all_rejectors or self._last_event_cycle >= queued.cycle:
-            self._to_backoff(queued)  # QUEUE-HINTS-OFF-CYCLE
+            self._to_backoff(queued)
         else:
             self._wake(queued, Wake.NO)
         return True
 
     def _wake_on_return(self, queued: QueuedPod, events: list[Event] | None) -> Wake:
-        """QUEUE-FAIL-PARKS, QUEUE-FAIL-ERROR, QUEUE-IN-FLIGHT-EVENTS, QUEUE-FAIL-AFTER-DONE"""
+        """A rejected pod is parked unless an event of its flight wakes it; after an error or Done
+        it only backs off. (QUEUE-FAIL-PARKS, QUEUE-FAIL-ERROR, QUEUE-IN-FLIGHT-EVENTS,
+        QUEUE-FAIL-AFTER-DONE)"""
         if not queued.all_rejectors or events is None:
             return Wake.AFTER_BACKOFF
         return max((wake_for(queued, e, self.config.hints) for e in events), default=Wake.NO)
 
     def patch_status(self, pod: Pod) -> None:
-        """QUEUE-PATCH-STATUS"""
+        """The patch goes to the API dispatcher, and no pod moves. (QUEUE-PATCH-STATUS)"""
         self.config.send_patch(pod)
 
     def close(self) -> None:
-        """QUEUE-CLOSE"""
+        """Every flight ends, and the flush and the sweep stop. (QUEUE-CLOSE)"""
         self._closed = True
         self._in_flight.clear()
 
     # The cluster changes.
 
     def event(self, event: Event, pre_check: Callable[[Pod], bool] = lambda pod: True) -> None:
-        """QUEUE-PRECHECK: MoveAllToActiveOrBackoffQueue."""
+        """MoveAllToActiveOrBackoffQueue offers an event to the parked pods that pass its check.
+        (QUEUE-PRECHECK, QUEUE-GATE-WILDCARD)"""
         ask_gates = event.wildcard and Trait.WILDCARD_ASKS_GATES in self.config.traits
         self._offer(event, [q for q in self._parked.values() if pre_check(q.pod)], ask_gates)
 
     def assigned_pod(self, pod: Pod, action: str) -> None:
-        """QUEUE-ASSIGNED-POD, QUEUE-ASSIGNED-SCALE-DOWN: AssignedPodAdded and -Updated."""
+        """AssignedPodAdded and -Updated concern the parked pods that care about that pod, or all if
+        it scales down. (QUEUE-ASSIGNED-POD, QUEUE-ASSIGNED-SCALE-DOWN)"""
         frees_room = action == "UpdatePodScaleDown"
         concerned = [q for q in self._parked.values() if frees_room or cares_about(q, pod)]
-        self._offer(Event("AssignedPod", action), concerned, ask_gates=False)
+        self._offer(Event("AssignedPod", action), concerned)
 
-    def _offer(self, event: Event, candidates: list[QueuedPod], ask_gates: bool) -> None:
-        """QUEUE-GATE-EVENT, QUEUE-GATE-WILDCARD, QUEUE-IN-FLIGHT-EVENTS"""
+    def _offer(self, event: Event, candidates: list[QueuedPod], ask_gates: bool = False) -> None:
+        """An event that any plugin wants is kept for the pods in flight, and put to each candidate;
+        to a gated one only if its gate wants it. (QUEUE-IN-FLIGHT-EVENTS, QUEUE-GATE-EVENT)"""
         hints = self.config.hints
-        if not event.wildcard and not any(registered_for(event, hints, name) for name in hints):
+        if not event.wildcard and not any(map(event.matches_any, hints.values())):
             return
         for queued in candidates:
-            if not queued.gated_by or ask_gates or registered_for(event, hints, queued.gated_by):
+            if not queued.gated_by or ask_gates or event.matches_any(hints[queued.gated_by]):
                 self._wake(queued, wake_for(queued, event, hints))
         self._last_event_cycle = self.cycle
         for events in self._in_flight.values():
@@ -217,34 +237,34 @@ class SchedulingQueue:
         return min((when - self._clock.now() for when in due if when is not None), default=None)
 
     def tick(self) -> None:
-        """QUEUE-WINDOW-FLUSH"""
+        """Pods whose backoff is over go to activeQ, and every 30 s overdue pods are swept.
+        (QUEUE-WINDOW-FLUSH, QUEUE-SWEEP)"""
         if self._closed:
             return
         for queued in self._backoff.flush():
             self._to_active(queued, already_asked=self.config.early_pop)
         now = self._clock.now()
         if next_tick(self._started, SWEEP_PERIOD, self._swept) <= now:
-            self._sweep(now - (now - self._started) % SWEEP_PERIOD)
+            beat = now - (now - self._started) % SWEEP_PERIOD
+            if overdue := [q for q in self._parked.values() if self._is_overdue(q, beat)]:
+                self._sweep(overdue, beat)
             self._swept = now
 
-    def _sweep(self, now: int) -> None:
-        """QUEUE-SWEEP, QUEUE-GATE-SWEEP"""
-        overdue = [
-            queued
-            for queued in self._parked.values()
-            if now - max(queued.queued_at, queued.swept_at) > self.config.max_parked
-        ]
-        ask_gates = Trait.SWEEP_SKIPS_GATED not in self.config.traits
-        if ask_gates:
-            for queued in overdue:
-                queued.swept_at = now
-        if overdue:
-            self._offer(Event(ANY, ANY), overdue, ask_gates)
+    def _is_overdue(self, queued: QueuedPod, now: int) -> bool:
+        """A pod is overdue once in each parking limit. (QUEUE-SWEEP, QUEUE-GATE-SWEEP)"""
+        return now - max(queued.queued_at, queued.swept_at) > self.config.max_parked
+
+    def _sweep(self, overdue: list[QueuedPod], now: int) -> None:
+        """Overdue pods are woken, and the gated ones asked about again. (QUEUE-GATE-SWEEP)"""
+        for queued in overdue:
+            queued.swept_at = now
+        self._offer(WILDCARD, overdue, ask_gates=True)
 
     # Moves between places.
 
     def _wake(self, queued: QueuedPod, wake: Wake) -> None:
-        """QUEUE-WAKE-BACKOFF"""
+        """A woken pod serves what is left of its backoff, and any other is parked.
+        (QUEUE-WAKE-BACKOFF)"""
         if wake is Wake.NO:
             self._parked[queued.pod.key] = queued
         elif wake is Wake.AFTER_BACKOFF and self._backoff.is_backing_off(queued):
@@ -253,21 +273,24 @@ class SchedulingQueue:
             self._to_active(queued)
 
     def _to_active(self, queued: QueuedPod, already_asked: bool = False) -> None:
+        """No pod enters activeQ without having passed the gates. (QUEUE-GATE)"""
         if already_asked or self._passes_gates(queued):
             self._parked.pop(queued.pod.key, None)
             self._rank_active(queued)
 
     def _rank_active(self, queued: QueuedPod) -> None:
+        """A pod stands in activeQ where its present content puts it. (QUEUE-ORDER)"""
         self._active.put(queued.pod.key, queued, order(queued, self.config.by_urgency))
 
     def _to_backoff(self, queued: QueuedPod) -> None:
-        """QUEUE-GATE-MOMENT: gates are asked before the first place that Pop takes from."""
+        """Gates are asked before the first place that Pop takes from. (QUEUE-GATE-MOMENT)"""
         if not self.config.early_pop or self._passes_gates(queued):
             self._parked.pop(queued.pod.key, None)
             self._backoff.put(queued)
 
     def _passes_gates(self, queued: QueuedPod) -> bool:
-        """QUEUE-GATE: asks the plugin that last refused first, and parks the pod if any refuses."""
+        """A pod that any plugin refuses is parked as gated, and that plugin is asked first next
+        time. (QUEUE-GATE)"""
         plugins = sorted(self.config.hints, key=lambda plugin: plugin != queued.gated_by)
         refuser = next((name for name in plugins if not self.config.admits(name, queued.pod)), None)
         queued.gated_by = refuser
@@ -276,22 +299,16 @@ class SchedulingQueue:
             self._parked[queued.pod.key] = queued
         return not refuser
 
-    @contextmanager
-    def _regating(self, parked: QueuedPod) -> Iterator[None]:
-        """Around the two calls that can gate a pod without taking it out of unschedulablePods."""
-        was_gated = parked.gated_by
-        yield
-        if Trait.GAUGES_DRIFT in self.config.traits and parked.gated_by and not was_gated:
-            self._miscounted += 1
-
     # Looking in.
 
     def get(self, key: str) -> QueuedPod | None:
-        """QUEUE-GET-POD"""
+        """A queued pod is found by its name, and one that is only in flight is not.
+        (QUEUE-GET-POD)"""
         return self._backoff.pods.get(key) or self._parked.get(key) or self._active.get(key)
 
     def places(self) -> Places:
-        """QUEUE-HINTS-OFF-FLIGHT"""
+        """Every pod is listed in its place, but none as in flight with hints off.
+        (QUEUE-HINTS-OFF-FLIGHT)"""
         return Places(
             [queued.pod.uid for queued in self._active.values()],
             [queued.pod.uid for queued in self._backoff.pods.values()],
@@ -300,11 +317,15 @@ class SchedulingQueue:
         )
 
     def gauges(self) -> dict[str, int]:
-        """QUEUE-GAUGES"""
-        gated = sum(1 for queued in self._parked.values() if queued.gated_by) - self._miscounted
+        """Each queued pod is counted in exactly one gauge. (QUEUE-GAUGES)"""
+        gated = self._count_gated()
         return {
             "active": len(self._active),
             "backoff": len(self._backoff.pods),
             "unschedulable": len(self._parked) - gated,
             "gated": gated,
         }
+
+    def _count_gated(self) -> int:
+        """A parked pod counts as gated for as long as a plugin gates it. (QUEUE-GAUGES)"""
+        return sum(1 for queued in self._parked.values() if queued.gated_by)

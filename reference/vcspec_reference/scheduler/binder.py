@@ -1,53 +1,31 @@
 """Nodes, and the binder that keeps workers with old snapshots from overfilling them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+# The nodes that had room in a worker's snapshot, each with its generation then.
+Candidates = dict[str, int]
 
-@dataclass
+
+@dataclass(eq=False)
 class Node:
     free: int
     pods: dict[str, int] = field(default_factory=dict)  # UID -> cpu, bound or about to be
     generation: int = 0  # how many binds it has been given
-    seen_free: int | None = None  # as snapshots show it, until the cache announces a change
 
     def reserve(self, uid: str, cpu: int) -> None:
-        self.release(uid, announce=True)
+        """A pod holds its room once, from the moment that it is given the node."""
+        self.generation += 1
+        self.free -= cpu - self.pods.get(uid, 0)
         self.pods[uid] = cpu
-        self.free -= cpu
-
-    def release(self, uid: str, announce: bool) -> None:
-        self.free += self.pods.pop(uid, 0)
-        if announce:
-            self.seen_free = None
-
-    def snapshot(self) -> int:
-        if self.seen_free is None:
-            self.seen_free = self.free
-        return self.seen_free
 
 
-@dataclass(frozen=True)
-class Candidate:
-    """A node as a worker's snapshot showed it."""
-
-    name: str
-    generation: int
-
-
-def candidates(nodes: dict[str, Node], cpu: int) -> list[Candidate]:
-    """SCHED-BIND: the nodes with room. Which of them is best is not specified."""
-    return [Candidate(name, n.generation) for name, n in nodes.items() if n.snapshot() >= cpu]
-
-
-def claim(nodes: dict[str, Node], choices: Iterable[Candidate], uid: str, cpu: int) -> str | None:
-    """SCHED-CONFLICT, SCHED-NO-OVERCOMMIT: the first choice with no bind since the snapshot."""
-    for choice in choices:
-        node = nodes.get(choice.name)
-        if node is None:
+def claim(nodes: dict[str, Node], choices: Candidates, uid: str, cpu: int) -> str | None:
+    """The pod gets the first choice that has had no bind since the snapshot, unless one before it
+    is gone. (SCHED-CONFLICT, SCHED-NO-OVERCOMMIT)"""
+    for name, generation in choices.items():
+        if name not in nodes:
             return None
-        if node.generation == choice.generation:
-            node.generation += 1
-            node.reserve(uid, cpu)
-            return choice.name
+        if nodes[name].generation == generation:
+            nodes[name].reserve(uid, cpu)
+            return name
     return None

@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 
 from vcspec_reference.calls import Faults, Reply, Task, resume, wait_for
 from vcspec_reference.clock import Clock
+from vcspec_reference.overrides import Overridable
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.config import QueueConfig
 from vcspec_reference.queue.events import Event
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.queue.scheduling_queue import SchedulingQueue
-from vcspec_reference.scheduler.binder import Node, candidates, claim
+from vcspec_reference.scheduler.binder import Candidates, Node, claim
 
 URGENT = "100"
 FIT = "Fit"
+UNSCHEDULABLE = "Unschedulable"
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Submitted:
     """A pod as the API server has it."""
 
@@ -26,26 +28,27 @@ class Submitted:
     condition: str | None  # why PodScheduled is False
     message: str = ""  # of that condition
     node: str | None = None
-    looks_bound: bool = False  # the binder has written a node into the informer's copy
 
 
-class Scheduler:
+class Scheduler(Overridable):
     """The owner reports the cluster's changes, and calls `tick` then and after `next_tick`."""
 
+    _hint_plugin = FIT
+
     def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int) -> None:
+        """The queue's order alone decides who is tried, a waiting pod reserves nothing, and every
+        event wakes a rejected pod. (SCHED-PRIORITY, SCHED-NO-NOMINATION, SCHED-WAKE)"""
+        self._apply_overrides(traits)
         self.pods: dict[str, Submitted] = {}
         self.nodes: dict[str, Node] = {}
         self.faults = Faults()
         self.attempts: Counter[str] = Counter()
         self.binds: Counter[str] = Counter()
-        self.named_rejector: set[str] = set()  # pods that get one even from a scheduler naming none
-        self._traits = traits
+        self.named_rejector: set[str] = set()  # the pods for which the owner asks for a rejector
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
-        # SCHED-WAKE: one wildcard hint, which always answers Queue.
-        hints = {"" if Trait.HINT_HAS_NO_PLUGIN in traits else FIT: {"*/*": "queue"}}
-        # SCHED-PRIORITY, SCHED-NO-NOMINATION: order decides; a waiting pod reserves nothing.
+        hints = {self._hint_plugin: {"*/*": "queue"}}
         self.queue = SchedulingQueue(
             QueueConfig(clock=clock, traits=traits | {Trait.URGENCY_ORDER}, hints=hints)
         )
@@ -53,77 +56,85 @@ class Scheduler:
     # The cluster changes.
 
     def add_node(self, name: str, cpu: int) -> None:
+        """A new node is empty, and wakes the parked pods. (SCHED-WAKE)"""
         self.nodes[name] = Node(cpu)
         self.queue.event(Event("Node", "Add"))
 
     def remove_node(self, name: str) -> None:
+        """A node that goes is no longer a candidate, and is an event like any other."""
         del self.nodes[name]
         self.queue.event(Event("Node", "Delete"))
 
     def submit(self, pod: Pod, cpu: int, gated: bool) -> None:
-        """SCHED-URGENCY-INTERNAL"""
-        if Trait.SUBMITTED_URGENCY_COUNTS not in self._traits:
-            pod = replace(pod, urgency=None)
+        """A new pod is queued, unless it has a scheduling gate. (SCHED-GATES)"""
+        pod = self._without_urgency(pod)
         self.pods[pod.uid] = Submitted(pod, cpu, gated, "SchedulingGated" if gated else None)
         if self._schedulable(pod.uid):
             self.queue.add(pod)
 
     def edit(self, pod: Pod, ungate: bool) -> None:
-        """SCHED-URGENCY-KEPT, SCHED-BIND-ONCE"""
+        """An edit reaches the queue only while the pod is waiting for a node. (SCHED-BIND-ONCE)"""
         submitted = self.pods[pod.uid]
         old, submitted.pod = submitted.pod, pod
         submitted.gated &= not ungate
-        if submitted.node:
-            self._announce_nodes()
-        in_bind = any(pod.uid in node.pods for node in self.nodes.values())
-        if in_bind and Trait.UPDATE_IN_BIND_REQUEUES not in self._traits:
-            return
-        queued = self.queue.get(pod.key)
-        if queued and Trait.UPDATE_DROPS_URGENCY not in self._traits:
-            pod = replace(pod, urgency=queued.pod.urgency)
-        if self._schedulable(pod.uid) and not self._taken_for_new(submitted):
-            self.queue.update(old, pod)
+        if self._schedulable(pod.uid) and not self._holds_room(pod.uid):
+            self._on_edited(old, submitted)
 
     def remove(self, uid: str) -> None:
-        """A bind that is under way keeps its room until it is answered."""
+        """A bound pod gives up its room; a bind that is under way keeps it until it is answered."""
         submitted = self.pods.pop(uid)
         if submitted.node:
-            self._release(uid, announce=True)
+            self._release(uid)
         else:
             self.queue.delete(submitted.pod)
 
-    def _taken_for_new(self, updated: Submitted) -> bool:
-        """An update that seems to take a pod's node away is handled as the arrival of a pod."""
-        looked_bound, updated.looks_bound = updated.looks_bound, False
-        if looked_bound:
-            self.queue.add(updated.pod)
-        return looked_bound
+    def _without_urgency(self, pod: Pod) -> Pod:
+        """Only the scheduler can make a pod urgent. (SCHED-URGENCY-INTERNAL)"""
+        return replace(pod, urgency=None)
 
     def _schedulable(self, uid: str) -> bool:
-        """SCHED-GATES"""
-        submitted = self.pods.get(uid)
-        if submitted is None or submitted.node:
-            return False
-        return not submitted.gated or Trait.BINDS_GATED_PODS in self._traits
+        """Only a pod that exists, unbound and with no scheduling gate, is tried. (SCHED-GATES)"""
+        return uid in self.pods and not self.pods[uid].node and not self.pods[uid].gated
 
-    def _release(self, uid: str, announce: bool) -> None:
+    def _holds_room(self, uid: str) -> bool:
+        """A pod holds room from the start of its bind. (SCHED-BIND-ONCE)"""
+        return any(uid in node.pods for node in self.nodes.values())
+
+    def _release(self, uid: str) -> None:
+        """Room that is given up wakes the parked pods. (SCHED-WAKE)"""
         for node in self.nodes.values():
             if uid in node.pods:
-                node.release(uid, announce)
+                node.free += node.pods.pop(uid)
                 self.queue.event(Event("AssignedPod", "Delete"))
 
-    def _announce_nodes(self) -> None:
-        """News of a pod on a node also brings a stale snapshot up to date."""
-        for node in self.nodes.values():
-            node.seen_free = None
+    # The watch brings news of a pod.
+
+    def _on_edited(self, old: Pod, submitted: Submitted) -> None:
+        """The queue gets the pod's new version."""
+        self.queue.update(old, self._with_queued_urgency(submitted.pod))
+
+    def _with_queued_urgency(self, pod: Pod) -> Pod:
+        """A new version of a queued pod is as urgent as the old. (SCHED-URGENCY-KEPT)"""
+        queued = self.queue.get(pod.key)
+        return replace(pod, urgency=queued.pod.urgency) if queued else pod
+
+    def _on_marked(self, submitted: Submitted) -> None:
+        """A new condition moves no pod, and leaves the API server's copy in the queue."""
+        if queued := self.queue.get(submitted.pod.key):
+            queued.pod = submitted.pod
+
+    def _on_bound(self, submitted: Submitted) -> None:
+        """A bound pod is not in the queue."""
+        self.queue.delete(submitted.pod)
 
     # Workers.
 
     def next_tick(self) -> int | None:
+        """In how many milliseconds `tick` next has work to do, if nothing else happens."""
         return self.queue.next_tick()
 
     def tick(self) -> None:
-        """SCHED-WORKERS"""
+        """Each free worker takes a pod, and a slow one holds up no other. (SCHED-WORKERS)"""
         self.queue.tick()
         self._workers = resume(self._workers)
         while True:
@@ -136,82 +147,91 @@ class Scheduler:
                 return
 
     def _work(self, queued: QueuedPod) -> Task:
-        """SCHED-NOT-STRANDED"""
+        """A worker tries its pod if it finds the pod and can take a snapshot, or else gives up."""
         uid, key = queued.pod.uid, queued.pod.key
         queued.clear_rejectors()
-        strands = Trait.WORKER_STRANDS_POD in self._traits
-        if self.faults.call("lookup", key).status != "ok" or not self._schedulable(uid):
-            if not strands:
-                self.queue.done(uid)
-        elif self.faults.call("snapshot", key).status != "ok":
-            if not strands:
-                self._return(queued)
-        else:
-            yield from self._attempt(queued, self.pods[uid])
+        found = self.faults.call("lookup", key).status == "ok" and self._schedulable(uid)
+        if found and self.faults.call("snapshot", key).status == "ok":
+            yield from self._attempt(queued, self.pods[uid].pod, self.pods[uid].cpu)
             yield from wait_for(self.faults.call("next", key))
+        else:
+            self._give_up(queued, retry=found)
 
-    def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
-        """SCHED-PARK"""
-        pod = submitted.pod
+    def _give_up(self, queued: QueuedPod, retry: bool) -> None:
+        """A pod that is given up does not stay in flight. (SCHED-NOT-STRANDED)"""
+        if retry:
+            self._return(queued)
+        else:
+            self.queue.done(queued.pod.uid)
+
+    def _attempt(self, queued: QueuedPod, pod: Pod, cpu: int) -> Task:
+        """A pod is bound to any node with room, rejected if there is none, or retried as urgent if
+        it loses them all. (SCHED-BIND, SCHED-PARK, SCHED-URGENT-RETRY)"""
         self.attempts[pod.uid] += 1
-        choices, considered = candidates(self.nodes, submitted.cpu), len(self.nodes)
+        choices = {name: n.generation for name, n in self.nodes.items() if self._room(n) >= cpu}
+        considered = len(self.nodes)
         yield from wait_for(self.faults.call("attempt", pod.key))
         if not choices:
-            if Trait.NEVER_PARKS not in self._traits or pod.uid in self.named_rejector:
-                queued.rejectors = frozenset({FIT})
-            self._return(queued)
-            if not submitted.gated:
-                self._mark(pod, "Unschedulable", f"none of {considered} nodes has room")
-            return
-        node = claim(self.nodes, choices, pod.uid, submitted.cpu)
-        self.queue.done(pod.uid)
-        chosen = node or choices[0].name not in self.nodes
-        if chosen and submitted.pod is pod and Trait.BINDER_EDITS_CACHED_POD in self._traits:
-            submitted.looks_bound = True
-        if node:
+            self._reject(queued)
+            self._mark(pod, UNSCHEDULABLE, f"none of {considered} nodes has room")
+        elif node := self._claim(pod, cpu, choices):
             self._binding.append(self._bind(queued, pod, node))
-        elif pod.uid in self.pods or Trait.RETRY_OVERWRITES_SUCCESSOR in self._traits:
-            self.queue.add(replace(pod, urgency=URGENT))  # SCHED-URGENT-RETRY, SCHED-RETRY-IDENTITY
+        elif self._deserves_retry(pod):
+            self.queue.add(replace(pod, urgency=URGENT))
+
+    def _room(self, node: Node) -> int:
+        """A snapshot shows all the room that a node has. (SCHED-BIND-REFUSED)"""
+        return node.free
+
+    def _reject(self, queued: QueuedPod) -> None:
+        """A pod that fits nowhere returns with a rejector, so that it is parked. (SCHED-PARK)"""
+        queued.rejectors = frozenset({FIT})
+        self._return(queued)
+
+    def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
+        """A pod's flight ends when the binder takes it over. (SCHED-DONE-BEFORE-BIND)"""
+        self.queue.done(pod.uid)
+        return claim(self.nodes, choices, pod.uid, cpu)
+
+    def _deserves_retry(self, pod: Pod) -> bool:
+        """A deleted pod is not retried, since its name may be another's. (SCHED-RETRY-IDENTITY)"""
+        return pod.uid in self.pods
 
     def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
-        """SCHED-DONE-BEFORE-BIND, SCHED-BIND-REFUSED"""
-        uid = pod.uid
-        self.binds[uid] += 1
-        reply = yield from wait_for(
-            self.faults.call("bind", pod.key, lambda: self._serve_bind(uid, node))
-        )
-        if reply.status != "ok":
-            self._release(uid, announce=Trait.REFUSED_BIND_HIDES_ROOM not in self._traits)
+        """A pod whose bind is refused gives up its room, and backs off. (SCHED-BIND-REFUSED)"""
+        self.binds[pod.uid] += 1
+        reply = self.faults.call("bind", pod.key, lambda: self._serve_bind(pod.uid, node))
+        if (yield from wait_for(reply)).status != "ok":
+            self._release(pod.uid)
             self._return(queued)
             self._mark(pod, "SchedulerError", f"bind to {node}: {reply.status}")
 
-    def _mark(self, pod: Pod, reason: str, message: str) -> None:
-        """Writes the condition, unless it stands already or `pod` is out of date."""
+    def _return(self, queued: QueuedPod) -> None:
+        """A pod returns in its newest version, and not once deleted. (SCHED-RETURN-LATEST)"""
+        if submitted := self.pods.get(queued.pod.uid):
+            queued.pod = submitted.pod
+            self.queue.fail(queued)
+        else:
+            self.queue.done(queued.pod.uid)
+
+    # The API server.
+
+    def _current(self, pod: Pod) -> Submitted | None:
+        """The stored pod, if `pod` is still its newest version."""
         submitted = self.pods.get(pod.uid)
-        if submitted is None or submitted.pod is not pod or submitted.message == message:
-            return
-        submitted.condition, submitted.message = reason, message
-        if not self._taken_for_new(submitted) and (queued := self.queue.get(pod.key)):
-            queued.pod = pod  # the watch brings the API server's copy, which is never urgent
+        return submitted if submitted and submitted.pod is pod else None
+
+    def _mark(self, pod: Pod, reason: str, message: str) -> None:
+        """A condition is written, unless it stands already or `pod` is out of date."""
+        if (submitted := self._current(pod)) and submitted.message != message:
+            submitted.condition, submitted.message = reason, message
+            self._on_marked(submitted)
 
     def _serve_bind(self, uid: str, node: str) -> Reply:
+        """A bind succeeds unless its pod is gone or has a scheduling gate."""
         submitted = self.pods.get(uid)
         if submitted is None or submitted.gated:
             return Reply("conflict")
         submitted.node, submitted.condition = node, None
-        if submitted.looks_bound:
-            self._announce_nodes()
-        else:
-            self.queue.delete(submitted.pod)
+        self._on_bound(submitted)
         return Reply("ok")
-
-    def _return(self, queued: QueuedPod) -> None:
-        """SCHED-RETURN-LATEST"""
-        uid = queued.pod.uid
-        if Trait.UPDATE_IN_FLIGHT_LOST in self._traits:
-            self.queue.fail(queued)
-        elif uid in self.pods:
-            queued.pod = self.pods[uid].pod
-            self.queue.fail(queued)
-        else:
-            self.queue.done(uid)

@@ -1,73 +1,66 @@
 fraction-truncated:
   breaks: ADMIT-TTL-INTEGER
   edits:
-    - in: Admission._ttl_refusals
+    - in: _ttl_refusals
       old: or ttl % 1
       new: ''
 whole-float-refused:
   breaks: ADMIT-TTL-INTEGER
   edits:
-    - in: Admission._ttl_refusals
+    - in: _ttl_refusals
       old: int | float
       new: int
 negative-ttl-accepted:
   breaks: ADMIT-TTL-MINIMUM
   reports: [volcano#167]
   edits:
-    - in: Admission._ttl_refusals
+    - in: _ttl_refusals
       old: ttl < 0
       new: 'False'
 zero-ttl-refused:
   breaks: ADMIT-TTL-MINIMUM
   edits:
-    - in: Admission._ttl_refusals
+    - in: _ttl_refusals
       old: ttl < 0
       new: ttl <= 0
 ttl-above-int32-accepted:
   breaks: ADMIT-TTL-INT32
   edits:
-    - in: Admission._ttl_refusals
-      old: ttl > MAX_TTL
+    - old: ttl > MAX_TTL
       new: 'False'
 default-overwrites-zero:
   breaks: ADMIT-DEFAULT-TTL
   edits:
-    - in: Admission.create
-      old: spec.get(TTL) is None
+    - old: spec.get(TTL) is None
       new: spec.get(TTL) is None or (self.default_ttl and not spec[TTL])
 replicas-frozen:
   breaks: ADMIT-EDITABLE
   edits:
-    - in: _frozen_part
-      old: "'replicas', "
-      new: ""
+    - old: '''replicas'', '
+      new: ''
 ttl-editable:
   breaks: ADMIT-FROZEN-SPEC
   edits:
-    - in: _frozen_part
-      old: "'priorityClassName'"
-      new: "'priorityClassName', TTL"
+    - old: '''priorityClassName'''
+      new: '''priorityClassName'', TTL'
 policy-lets-queue-change:
   breaks: ADMIT-POLICY-FROZEN
   edits:
-    - in: Admission.update
-      old: before.get('queue') != after.get('queue')
+    - old: before.get('queue') != after.get('queue')
       new: 'False'
 closed-queue-accepted:
   breaks: ADMIT-QUEUE
   edits:
-    - in: Admission._queue_refusals
-      old: self.queues[name].state != 'Open'
+    - old: self.queues[name].state != 'Open'
       new: 'False'
 parent-queue-accepted:
   breaks: ADMIT-QUEUE
   edits:
-    - in: Admission._queue_refusals
-      old: queue.parent == name
+    - old: queue.parent == name
       new: 'False'
 strict-validation-only-warns:
   breaks: ADMIT-STRICT-FIELDS
   edits:
-    - in: Admission.create
+    - in: create
       old: if strict
       new: if False

@@ -7,50 +7,45 @@ update-leaves-parked-copy:
 woken-pod-stays-parked:
   breaks: QUEUE-ONE-PLACE
   edits:
-    - in: SchedulingQueue._to_backoff
+    - in: _to_backoff
       old: self._parked.pop(queued.pod.key, None)
       new: pass
 namespace-ignored:
   breaks: QUEUE-IDENTITY
   edits:
-    - in: Pod.key
-      old: self.namespace
+    - old: self.namespace
       new: '"default"'
 flights-keyed-by-name:
   breaks: QUEUE-IDENTITY
   edits:
-    - in: SchedulingQueue.pop
-      old: queued.pod.uid in self._in_flight
+    - old: queued.pod.uid in self._in_flight
       new: queued.pod.name in self._in_flight
 add-ignores-queued-name:
   breaks: QUEUE-ADD
   edits:
-    - in: SchedulingQueue.add
+    - in: add
       old: self._to_active(
       new: self.get(pod.key) or self._to_active(
 delete-misses-parked:
   breaks: QUEUE-DELETE
   edits:
-    - in: SchedulingQueue.delete
-      old: self._parked.pop(pod.key, None)
+    - old: self._parked.pop(pod.key, None)
       new: pass
 delete-misses-backoff:
   breaks: QUEUE-DELETE
   edits:
-    - in: SchedulingQueue.delete
+    - in: delete
       old: self._backoff.remove(pod.key)
       new: pass
 delete-ends-flight:
   breaks: QUEUE-DELETE
   edits:
-    - in: SchedulingQueue.delete
-      old: self._active.remove(pod.key)
+    - old: self._active.remove(pod.key)
       new: self._active.remove(pod.key); self.done(pod.uid)
 get-pod-misses-backoff:
   breaks: QUEUE-GET-POD
   edits:
-    - in: SchedulingQueue.get
-      old: self._backoff.pods.get(key) or
+    - old: self._backoff.pods.get(key) or
       new: ''
 gauges-drift:
   breaks: QUEUE-GAUGES
@@ -59,14 +54,12 @@ gauges-drift:
 gated-pods-counted-twice:
   breaks: QUEUE-GAUGES
   edits:
-    - in: SchedulingQueue.gauges
-      old: len(self._parked) - gated
+    - old: len(self._parked) - gated
       new: len(self._parked)
 lowest-priority-first:
   breaks: QUEUE-ORDER
   edits:
-    - in: order
-      old: -queued.pod.priority
+    - old: -queued.pod.priority
       new: queued.pod.priority
 newest-first:
   breaks: QUEUE-ORDER
@@ -77,26 +70,23 @@ newest-first:
 waking-loses-seniority:
   breaks: QUEUE-ORDER
   edits:
-    - in: SchedulingQueue._to_active
+    - in: _to_active
       old: self._rank_active(queued)
       new: queued.queued_at = self._clock.now(); self._rank_active(queued)
 tied-pod-overwritten:
   breaks: QUEUE-ORDER-TIES
   edits:
-    - in: SchedulingQueue._rank_active
-      old: self._active.put(
+    - old: self._active.put(
       new: '[self._active.remove(q.pod.key) for q in self._active.values() if order(q, True) == order(queued, True)]; self._active.put('
 order-ported-to-priority-alone:
   breaks: QUEUE-ORDER-URGENCY
   edits:
-    - in: order
-      old: if by_urgency
+    - old: if by_urgency
       new: if False
 priority-before-urgency:
   breaks: QUEUE-ORDER-URGENCY
   edits:
-    - in: order
-      old: (-urgency(queued.pod), *upstream)
+    - old: (-urgency(queued.pod), *upstream)
       new: (upstream[0], -urgency(queued.pod), upstream[1])
 urgency-is-32-bits:
   breaks: QUEUE-ORDER-URGENCY
@@ -113,13 +103,12 @@ urgency-unbounded:
 attempts-not-counted:
   breaks: QUEUE-POP
   edits:
-    - in: SchedulingQueue.pop
-      old: queued.attempts += 1
+    - old: queued.attempts += 1
       new: queued.attempts = 1
 cycle-counts-blocked-pops:
   breaks: QUEUE-POP
   edits:
-    - in: SchedulingQueue.pop
+    - in: pop
       old: return None
       new: self.cycle += 1
 popped-before-leaving-flight:
@@ -133,94 +122,87 @@ pop-misses-wake-up:
 move-to-backoff-wakes-no-pop:
   breaks: QUEUE-POP-BLOCKS
   edits:
-    - in: QueueRig.settle
+    - in: settle
       old: self._take()
       new: (self._queue.places().active and self._take())
 one-blocked-pop-woken-at-most:
   breaks: QUEUE-POP-BLOCKS
   edits:
-    - in: QueueRig.settle
+    - in: settle
       old: while self._waiting
       new: if self._waiting
 duplicate-handed-out:
   breaks: QUEUE-POP-ONCE
   edits:
-    - in: SchedulingQueue.pop
+    - in: pop
       old: continue
       new: pass
 pop-blocks-after-duplicate:
   breaks: QUEUE-POP-ONCE
   edits:
-    - in: SchedulingQueue.pop
+    - in: pop
       old: continue
       new: break
 rejectors-not-cleared:
   breaks: QUEUE-POP-REJECTORS
   reports: [kubernetes#120334]
   edits:
-    - in: SchedulingQueue.pop
+    - in: SchedulingQueue
       old: queued.clear_rejectors()
       new: pass
 pending-rejectors-not-cleared:
   breaks: QUEUE-POP-REJECTORS
   edits:
-    - in: SchedulingQueue.pop
+    - in: SchedulingQueue
       old: queued.clear_rejectors()
       new: queued.rejectors = frozenset()
 rejectors-still-cleared:
   breaks: QUEUE-POP-REJECTORS
   profile: kubernetes-1.36
   edits:
-    - in: SchedulingQueue.pop
-      old: Trait.POP_CLEARS_REJECTORS in self.config.traits
+    - old: Trait.POP_CLEARS_REJECTORS in self.config.traits
       new: 'True'
 done-does-nothing:
   breaks: QUEUE-DONE
   edits:
-    - in: SchedulingQueue.done
-      old: self._in_flight.pop(uid, None)
+    - old: self._in_flight.pop(uid, None)
       new: pass
 done-ends-every-flight:
   breaks: QUEUE-DONE
   edits:
-    - in: SchedulingQueue.done
-      old: self._in_flight.pop(uid, None)
+    - old: self._in_flight.pop(uid, None)
       new: self._in_flight.clear()
 close-keeps-flights:
   breaks: QUEUE-CLOSE
   edits:
-    - in: SchedulingQueue.close
-      old: self._in_flight.clear()
+    - old: self._in_flight.clear()
       new: pass
 close-keeps-timers:
   breaks: QUEUE-CLOSE
   edits:
-    - in: SchedulingQueue.close
-      old: self._closed = True
+    - old: self._closed = True
       new: pass
 update-loses-turn:
   breaks: QUEUE-UPDATE-QUEUED
   edits:
-    - in: SchedulingQueue.update
+    - in: _update_queued
       old: self._rank_active(queued)
       new: queued.queued_at = self._clock.now(); self._rank_active(queued)
 update-ends-backoff:
   breaks: QUEUE-UPDATE-QUEUED
   edits:
-    - in: SchedulingQueue.update
+    - in: _update_queued
       old: self._backoff.put(queued)
       new: self.activate(new)
 update-keeps-old-content:
   breaks: QUEUE-UPDATE-QUEUED
   edits:
-    - in: SchedulingQueue.update
-      old: queued.pod = new
+    - old: queued.pod = new
       new: pass
 any-update-wakes:
   breaks: QUEUE-UPDATE-PARKED
   edits:
-    - in: SchedulingQueue._update_parked
-      old: wake_for(queued, event, self.config.hints)
+    - old: wake_for(queued, event, self.config.hints)
       new: Wake.AFTER_BACKOFF
 only-first-change-counts:
   breaks: QUEUE-UPDATE-PARKED
@@ -235,18 +217,15 @@ update-copies-popped-pod:
 update-in-flight-is-no-event:
   breaks: QUEUE-UPDATE-IN-FLIGHT
   edits:
-    - in: SchedulingQueue.update
-      old: += update_events(old, new)
+    - old: += update_events(old, new)
       new: += []
 unknown-pod-dropped:
   breaks: QUEUE-UPDATE-UNKNOWN
   edits:
-    - in: SchedulingQueue.update
-      old: self.add(new)
+    - old: self.add(new)
       new: pass
 patch-dropped:
   breaks: QUEUE-PATCH-STATUS
   edits:
-    - in: SchedulingQueue.patch_status
-      old: self.config.send_patch(pod)
+    - old: self.config.send_patch(pod)
       new: pass

@@ -1,27 +1,25 @@
 exact-fit-refused:
   breaks: SCHED-BIND
   edits:
-    - in: candidates
+    - in: _attempt
       old: '>= cpu'
       new: '> cpu'
 room-not-reserved:
   breaks: SCHED-NO-OVERCOMMIT
   edits:
-    - in: claim
-      old: node.reserve(uid, cpu)
-      new: node.reserve(uid, 0)
+    - old: .reserve(uid, cpu)
+      new: .reserve(uid, 0)
 priority-dropped:
   breaks: SCHED-PRIORITY
   edits:
-    - in: Scheduler.submit
-      old: self.queue.add(pod)
+    - old: self.queue.add(pod)
       new: self.queue.add(replace(pod, priority=0))
 waiting-pod-reserves-room:
   breaks: SCHED-NO-NOMINATION
   edits:
-    - in: Scheduler._attempt
-      old: candidates(self.nodes, submitted.cpu)
-      new: candidates(self.nodes, submitted.cpu + sum(s.cpu for s in self.pods.values() if s.condition == "Unschedulable" and s.pod.priority > pod.priority))
+    - in: _attempt
+      old: '>= cpu'
+      new: '>= cpu + sum(s.cpu for s in self.pods.values() if s.condition == "Unschedulable" and s.pod.priority > pod.priority)'
 binds-gated-pods:
   breaks: SCHED-GATES
   defect: binds-gated-pods
@@ -35,13 +33,12 @@ hint-has-no-plugin:
 freed-room-wakes-nothing:
   breaks: SCHED-WAKE
   edits:
-    - in: Scheduler._release
-      old: self.queue.event(Event('AssignedPod', 'Delete'))
+    - old: self.queue.event(Event('AssignedPod', 'Delete'))
       new: pass
 one-scheduling-worker-only:
   breaks: SCHED-WORKERS
   edits:
-    - in: Scheduler.tick
+    - in: tick
       old: self._size
       new: '1'
 worker-strands-pod:
@@ -51,9 +48,9 @@ worker-strands-pod:
 failed-snapshot-drops-pod:
   breaks: SCHED-NOT-STRANDED
   edits:
-    - in: Scheduler._work
-      old: self._return(queued)
-      new: self.queue.done(uid)
+    - in: _work
+      old: retry=found
+      new: retry=False
 update-in-flight-lost:
   breaks: SCHED-RETURN-LATEST
   defect: update-in-flight-lost
@@ -61,12 +58,13 @@ update-in-flight-lost:
 in-flight-during-bind:
   breaks: SCHED-DONE-BEFORE-BIND
   edits:
-    - in: Scheduler._attempt
-      old: self.queue.done(pod.uid)
-      new: node or self.queue.done(pod.uid)
-    - in: Scheduler._serve_bind
+    - old: self.queue.done(pod.uid)
+      new: pass
+    - old: return claim(self.nodes, choices, pod.uid, cpu)
+      new: return claim(self.nodes, choices, pod.uid, cpu) or self.queue.done(pod.uid)
+    - in: _on_bound
       old: self.queue.delete(submitted.pod)
-      new: self.queue.delete(submitted.pod); self.queue.done(uid)
+      new: self.queue.delete(submitted.pod); self.queue.done(submitted.pod.uid)
 update-in-bind-requeues:
   breaks: SCHED-BIND-ONCE
   defect: update-in-bind-requeues
@@ -77,8 +75,7 @@ binder-edits-cached-pod:
 refused-bind-keeps-room:
   breaks: SCHED-BIND-REFUSED
   edits:
-    - in: Scheduler._bind
-      old: self._release(uid, announce=Trait.REFUSED_BIND_HIDES_ROOM not in self._traits)
+    - old: self._release(pod.uid)
       new: pass
 refused-bind-hides-room:
   breaks: SCHED-BIND-REFUSED
@@ -86,33 +83,29 @@ refused-bind-hides-room:
 refused-bind-is-urgent:
   breaks: SCHED-BIND-REFUSED
   edits:
-    - in: Scheduler._bind
+    - in: _bind
       old: self._return(queued)
       new: self._return(queued); queued.pod = replace(queued.pod, urgency=URGENT)
 stale-snapshot-binds:
   breaks: SCHED-CONFLICT
   edits:
-    - in: claim
-      old: node.generation == choice.generation
+    - old: nodes[name].generation == generation
       new: 'True'
 only-first-candidate-tried:
   breaks: SCHED-CONFLICT
   edits:
-    - in: claim
-      old: in choices
-      new: in choices[:1]
+    - old: in choices.items()
+      new: in list(choices.items())[:1]
 conflict-loser-waits-its-turn:
   breaks: SCHED-URGENT-RETRY
   reports: [volcano#5939]
   edits:
-    - in: Scheduler._attempt
-      old: urgency=URGENT
+    - old: urgency=URGENT
       new: urgency=None
 conflict-loser-dropped:
   breaks: SCHED-URGENT-RETRY
   edits:
-    - in: Scheduler._attempt
-      old: self.queue.add(replace(pod, urgency=URGENT))
+    - old: self.queue.add(replace(pod, urgency=URGENT))
       new: pass
 update-drops-urgency:
   breaks: SCHED-URGENCY-KEPT

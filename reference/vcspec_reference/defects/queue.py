@@ -1,0 +1,62 @@
+"""The bugs of real scheduling queues."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from vcspec_reference.profiles import Trait
+from vcspec_reference.queue.events import WILDCARD
+from vcspec_reference.queue.pods import Pod, QueuedPod
+from vcspec_reference.queue.scheduling_queue import SchedulingQueue
+
+
+class AddCopiesBackoffPod(SchedulingQueue, trait=Trait.ADD_COPIES_BACKOFF_POD):
+    """Add leaves an older entry of the pod where it is. Breaks QUEUE-ONE-PLACE."""
+
+    def _keep_one_entry(self, key: str) -> None:
+        pass
+
+
+class UpdateCopiesPoppedPod(SchedulingQueue, trait=Trait.UPDATE_COPIES_POPPED_POD):
+    """With hints off, Update takes a popped pod for a new one. Breaks QUEUE-UPDATE-IN-FLIGHT."""
+
+    def update(self, old: Pod, new: Pod) -> None:
+        (super().update if self.config.hints_on else self._update_queued)(old, new)
+
+
+class UpdateCopiesParkedPod(SchedulingQueue, trait=Trait.UPDATE_COPIES_PARKED_POD):
+    """With early pop off, a pod that one change of an update sent to backoffQ is judged again by
+    the next, which may park it as well. Breaks QUEUE-ONE-PLACE."""
+
+    def _still_parked(self, key: str) -> bool:
+        return key in self._parked or not (self.config.early_pop or key in self._active)
+
+
+class SweepSkipsGated(SchedulingQueue, trait=Trait.SWEEP_SKIPS_GATED):
+    """The sweep is an ordinary wildcard, which passes over gated pods. Breaks QUEUE-GATE-SWEEP."""
+
+    def _sweep(self, overdue: list[QueuedPod], now: int) -> None:
+        self._offer(WILDCARD, overdue)
+
+
+class GaugesDrift(SchedulingQueue, trait=Trait.GAUGES_DRIFT):
+    """A parked pod that Activate or Update gates stays in its old gauge. Breaks QUEUE-GAUGES."""
+
+    _miscounted = 0
+
+    def activate(self, pod: Pod) -> None:
+        with self._miscounting(self._parked.get(pod.key)):
+            super().activate(pod)
+
+    def _update_parked(self, queued: QueuedPod, old: Pod) -> None:
+        with self._miscounting(queued):
+            super()._update_parked(queued, old)
+
+    def _count_gated(self) -> int:
+        return super()._count_gated() - self._miscounted
+
+    @contextmanager
+    def _miscounting(self, parked: QueuedPod | None) -> Iterator[None]:
+        was_gated = parked and parked.gated_by
+        yield
+        if parked and parked.gated_by and not was_gated:
+            self._miscounted += 1

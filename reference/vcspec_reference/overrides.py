@@ -1,0 +1,34 @@
+"""How a model takes on the overrides in `defects/`, without knowing any of them."""
+
+from functools import cache
+from typing import Any
+
+from vcspec_reference.profiles import Trait
+
+OVERRIDES: dict[Trait, type] = {}
+
+
+class Overridable:
+    """A model. A subclass that is declared with `trait=` overrides it wherever that trait holds."""
+
+    def __init_subclass__(cls, trait: Trait | None = None, **options: Any) -> None:
+        """Registers an override under its trait."""
+        super().__init_subclass__(**options)
+        if trait:
+            OVERRIDES[trait] = cls
+
+    def _apply_overrides(self, traits: frozenset[Trait]) -> None:
+        """From here on, the overrides of these traits stand between the model and any subclass."""
+        # Not in __new__, since a user's subclass may take other arguments or choose its own traits.
+        if overridden := _overridden(self.__class__, frozenset(traits)):
+            self.__class__ = overridden
+
+
+@cache
+def _overridden(cls: type, traits: frozenset[Trait]) -> type | None:
+    """`cls` with the overrides that are meant for it, or None if there are none."""
+    chosen = [o for t, o in OVERRIDES.items() if t in traits and issubclass(cls, o.__bases__)]
+    if not chosen:
+        return None
+    bases = (*chosen, cls) if cls in chosen[0].__bases__ else (cls, *chosen)
+    return type(cls.__name__, bases, {})
