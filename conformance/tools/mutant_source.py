@@ -3,6 +3,7 @@
 mutmut's own runner leaves out constants and decorated functions, and starts pytest for each mutant.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,65 +16,57 @@ from mutmut.mutation.mutators import mutation_operators
 import vcspec_reference
 
 MODELS = Path(vcspec_reference.__file__).parent
-# The one lists names. The other is a table of versions, which the real versions are held to.
-LEFT_OUT = ("__init__.py", "profiles.py")
+# Names, and tables that no model runs: the real versions are held to one, the model to the other.
+LEFT_OUT = ("__init__.py", "profiles.py", "moves.py")
+_TOKEN = re.compile(r'"[^"\n]*"|\w+|[<>=!+*/|&-]+|\S')
 
 
 @dataclass(frozen=True)
 class Mutant:
-    name: str  # the function and its changed text, so that it outlives edits elsewhere
+    name: str  # its definition and the words that change, so that it outlives other edits
     path: Path
     lines: range
     source: str
 
 
-class _Sites(cst.CSTVisitor):
-    """Every node that is run as part of a model, with the function or class around it."""
-
-    def __init__(self) -> None:
-        self.found: list[tuple[cst.CSTNode, list[str]]] = []
-        self._scope: list[str] = []
-
-    def on_visit(self, node: cst.CSTNode) -> bool:
-        if isinstance(node, cst.FunctionDef | cst.ClassDef):
-            self._scope.append(node.name.value)
-        self.found.append((node, list(self._scope)))
-        return not isinstance(node, cst.Annotation | cst.Decorator)
-
-    def on_leave(self, original_node: cst.CSTNode) -> None:
-        if isinstance(original_node, cst.FunctionDef | cst.ClassDef):
-            self._scope.pop()
+def _sites(node: cst.CSTNode, scope: str = "") -> Iterator[tuple[cst.CSTNode, str]]:
+    """Every node that is run as part of a model, with the names of what it defines or assigns."""
+    match node:
+        case (
+            cst.FunctionDef(name=named)
+            | cst.ClassDef(name=named)
+            | cst.AnnAssign(target=cst.Name() as named)
+            | cst.Assign(targets=[cst.AssignTarget(target=cst.Name() as named)])
+        ):
+            scope = f"{scope}.{named.value}".lstrip(".")
+    yield node, scope
+    if not isinstance(node, cst.Annotation | cst.Decorator):
+        for child in node.children:
+            yield from _sites(child, scope)
 
 
 def model_files() -> list[Path]:
-    return [path for path in sorted(MODELS.glob("*.py")) if path.name not in LEFT_OUT]
+    return [path for path in sorted(MODELS.rglob("*.py")) if path.name not in LEFT_OUT]
 
 
 def mutants_of(path: Path) -> Iterator[Mutant]:
-    original = path.read_text(encoding="utf-8")
-    wrapper = MetadataWrapper(cst.parse_module(original))
-    positions = wrapper.resolve(PositionProvider)
-    wrapper.module.visit(sites := _Sites())
+    wrapper = MetadataWrapper(cst.parse_module(path.read_text(encoding="utf-8")))
+    module, positions = wrapper.module, wrapper.resolve(PositionProvider)
     names: Counter[str] = Counter()
-    for node, scope in sites.found:
+    for node, scope in _sites(module):
         for kind, _, operator in mutation_operators:
-            for replacement in operator(node) if isinstance(node, kind) else ():
-                mutated = wrapper.module.deep_replace(node, replacement)
-                source = cst.ensure_type(mutated, cst.Module).code
-                name = f"{'.'.join([path.stem, *scope])}: {_change(original, source)}"
+            for new in operator(node) if isinstance(node, kind) else ():
+                name = f"{scope}: {_change(module.code_for_node(node), module.code_for_node(new))}"
                 names[name] += 1
                 name += f" ({names[name]})" if names[name] > 1 else ""
                 lines = range(positions[node].start.line, positions[node].end.line + 1)
+                source = cst.ensure_type(module.deep_replace(node, new), cst.Module).code
                 yield Mutant(name, path, lines, source)
 
 
 def _change(original: str, mutated: str) -> str:
-    old, new = original.splitlines(), mutated.splitlines()
-    while old and new and old[-1] == new[-1]:
-        del old[-1], new[-1]
-    same = next(
-        (n for n, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]),
-        min(len(old), len(new)),
-    )
-    changed = " ".join(line.partition("  # ")[0].strip() for line in new[same:])
-    return changed or "without " + " ".join(line.strip() for line in old[same:])
+    old, new = _TOKEN.findall(original), _TOKEN.findall(mutated)
+    for end in (0, -1):
+        while old and new and old[end] == new[end]:
+            del old[end], new[end]
+    return " ".join([*old, "->", *new]).replace(" . ", ".")

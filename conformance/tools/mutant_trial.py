@@ -5,16 +5,18 @@ import os
 import resource
 import signal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_loader
-from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from mutant_source import MODELS, Mutant
+from pydantic import BaseModel
 
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
@@ -45,14 +47,18 @@ class Trial:
     known_step: int | None = None
 
     def ends_as_it_must(self) -> bool:
-        scenario = self.case.scenario
         # Looked up now, since a mutant's process has imported it afresh.
-        build = importlib.import_module("vcspec.targets.reference").Model
-        model = build(scenario.subject, scenario.given, self.profile.traits)
-        for step, number in zip(scenario.steps, self.case.numbers, strict=True):
-            if any(step.mismatches(model(step))):
-                return self.known_to_fail and self.known_step in (None, number)
+        build = importlib.import_module(ReferenceTarget.__module__).ReferenceTarget
+        with _target(build, self.profile).session(self.case.scenario) as send:
+            for step, number in zip(self.case.scenario.steps, self.case.numbers, strict=True):
+                if any(step.mismatches(send(step))):
+                    return self.known_to_fail and self.known_step in (None, number)
         return not self.known_to_fail
+
+
+@cache
+def _target(build: type[ReferenceTarget], profile: Profile) -> ReferenceTarget:
+    return build(profile)
 
 
 def _trials() -> Iterator[Trial]:
@@ -67,25 +73,24 @@ def _trials() -> Iterator[Trial]:
                 yield Trial(case, real, entry is not None, entry.step if entry else None)
 
 
-class Court:
+class Judge:
     """Knows which lines each trial runs, so that a mutant meets only those that can reach it."""
 
     def __init__(self) -> None:
-        first: list[tuple[Trial, frozenset[tuple[str, int]]]] = []
-        repeats: list[tuple[Trial, frozenset[tuple[str, int]]]] = []
-        seen = set()
+        repeats: Counter[object] = Counter()
+        ranked = []
         for trial in _trials():
             lines = _lines_run(trial)
-            (repeats if (trial.case.id, lines) in seen else first).append((trial, lines))
-            seen.add((trial.case.id, lines))
-        self.trials = sorted(first, key=lambda pair: len(pair[0].case.numbers)) + repeats
+            repeats[trial.case.id, lines] += 1
+            ranked.append(((repeats[trial.case.id, lines], len(trial.case.numbers)), trial, lines))
+        self._trials = sorted(ranked, key=lambda row: row[0])  # the likeliest quick kills first
 
-    def judge(self, mutant: Mutant) -> Fate:
+    def fate(self, mutant: Mutant) -> Fate:
         # A constant is on no line that a trial runs, so it meets every trial that enters its file.
-        whole_file = range(mutant.source.count("\n") + 1)
-        reaching = self._reaching(mutant.path, mutant.lines) or self._reaching(
-            mutant.path, whole_file
-        )
+        for numbers in (mutant.lines, range(mutant.source.count("\n") + 1)):
+            changed = {(str(mutant.path), number) for number in numbers}
+            if reaching := [trial for _, trial, lines in self._trials if changed & lines]:
+                break
         if child := os.fork():
             status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             return Fate.HUNG if status == -signal.SIGPROF else Fate(status)
@@ -94,10 +99,6 @@ class Court:
             fate = _run(mutant, reaching)
         finally:
             os._exit(fate)
-
-    def _reaching(self, path: Path, numbers: Iterable[int]) -> list[Trial]:
-        changed = {(str(path), number) for number in numbers}
-        return [trial for trial, lines in self.trials if not changed.isdisjoint(lines)]
 
 
 def _lines_run(trial: Trial) -> frozenset[tuple[str, int]]:
@@ -121,9 +122,8 @@ def _lines_run(trial: Trial) -> frozenset[tuple[str, int]]:
 def _run(mutant: Mutant, trials: Sequence[Trial]) -> Fate:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
     sys.meta_path.insert(0, _MutantLoader(mutant))
-    for name in list(sys.modules):
-        # The traits must stay the objects that the loaded cases refer to.
-        if name.startswith(("vcspec_reference", "vcspec.targets.")) and "profiles" not in name:
+    for name, module in list(sys.modules.items()):
+        if name.startswith("vcspec") and not _underlies_cases(module):
             del sys.modules[name]
     for trial in trials:
         signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
@@ -132,9 +132,17 @@ def _run(mutant: Mutant, trials: Sequence[Trial]) -> Fate:
     return Fate.SURVIVED
 
 
+def _underlies_cases(module: ModuleType) -> bool:
+    """Traits and steps must stay the objects and classes that the loaded cases are made of."""
+    own = [c for c in vars(module).values() if getattr(c, "__module__", None) == module.__name__]
+    kept = any(isinstance(c, type) and issubclass(c, BaseModel | Profile) for c in own)
+    return kept and not hasattr(module, "__path__")
+
+
 class _MutantLoader(SourceFileLoader):
     def __init__(self, mutant: Mutant) -> None:
-        super().__init__(f"{MODELS.name}.{mutant.path.stem}", str(mutant.path))
+        parts = mutant.path.relative_to(MODELS.parent).with_suffix("").parts
+        super().__init__(".".join(parts), str(mutant.path))
         self._source = mutant.source
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:

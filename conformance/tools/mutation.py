@@ -1,6 +1,6 @@
 """Mutation testing of the models, where only the conformance cases may kill.
 
-MODULES, such as 'queue', narrow the run.
+PARTS, such as 'queue' or 'backoff', narrow the run to the folders or files of that name.
 """
 
 import sys
@@ -9,50 +9,42 @@ from pathlib import Path
 
 import click
 import yaml
-from mutant_source import Mutant, model_files, mutants_of
-from mutant_trial import Court, Fate
+from mutant_source import MODELS, Mutant, model_files, mutants_of
+from mutant_trial import Fate, Judge
 
 from vcspec.errors import InputError
 
 EQUIVALENT = Path(__file__).with_name("equivalent-mutants.yaml")
 FLOOR = 0.97
-FILES = {path.stem: path for path in model_files()}
+PARTS = {path: path.relative_to(MODELS).with_suffix("").parts for path in model_files()}
 
 
-def listed_as_equivalent(modules: tuple[str, ...]) -> set[str]:
-    groups = yaml.safe_load(EQUIVALENT.read_text(encoding="utf-8"))
-    names = {name for group in groups for name in group["mutants"]}
-    return {name for name in names if name.partition(":")[0].partition(".")[0] in modules}
-
-
-def judge_all(court: Court, modules: tuple[str, ...], listed: set[str]) -> dict[str, Fate]:
-    fates: dict[str, Fate] = {}
-    for module in modules:
-        # A mutant that changes nothing must survive, or else the kills prove nothing.
-        path = FILES[module]
-        if court.judge(Mutant(module, path, range(0), path.read_text(encoding="utf-8"))):
-            raise InputError(f"{path.name} is killed with no change to it")
-        own = {mutant.name: court.judge(mutant) for mutant in mutants_of(path)}
-        click.echo(f"{module}: {sum(map(bool, own.values()))} of {len(own)} killed")
-        for name, fate in own.items():
-            if fate is Fate.SURVIVED and name not in listed:
-                click.echo(f"  SURVIVED {name}")
-        fates |= own
+def judge_file(judge: Judge, path: Path, listed: set[str]) -> dict[str, Fate]:
+    # A mutant that changes nothing must survive, or else the kills prove nothing.
+    if judge.fate(Mutant("", path, range(0), path.read_text(encoding="utf-8"))):
+        raise InputError(f"{path.name} is killed with no change to it")
+    fates = {mutant.name: judge.fate(mutant) for mutant in mutants_of(path)}
+    click.echo(f"{'/'.join(PARTS[path])}: {sum(map(bool, fates.values()))} of {len(fates)} killed")
+    for name, fate in fates.items():
+        if fate is Fate.SURVIVED and name not in listed:
+            click.echo(f"  SURVIVED {name}")
     return fates
 
 
 @click.command(help=__doc__)
-@click.argument("modules", nargs=-1, type=click.Choice(list(FILES)), metavar="[MODULES]...")
-def main(modules: tuple[str, ...]) -> None:
-    modules = modules or tuple(FILES)
-    listed = listed_as_equivalent(modules)
+@click.argument("parts", nargs=-1, type=click.Choice(sorted({*sum(PARTS.values(), ())})))
+def main(parts: tuple[str, ...]) -> None:
+    groups = yaml.safe_load(EQUIVALENT.read_text(encoding="utf-8"))
+    listed = {name for group in groups for name in group["mutants"]}
+    paths = [path for path, own in PARTS.items() if not parts or set(parts) & set(own)]
     try:
-        fates = judge_all(Court(), modules, listed)
+        judge = Judge()
+        fates = {n: fate for path in paths for n, fate in judge_file(judge, path, listed).items()}
     except InputError as error:
         click.echo(f"ERROR {error}", err=True)
         sys.exit(3)
     survivors = [name for name, fate in fates.items() if fate is Fate.SURVIVED]
-    stale = sorted(listed.difference(survivors))
+    stale = sorted((listed & fates.keys() if parts else listed).difference(survivors))
     for name in stale:
         click.echo(f"LISTED AS EQUIVALENT, BUT {'KILLED' if name in fates else 'GONE'} {name}")
     count = Counter(fates.values())
