@@ -103,12 +103,7 @@ def ratio(base: Callable[[], None], other: Callable[[], None], base_runs: int) -
 
 def main() -> None:
     growth = {}
-    workloads: dict[str, Callable[[int], None]] = {
-        "queue": drain_queue,
-        "scheduler": schedule,
-        "collector": collect,
-    }
-    for model, work in workloads.items():
+    for model, work in (("queue", drain_queue), ("scheduler", schedule), ("collector", collect)):
         growth[model] = ratio(partial(work, SMALL), partial(work, LARGE), LARGE // SMALL)
         print(f"{model}: ten times the objects take {growth[model]:.1f} times the time")
     longest = ratio(partial(collect, SMALL), partial(collect, SMALL, MAX_TTL), 1)

@@ -43,7 +43,6 @@
   - 'Pod.urgency: None -> ""'
   - 'QueuedPod.gated_by: None -> ""'
   - 'SchedulingQueue.__init__: False -> None'
-  - 'SchedulingQueue._offer: False -> None'
   - 'Submitted.node: None -> ""'
   - 'WorkQueue.take: False -> None'
   - 'WorkQueue.take: False -> None (2)'

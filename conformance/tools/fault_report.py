@@ -27,14 +27,12 @@ def steps_to_catch(fault: Fault, seed: int) -> int | None:
 
 
 def chosen(names: tuple[str, ...]) -> list[Fault]:
-    def fits(fault: Fault, name: str) -> bool:
-        return name == fault.name or fault.breaks.startswith(name)
-
     faults = list(catalogue().values())
-    for name in names:
-        if not any(fits(fault, name) and not fault.race for fault in faults):
+    fitting = {n: [f for f in faults if n == f.name or f.breaks.startswith(n)] for n in names}
+    for name, found in fitting.items():
+        if all(fault.race for fault in found):
             raise click.BadParameter(f"no fault that a case could catch fits '{name}'")
-    return [fault for fault in faults if not names or any(fits(fault, name) for name in names)]
+    return [f for f in faults if not names or any(f in found for found in fitting.values())]
 
 
 def share(caught: int, total: int) -> str:

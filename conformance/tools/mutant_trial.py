@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import spec_from_loader
-from types import CodeType, FrameType, ModuleType
+from importlib.machinery import SourceFileLoader
+from types import FrameType, ModuleType
 from typing import Any
+from unittest import mock
 
 from mutant_source import MODELS, Mutant
 from pydantic import BaseModel
@@ -121,7 +121,11 @@ def _lines_run(trial: Trial) -> frozenset[tuple[str, int]]:
 
 def _run(mutant: Mutant, trials: Sequence[Trial]) -> Fate:
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    sys.meta_path.insert(0, _MutantLoader(mutant))
+    load, path = SourceFileLoader.get_code, str(mutant.path)
+    code = compile(mutant.source, path, "exec")
+    mock.patch.object(
+        SourceFileLoader, "get_code", lambda me, name: code if me.path == path else load(me, name)
+    ).start()
     for name, module in list(sys.modules.items()):
         if name.startswith("vcspec") and not _underlies_cases(module):
             del sys.modules[name]
@@ -137,16 +141,3 @@ def _underlies_cases(module: ModuleType) -> bool:
     own = [c for c in vars(module).values() if getattr(c, "__module__", None) == module.__name__]
     kept = any(isinstance(c, type) and issubclass(c, BaseModel | Profile) for c in own)
     return kept and not hasattr(module, "__path__")
-
-
-class _MutantLoader(SourceFileLoader):
-    def __init__(self, mutant: Mutant) -> None:
-        parts = mutant.path.relative_to(MODELS.parent).with_suffix("").parts
-        super().__init__(".".join(parts), str(mutant.path))
-        self._source = mutant.source
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return spec_from_loader(name, self) if name == self.name else None
-
-    def get_code(self, fullname: str) -> CodeType:
-        return compile(self._source, self.path, "exec")

@@ -24,21 +24,17 @@ class Patch:
                 names = [function.__qualname__ for function in fits]
                 raise LookupError(f"'{edit.old}' occurs {len(fits)} times, not once: {names}")
             sources[fits[0]] = near[fits[0]].replace(edit.old, edit.new)
-        self._faulty = {function: _compile(source) for function, source in sources.items()}
-        self._sound = {function: function.__code__ for function in sources}
+        self._codes = [(f, f.__code__, _compile(source)) for f, source in sources.items()]
 
     @contextmanager
     def applied(self) -> Iterator[None]:
-        _install(self._faulty)
+        for function, _, faulty in self._codes:
+            function.__code__ = faulty
         try:
             yield
         finally:
-            _install(self._sound)
-
-
-def _install(codes: dict[FunctionType, CodeType]) -> None:
-    for function, code in codes.items():
-        function.__code__ = code
+            for function, sound, _ in self._codes:
+                function.__code__ = sound
 
 
 @cache

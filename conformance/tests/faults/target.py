@@ -8,8 +8,6 @@ from faults.fault import Fault
 from faults.patching import Patch
 from vcspec.cases.case import Scenario
 from vcspec.cases.loader import builtin_cases
-from vcspec.cases.state import Reply
-from vcspec.cases.verbs import Step
 from vcspec.runner.execute import run_case
 from vcspec.targets.base import Session
 from vcspec.targets.reference import ReferenceTarget
@@ -31,12 +29,7 @@ class FaultyTarget(ReferenceTarget):
         with ExitStack() as stack:
             with self._patch.applied():
                 model = stack.enter_context(super().session(scenario))
-
-            def send(step: Step) -> Reply:
-                with self._patch.applied():
-                    return model(step)
-
-            yield send
+            yield self._patch.applied()(model)  # as a decorator: in force for each step alone
 
 
 def catching_case(fault: Fault) -> str | None:

@@ -210,8 +210,8 @@ switch-ignored:
   breaks: TTL-SWITCHED-OFF
   edits:
     - in: __init__
-      old: if given.running
-      new: if True
+      old: .running else None
+      new: .running or True else None
 restart-restamps-finish-time:
   breaks: TTL-RESTART
   reports: [volcano#3715]
