@@ -28,6 +28,7 @@ import (
 	"volcano.sh/volcano/third_party/kubernetes/pkg/scheduler/backend/queue"
 
 	"vcspec/kit"
+	"vcspec/kit/cluster"
 	"vcspec/kit/queuing"
 )
 
@@ -43,12 +44,11 @@ var scheduler = kit.Subject{
 }
 
 func beginScheduler(given kit.Given) kit.World {
-	cluster := newCluster()
-	verbs := cluster.verbs()
-	cluster.faults = kit.NewFaults(verbs)
+	cluster := cluster.New()
+	verbs := cluster.Verbs
 	p := &probe{
-		faults:   cluster.faults,
-		turns:    newTurns(cluster.server),
+		faults:   cluster.Faults,
+		turns:    newTurns(cluster.Feed()),
 		started:  make(chan struct{}),
 		attempts: map[string]int{},
 		rejected: sets.New[string](),
@@ -77,7 +77,7 @@ func beginScheduler(given kit.Given) kit.World {
 
 	// Run starts the queue after one 100 ms poll of its caches. The case begins one sweep later.
 	time.Sleep(900 * time.Millisecond)
-	config := cluster.server.Connect(context.Background(), cluster.handle)
+	config := cluster.Connect(context.Background())
 	go kit.Must(agentscheduler.NewAgentScheduler(config, settings)).Run(nil)
 	time.Sleep(100*time.Millisecond + 30*time.Second)
 
@@ -85,7 +85,7 @@ func beginScheduler(given kit.Given) kit.World {
 		pods := p.cache.SchedulingQueue()
 		state := queuing.View(queuing.Calls{Stable: pods, Get: pods.GetPod})
 		state["attempts"] = p.attempts
-		cluster.describe(state)
+		cluster.Describe(state)
 		return state
 	}}
 }

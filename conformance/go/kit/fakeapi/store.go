@@ -15,82 +15,143 @@ import (
 	"vcspec/kit"
 )
 
+// scope is what a LIST or a watch asks for. An empty namespace is all of them.
+type scope struct{ resource, namespace string }
+
+// version is an object as one write left it.
+type version struct {
+	scope
+	revision int
+	change   string
+	encoded  json.RawMessage
+}
+
+func (v version) in(s scope) bool {
+	return v.resource == s.resource && (s.namespace == "" || v.namespace == s.namespace)
+}
+
+type watch struct {
+	scope
+	*io.PipeWriter
+}
+
 type event struct {
-	to   *io.PipeWriter
-	line []byte
+	to watch
+	version
 }
 
 // Server stores objects as JSON, by resource ("pods") and key. It is a kit.Feed.
 type Server struct {
 	mu       sync.Mutex
-	objects  map[string]map[string]json.RawMessage
+	objects  map[string]version
+	history  []version
 	revision int
-	watches  map[string][]*io.PipeWriter
+	watches  []watch
 	events   []event
 	frozen   bool
 	pending  chan struct{}
 }
 
 func New() *Server {
-	return &Server{
-		objects:  map[string]map[string]json.RawMessage{},
-		revision: 1,
-		watches:  map[string][]*io.PipeWriter{},
-		pending:  make(chan struct{}, 1),
-	}
+	return &Server{objects: map[string]version{}, revision: 1, pending: make(chan struct{}, 1)}
+}
+
+func path(resource string, object metav1.Object) string {
+	return resource + "/" + kit.Key(object.GetNamespace(), object.GetName())
 }
 
 // Put creates or replaces an object, which must carry its kind, and sets its resource version.
 func (s *Server) Put(resource string, object metav1.Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	key, change := kit.Key(object.GetNamespace(), object.GetName()), "MODIFIED"
-	if s.objects[resource] == nil {
-		s.objects[resource] = map[string]json.RawMessage{}
+	change := "ADDED"
+	if _, exists := s.objects[path(resource, object)]; exists {
+		change = "MODIFIED"
 	}
-	if s.objects[resource][key] == nil {
-		change = "ADDED"
-	}
-	s.objects[resource][key] = s.announce(resource, change, object)
+	s.objects[path(resource, object)] = s.announce(resource, change, object)
 }
 
+// Remove takes the object as it was last put.
 func (s *Server) Remove(resource string, object metav1.Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.objects[resource], kit.Key(object.GetNamespace(), object.GetName()))
+	delete(s.objects, path(resource, object))
 	s.announce(resource, "DELETED", object)
 }
 
-func (s *Server) announce(resource, change string, object metav1.Object) json.RawMessage {
-	s.revision++
-	object.SetResourceVersion(strconv.Itoa(s.revision))
-	encoded := json.RawMessage(kit.Must(json.Marshal(object)))
-	line := kit.Must(json.Marshal(map[string]any{"type": change, "object": encoded}))
-	for _, watch := range s.watches[resource] {
-		s.events = append(s.events, event{watch, line})
+// MarkDeleted begins an object's deletion, with no grace period.
+func MarkDeleted(object metav1.Object) {
+	if object.GetDeletionTimestamp() == nil {
+		now := metav1.Now()
+		object.SetDeletionTimestamp(&now)
+		object.SetDeletionGracePeriodSeconds(new(int64))
 	}
+}
+
+func encodeAt(revision int, object metav1.Object) json.RawMessage {
+	object.SetResourceVersion(strconv.Itoa(revision))
+	return kit.Must(json.Marshal(object))
+}
+
+func (s *Server) announce(resource, change string, object metav1.Object) version {
+	s.revision++
+	written := version{scope{resource, object.GetNamespace()}, s.revision, change, encodeAt(s.revision, object)}
+	s.history = append(s.history, written)
+	for _, w := range s.watches {
+		s.send(w, written)
+	}
+	return written
+}
+
+func (s *Server) send(to watch, written version) {
+	if !written.in(to.scope) {
+		return
+	}
+	s.events = append(s.events, event{to, written})
 	select {
 	case s.pending <- struct{}{}:
 	default:
 	}
-	return encoded
 }
 
-func (s *Server) list(resource string) any {
+func (s *Server) current(wanted scope) (found []version) {
+	for _, key := range slices.Sorted(maps.Keys(s.objects)) {
+		if s.objects[key].in(wanted) {
+			found = append(found, s.objects[key])
+		}
+	}
+	return found
+}
+
+func (s *Server) list(wanted scope) any {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	items := []json.RawMessage{}
-	for _, key := range slices.Sorted(maps.Keys(s.objects[resource])) {
-		items = append(items, s.objects[resource][key])
+	for _, stored := range s.current(wanted) {
+		items = append(items, stored.encoded)
 	}
 	return map[string]any{"metadata": metav1.ListMeta{ResourceVersion: strconv.Itoa(s.revision)}, "items": items}
 }
 
-func (s *Server) watch(resource string) *io.PipeReader {
+// watch begins with the writes after a resource version or, given none, with all that exists.
+func (s *Server) watch(wanted scope, resourceVersion string) *io.PipeReader {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	reader, writer := io.Pipe()
-	s.watches[resource] = append(s.watches[resource], writer)
+	w := watch{wanted, writer}
+	s.watches = append(s.watches, w)
+	if since, _ := strconv.Atoi(resourceVersion); since > 0 {
+		for _, written := range s.history {
+			if written.revision > since {
+				s.send(w, written)
+			}
+		}
+		return reader
+	}
+	for _, stored := range s.current(wanted) {
+		stored.change = "ADDED"
+		s.send(w, stored)
+	}
 	return reader
 }
 
@@ -112,6 +173,7 @@ func (s *Server) DeliverOne() bool {
 	next := s.events[0]
 	s.events = s.events[1:]
 	s.mu.Unlock()
-	_, _ = next.to.Write(next.line) // fails only for a client that has gone
+	line := kit.Must(json.Marshal(map[string]any{"type": next.change, "object": next.encoded}))
+	_, _ = next.to.Write(append(line, '\n')) // fails only for a client that has gone
 	return true
 }

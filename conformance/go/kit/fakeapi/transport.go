@@ -19,9 +19,12 @@ type Call struct {
 	Context                     context.Context
 	Method                      string
 	Resource, Name, Subresource string
-	Key                         string
+	Namespace, Key              string
+	ContentType                 string
 	Body                        []byte
 }
+
+func (c Call) scope() scope { return scope{c.Resource, c.Namespace} }
 
 // Handler answers a call with an HTTP status and, on success, an object. For a LIST, which the
 // server answers itself, it is only informed.
@@ -54,12 +57,12 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		// As from a server without WatchList: the client falls back to LIST and WATCH.
 		return reply(http.StatusUnprocessableEntity, nil), nil
 	case query.Has("watch"):
-		body := t.server.watch(call.Resource)
+		body := t.server.watch(call.scope(), query.Get("resourceVersion"))
 		context.AfterFunc(t.ctx, func() { body.Close() })
 		return respond(http.StatusOK, body), nil
 	case call.Method == http.MethodGet && call.Name == "":
 		t.handle(call)
-		return reply(http.StatusOK, t.server.list(call.Resource)), nil
+		return reply(http.StatusOK, t.server.list(call.scope())), nil
 	}
 	return reply(t.handle(call)), nil
 }
@@ -76,7 +79,8 @@ func parse(request *http.Request) Call {
 	}
 	parts = append(parts, "", "", "")
 	call := Call{Method: request.Method, Resource: parts[0], Name: parts[1], Subresource: parts[2]}
-	call.Key = kit.Key(namespace, call.Name)
+	call.Namespace, call.Key = namespace, kit.Key(namespace, call.Name)
+	call.ContentType = request.Header.Get("Content-Type")
 	if request.Body != nil {
 		call.Body = kit.Must(io.ReadAll(request.Body))
 	}
@@ -84,10 +88,20 @@ func parse(request *http.Request) Call {
 }
 
 var reasons = map[int]metav1.StatusReason{
-	http.StatusNotFound:            metav1.StatusReasonNotFound,
-	http.StatusConflict:            metav1.StatusReasonConflict,
-	http.StatusUnprocessableEntity: metav1.StatusReasonInvalid,
-	http.StatusInternalServerError: metav1.StatusReasonInternalError,
+	http.StatusBadRequest:           metav1.StatusReasonBadRequest,
+	http.StatusMethodNotAllowed:     metav1.StatusReasonMethodNotAllowed,
+	http.StatusUnsupportedMediaType: metav1.StatusReasonUnsupportedMediaType,
+	http.StatusNotFound:             metav1.StatusReasonNotFound,
+	http.StatusConflict:             metav1.StatusReasonConflict,
+	http.StatusUnprocessableEntity:  metav1.StatusReasonInvalid,
+	http.StatusInternalServerError:  metav1.StatusReasonInternalError,
+}
+
+// Unexplained is the answer to some malformed requests: a 500 that gives no reason.
+func Unexplained() (status int, object any) {
+	failure := metav1.Status{Code: http.StatusInternalServerError, Status: metav1.StatusFailure}
+	failure.Kind, failure.APIVersion = "Status", "v1"
+	return http.StatusInternalServerError, failure
 }
 
 func reply(code int, object any) *http.Response {

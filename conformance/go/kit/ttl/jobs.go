@@ -1,11 +1,9 @@
 package ttl
 
 import (
-	"encoding/json"
 	"maps"
-	"net/http"
+	"slices"
 	"sync"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -19,14 +17,10 @@ type Job struct {
 	TTL        *int32
 	Phase      string
 	Transition metav1.Time
-
-	foreground bool // it was deleted with foreground propagation
 }
 
-type deleteOptions struct {
-	UID         *string `json:"uid"`
-	Propagation *string `json:"propagation"`
-}
+// hold is the finalizer that a case can give a Job.
+const hold = "vcspec.test/hold"
 
 // jobs plays the API server and its cascading deletion. It knows nothing of TTLs.
 type jobs struct {
@@ -35,9 +29,9 @@ type jobs struct {
 	faults     *kit.Faults
 	render     func(Job) metav1.Object
 	byKey      map[string]*Job
-	dependants map[string]map[string]bool // owner's UID -> name -> being deleted
-	finalized  map[string]bool
-	listed     bool // the running collector has made its first LIST
+	dependants map[string]map[string]bool // owner's UID, or "" -> name -> being deleted
+	finalized  map[string]bool            // by a dependant's name
+	listed     bool                       // the running collector has made its first LIST
 
 	reads, deletes map[string]int
 	lastDelete     map[string]deleteOptions
@@ -52,27 +46,75 @@ func (j *jobs) find(uid string) *Job {
 
 func (j *jobs) put(job *Job) {
 	j.byKey[kit.Key(job.Namespace, job.Name)] = job
-	j.server.Put("jobs", j.render(*job))
+	object := j.render(*job)
+	j.server.Put("jobs", object)
+	job.ResourceVersion = object.GetResourceVersion()
 }
 
-func (j *jobs) remove(job *Job, foreground bool) {
-	if foreground {
-		job.foreground = true
+var policyFinalizers = map[metav1.DeletionPropagation]string{
+	metav1.DeletePropagationForeground: metav1.FinalizerDeleteDependents,
+	metav1.DeletePropagationOrphan:     metav1.FinalizerOrphanDependents,
+}
+
+func without(finalizers []string, unwanted ...string) []string {
+	return slices.DeleteFunc(slices.Clone(finalizers), func(name string) bool { return slices.Contains(unwanted, name) })
+}
+
+// remove returns the Job as it was marked, or nil if no finalizer kept it even for a moment.
+func (j *jobs) remove(job *Job, policy metav1.DeletionPropagation) (marked any) {
+	finalizers := job.Finalizers
+	if finalizer := policyFinalizers[policy]; finalizer != "" && !slices.Contains(finalizers, finalizer) {
+		finalizers = append(finalizers, finalizer)
+	}
+	if len(finalizers) == 0 {
+		j.erase(job)
+		return nil
+	}
+	job.Finalizers = finalizers
+	fakeapi.MarkDeleted(job)
+	j.put(job)
+	marked = j.render(*job)
+	if policy == metav1.DeletePropagationForeground {
 		j.deleteDependants(job)
 	}
-	if job.DeletionTimestamp == nil {
-		job.DeletionTimestamp = &metav1.Time{Time: time.Now()}
-		j.put(job)
-	}
-	j.reap(job)
+	j.cascade(job)
+	return marked
 }
 
-func (j *jobs) reap(job *Job) {
+// cascade does at once what Kubernetes' garbage collector would soon do.
+func (j *jobs) cascade(job *Job) {
 	uid := string(job.UID)
-	held := j.finalized[uid] || job.foreground && len(j.dependants[uid]) > 0
-	if job.DeletionTimestamp != nil && !held {
-		j.erase(job)
+	if slices.Contains(job.Finalizers, metav1.FinalizerOrphanDependents) {
+		maps.Copy(j.dependantsOf(""), j.dependants[uid])
+		delete(j.dependants, uid)
+		j.release(job, metav1.FinalizerOrphanDependents)
 	}
+	if slices.Contains(job.Finalizers, metav1.FinalizerDeleteDependents) {
+		if len(j.dependants[uid]) == 0 && len(job.Finalizers) == 1 {
+			j.release(job, metav1.FinalizerDeleteDependents)
+		}
+	}
+}
+
+// release takes a finalizer away. The write that would take a deleted Job's last is never stored.
+func (j *jobs) release(job *Job, finalizer string) {
+	switch left := without(job.Finalizers, finalizer); {
+	case len(left) == len(job.Finalizers):
+	case len(left) == 0 && job.DeletionTimestamp != nil:
+		j.erase(job)
+	case job.DeletionTimestamp == nil:
+		job.Finalizers = left
+	default:
+		job.Finalizers = left
+		j.put(job)
+	}
+}
+
+func (j *jobs) dependantsOf(owner string) map[string]bool {
+	if j.dependants[owner] == nil {
+		j.dependants[owner] = map[string]bool{}
+	}
+	return j.dependants[owner]
 }
 
 func (j *jobs) erase(job *Job) {
@@ -88,60 +130,6 @@ func (j *jobs) deleteDependants(job *Job) {
 		if !j.finalized[name] {
 			delete(owned, name)
 		}
-	}
-}
-
-// handle logs a call of the collector on arrival, and serves it once any stall is over.
-func (j *jobs) handle(call fakeapi.Call) (int, any) {
-	if call.Resource != "jobs" {
-		return http.StatusNotFound, nil
-	}
-	var options metav1.DeleteOptions
-	kind := map[string]string{http.MethodGet: "get", http.MethodDelete: "delete"}[call.Method]
-	if kind == "delete" {
-		kit.Check(json.Unmarshal(call.Body, &options))
-	}
-	sent := deleteOptions{Propagation: (*string)(options.PropagationPolicy)}
-	if options.Preconditions != nil {
-		sent.UID = (*string)(options.Preconditions.UID)
-	}
-	j.log(call, kind, sent)
-	if kind == "" || call.Name == "" {
-		return http.StatusMethodNotAllowed, nil
-	}
-	if status := j.faults.Pass(call.Context, kind, call.Key); status != 0 {
-		return status, nil
-	}
-	j.Lock()
-	defer j.Unlock()
-	switch job := j.byKey[call.Key]; {
-	case job == nil:
-		return http.StatusNotFound, nil
-	case kind == "get":
-		return http.StatusOK, j.render(*job)
-	case sent.UID != nil && *sent.UID != string(job.UID):
-		return http.StatusConflict, nil
-	default:
-		j.remove(job, sent.Propagation != nil && *sent.Propagation == "Foreground")
-		return http.StatusOK, nil
-	}
-}
-
-func (j *jobs) log(call fakeapi.Call, kind string, sent deleteOptions) {
-	j.Lock()
-	defer j.Unlock()
-	switch {
-	case kind == "delete":
-		j.deletes[call.Key]++
-		j.lastDelete[call.Key] = sent
-	case kind == "get" && call.Name != "":
-		j.reads[call.Key]++
-	case kind == "get" && j.listed:
-		for key := range j.byKey {
-			j.reads[key]++
-		}
-	case kind == "get":
-		j.listed = true
 	}
 }
 

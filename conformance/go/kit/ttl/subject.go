@@ -3,8 +3,6 @@ package ttl
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"testing/synctest"
 	"time"
 
@@ -105,14 +103,14 @@ func (j *jobs) verbs() map[string]kit.Verb {
 			}
 			j.put(job)
 		}),
-		"set_ttl":    ifExists(func(job *Job, args jobArgs) { job.TTL = args.TTL; j.put(job) }),
-		"touch_job":  ifExists(func(job *Job, _ jobArgs) { j.put(job) }),
-		"delete_job": ifExists(func(job *Job, _ jobArgs) { j.remove(job, false) }),
+		"set_ttl": ifExists(func(job *Job, args jobArgs) { job.TTL = args.TTL; j.put(job) }),
+		"touch_job": ifExists(func(job *Job, _ jobArgs) {
+			job.Annotations = map[string]string{"touched": job.ResourceVersion}
+			j.put(job)
+		}),
+		"delete_job": ifExists(func(job *Job, _ jobArgs) { j.remove(job, metav1.DeletePropagationBackground) }),
 		"add_dependant": ifExists(func(_ *Job, args jobArgs) {
-			if j.dependants[args.Job] == nil {
-				j.dependants[args.Job] = map[string]bool{}
-			}
-			j.dependants[args.Job][args.Name] = false
+			j.dependantsOf(args.Job)[args.Name] = false
 			j.finalized[args.Name] = args.Finalizer
 		}),
 		"remove_finalizer": locked(j.removeFinalizer),
@@ -126,18 +124,24 @@ func (j *jobs) create(args jobArgs) {
 	if old := j.byKey[kit.Key(job.Namespace, job.Name)]; old != nil {
 		j.erase(old)
 	}
-	j.finalized[args.Job] = args.Finalizer
+	if args.Finalizer {
+		job.Finalizers = []string{hold}
+	}
 	j.put(job)
 }
 
 func (j *jobs) removeFinalizer(args jobArgs) {
+	if job := j.find(args.Name); job != nil {
+		j.release(job, hold)
+		j.cascade(job)
+	}
 	delete(j.finalized, args.Name)
-	for _, owned := range j.dependants {
+	for owner, owned := range j.dependants {
 		if owned[args.Name] {
 			delete(owned, args.Name)
+			if job := j.find(owner); job != nil {
+				j.cascade(job)
+			}
 		}
-	}
-	for _, key := range slices.Sorted(maps.Keys(j.byKey)) {
-		j.reap(j.byKey[key])
 	}
 }

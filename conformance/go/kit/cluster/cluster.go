@@ -1,31 +1,49 @@
-package main
+// Package cluster plays the API server's part for the pods and nodes of a whole scheduler.
+package cluster
 
 import (
-	"encoding/json"
-	"net/http"
+	"context"
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"vcspec/kit"
 	"vcspec/kit/fakeapi"
 	"vcspec/kit/queuing"
 )
 
-// cluster plays the API server's part for pods and nodes.
-type cluster struct {
-	sync.Mutex
+// Cluster is changed by a case's verbs, and by the scheduler's requests.
+type Cluster struct {
+	Verbs  map[string]kit.Verb
+	Faults *kit.Faults
+
+	mu     sync.Mutex
 	server *fakeapi.Server
-	faults *kit.Faults
+	nodes  map[string]*v1.Node
 	pods   map[string]*v1.Pod // by key
 	binds  map[string]int     // by UID
 }
 
-func newCluster() *cluster {
-	return &cluster{server: fakeapi.New(), pods: map[string]*v1.Pod{}, binds: map[string]int{}}
+func New() *Cluster {
+	c := &Cluster{
+		server: fakeapi.New(),
+		nodes:  map[string]*v1.Node{},
+		pods:   map[string]*v1.Pod{},
+		binds:  map[string]int{},
+	}
+	c.Verbs = c.verbs()
+	c.Faults = kit.NewFaults(c.Verbs)
+	return c
 }
+
+// Connect gives the scheduler its way in, until ctx ends.
+func (c *Cluster) Connect(ctx context.Context) *rest.Config { return c.server.Connect(ctx, c.handle) }
+
+// Feed delivers the cluster's watch events.
+func (c *Cluster) Feed() kit.Feed { return c.server }
 
 type clusterArgs struct {
 	queuing.PodArgs
@@ -36,18 +54,24 @@ type clusterArgs struct {
 
 func (a clusterArgs) key() string { return kit.Key(kit.Split(a.Pod)) }
 
-func (c *cluster) verbs() map[string]kit.Verb {
+func (c *Cluster) verbs() map[string]kit.Verb {
 	locked := func(do func(clusterArgs)) kit.Verb {
 		return kit.Does(func(args clusterArgs) {
-			c.Lock()
-			defer c.Unlock()
+			c.mu.Lock()
+			defer c.mu.Unlock()
 			do(args)
 		})
 	}
 	return map[string]kit.Verb{
-		"add_node":    locked(func(args clusterArgs) { c.server.Put("nodes", newNode(args)) }),
-		"remove_node": locked(func(args clusterArgs) { c.server.Remove("nodes", newNode(args)) }),
-		"submit_pod":  locked(func(args clusterArgs) { c.put(newPod(args)) }),
+		"add_node": locked(func(args clusterArgs) {
+			c.nodes[args.Node] = newNode(args)
+			c.server.Put("nodes", c.nodes[args.Node])
+		}),
+		"remove_node": locked(func(args clusterArgs) {
+			c.server.Remove("nodes", c.nodes[args.Node])
+			delete(c.nodes, args.Node)
+		}),
+		"submit_pod": locked(func(args clusterArgs) { c.put(newPod(args)) }),
 		"edit_pod": locked(func(args clusterArgs) {
 			pod := queuing.Changed(c.pods[args.key()], args.PodArgs)
 			if args.Ungate {
@@ -62,7 +86,7 @@ func (c *cluster) verbs() map[string]kit.Verb {
 	}
 }
 
-func (c *cluster) put(pod *v1.Pod) {
+func (c *Cluster) put(pod *v1.Pod) {
 	c.pods[kit.Key(pod.Namespace, pod.Name)] = pod
 	c.server.Put("pods", pod)
 }
@@ -93,60 +117,8 @@ func newPod(args clusterArgs) *v1.Pod {
 	return pod
 }
 
-func (c *cluster) handle(call fakeapi.Call) (int, any) {
-	switch call.Resource + "/" + call.Subresource {
-	case "pods/binding":
-		return c.bind(call), nil
-	case "pods/status":
-		return c.updateStatus(call)
-	case "events/":
-		return http.StatusCreated, v1.Event{}
-	}
-	return http.StatusNotFound, nil
-}
-
-func (c *cluster) bind(call fakeapi.Call) int {
-	var binding v1.Binding
-	kit.Check(json.Unmarshal(call.Body, &binding))
-	c.Lock()
-	c.binds[string(binding.UID)]++
-	c.Unlock()
-	if status := c.faults.Pass(call.Context, "bind", call.Key); status != 0 {
-		return status
-	}
-	c.Lock()
-	defer c.Unlock()
-	pod := c.pods[call.Key]
-	if pod == nil {
-		return http.StatusNotFound
-	}
-	if pod.UID != binding.UID || pod.Spec.NodeName != "" || len(pod.Spec.SchedulingGates) > 0 {
-		return http.StatusConflict
-	}
-	pod.Spec.NodeName = binding.Target.Name
-	pod.Status.Conditions = []v1.PodCondition{{Type: v1.PodScheduled, Status: v1.ConditionTrue}}
-	c.put(pod)
-	return http.StatusCreated
-}
-
-func (c *cluster) updateStatus(call fakeapi.Call) (int, any) {
-	var sent v1.Pod
-	kit.Check(json.Unmarshal(call.Body, &sent))
-	c.Lock()
-	defer c.Unlock()
-	pod := c.pods[call.Key]
-	if pod == nil {
-		return http.StatusNotFound, nil
-	}
-	if sent.ResourceVersion != pod.ResourceVersion {
-		return http.StatusConflict, nil
-	}
-	pod.Status = sent.Status
-	c.put(pod)
-	return http.StatusOK, pod.DeepCopy()
-}
-
-func (c *cluster) describe(state map[string]any) {
+// Describe adds "nodes", "conditions" and "binds" to a state.
+func (c *Cluster) Describe(state map[string]any) {
 	nodes, conditions := map[string]*string{}, map[string]string{}
 	for _, pod := range c.pods {
 		uid := string(pod.UID)
