@@ -8,9 +8,8 @@ from contextlib import ExitStack
 import pytest
 
 from vcspec.targets.gobuild import DRIVERS
-from vcspec_e2e.local import manifests
-from vcspec_e2e.local.credentials import ADMIN
-from vcspec_e2e.local.plane import ControlPlane
+from vcspec_e2e.clusters.local.plane import ControlPlane
+from vcspec_e2e.kube import manifests
 
 pytestmark = [pytest.mark.live, pytest.mark.go]
 
@@ -39,7 +38,7 @@ def kubeconfig(tmp_path):
         plane = ControlPlane(None, None, 120, stack)
         manifests.apply(plane.api, manifests.read([crd]))
         plane.start_controllers()
-        yield plane.credentials.kubeconfig(ADMIN)
+        yield plane.kubeconfig
 
 
 def test_every_sequence_goes_the_same_way_on_the_fake_and_on_a_real_server(kubeconfig):

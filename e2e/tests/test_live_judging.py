@@ -5,14 +5,19 @@ from contextlib import closing, nullcontext
 import pytest
 from live_support import serving, write_kubeconfig
 
+from vcspec.base import Given
 from vcspec.cases.case import Scenario
-from vcspec.cases.given import Given
-from vcspec.cases.verbs.expect import Expect
+from vcspec.subjects.collector.expect import CollectorExpect
 from vcspec_e2e.kube.kubeconfig import connect
 from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.admission.attempt import AdmissionAttempt
+from vcspec_e2e.subjects.attempt import Attempt
+from vcspec_e2e.subjects.collector.attempt import CollectorAttempt
 
-KEPT, GONE = Expect(kept=["a"]), Expect(gone=["a"])
+KEPT, GONE = CollectorExpect(kept=["a"]), CollectorExpect(gone=["a"])
+
+
+class Judge(Attempt):
+    lasting, overshot, perform = CollectorAttempt.lasting, CollectorAttempt.overshot, None
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +38,7 @@ def judge(run, monkeypatch):
     def judge(step, before, after, stalled=False, overdue=-0.2):
         monkeypatch.setattr(run.pulse, "upset_since", lambda _: "stalled" if stalled else None)
         seen = [before]
-        attempt = AdmissionAttempt(run, Scenario("admission", Given(), ()))
+        attempt = Judge(run, Scenario("collector", Given(), ()))
         state = attempt.judge(
             step,
             run.pulse.earliest() - overdue,

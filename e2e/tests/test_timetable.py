@@ -4,13 +4,13 @@ import math
 
 import pytest
 
+from vcspec.base import Given
+from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
-from vcspec.cases.given import Given
 from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import needs
-from vcspec.cases.verbs.collector import CreateJob, SetPhase, SetTtl, Stop
-from vcspec.cases.verbs.common import Advance
-from vcspec.cases.verbs.expect import Expect
+from vcspec.subjects.collector.expect import CollectorExpect
+from vcspec.subjects.collector.verbs import CreateJob, SetPhase, SetTtl, Stop
 from vcspec_e2e.live import ATTEMPTS
 from vcspec_e2e.subjects.collector.timetable import HEADROOM, timetable
 
@@ -27,7 +27,7 @@ def test_an_edit_in_the_last_millisecond_is_made_in_good_time():
 
 
 def test_a_look_in_the_last_millisecond_is_not_brought_forward():
-    *_, look = slots(*FINISH, Advance(by=1999), Expect(kept=["a"]), lead=5000)
+    *_, look = slots(*FINISH, Advance(by=1999), CollectorExpect(kept=["a"]), lead=5000)
     assert look.begin == 1999
 
 

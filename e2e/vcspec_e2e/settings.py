@@ -15,8 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
-from vcspec.cases.values import Duration
-from vcspec.errors import InputError, suggestion
+from vcspec.target_api import Duration, InputError, suggestion
 
 Command = Annotated[list[str], BeforeValidator(shlex.split), Field(min_length=1)]
 Tolerance = Annotated[Duration, Field(ge=1000, le=3_600_000)]

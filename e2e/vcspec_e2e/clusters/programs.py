@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from vcspec.errors import TargetError
+from vcspec.target_api import TargetError
 
 
 @dataclass(frozen=True)

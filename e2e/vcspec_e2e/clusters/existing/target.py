@@ -97,7 +97,8 @@ def attach(
     verdicts = verdicts or Verdicts()
     # Last of all, since the clean-up must harm nothing either.
     stack.callback(lambda: None if verdicts.broke else check_components())
-    stack.callback(sweep, api, run.id)
+    if not take_control:  # a cluster of our own goes whole
+        stack.callback(sweep, api, run.id)
     stack.enter_context(closing(run))
     owned = take_control(run, volcano) if take_control else Owned()
     admission = Admission(run, layers, owned.default_ttl) if crd else None

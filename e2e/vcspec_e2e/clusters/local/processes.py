@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vcspec.errors import InputError, TargetError
+from vcspec.target_api import InputError, TargetError
 from vcspec_e2e.clusters.logs import end_of
 
 # Leads the process group. Its input closes when we die, even of SIGKILL.

@@ -7,12 +7,8 @@ action means the same anywhere between them: it may be performed early, and must
 import math
 from dataclasses import dataclass
 
-from vcspec.cases.case import Scenario
-from vcspec.cases.values import key_of
-from vcspec.cases.verbs import Step
-from vcspec.cases.verbs import collector as verbs
-from vcspec.cases.verbs.common import Advance
-from vcspec.cases.verbs.expect import Expect
+from vcspec.target_api import Advance, Expect, Scenario, Step, key_of
+from vcspec.target_api import collector_verbs as verbs
 from vcspec_reference.clock import whole_second
 from vcspec_reference.collector.jobs import FINISHED
 
