@@ -1,6 +1,6 @@
 """The reference models. The names here are public; the modules behind them are not."""
 
-from vcspec_reference import defects as defects  # registers the overrides
+from vcspec_reference import defects  # noqa: F401 (importing registers them)
 from vcspec_reference.calls import Reply
 from vcspec_reference.clock import VirtualClock, WallClock
 from vcspec_reference.collector.collector import Collector, CollectorConfig

@@ -20,6 +20,7 @@ Task = Generator[None, None, None]
 
 
 def wait_for(reply: Reply) -> Generator[None, None, Reply]:
+    """The task goes on only once the call is answered."""
     while reply.status is None:
         yield
     return reply
@@ -38,24 +39,30 @@ class Faults:
     _stalls: dict[tuple[str, str], list[Callable[[], None]]] = field(default_factory=dict)
 
     def refuse(self, call: str, key: str, status: Status, times: int | None) -> None:
+        """The next `times` such calls get this status, or all of them if it is None."""
         self._refusals[call, key] = (status, times)
 
     def stall(self, call: str, key: str) -> None:
+        """Such calls wait until `mend`."""
         self._stalls.setdefault((call, key), [])
 
     def mend(self, call: str, key: str) -> None:
+        """Such calls succeed again, and the stalled ones are served in order."""
         self._refusals.pop((call, key), None)
         for answer in self._stalls.pop((call, key), []):
             answer()
 
     def drop_stalled_calls(self) -> None:
+        """The calls that are stalled now are never served, as when their caller has stopped."""
         for waiting in self._stalls.values():
             waiting.clear()
 
     def call(self, call: str, key: str, serve: Callable[[], Reply] = lambda: Reply("ok")) -> Reply:
+        """A call is refused or served at once, or after its stall."""
         reply = Reply()
 
         def answer() -> None:
+            """The reply is filled in from the state at this moment."""
             served = self._refusal(call, key) or serve()
             reply.status, reply.job = served.status, served.job
 
@@ -66,6 +73,7 @@ class Faults:
         return reply
 
     def _refusal(self, call: str, key: str) -> Reply | None:
+        """Each refused call uses up one of the refusals that were arranged."""
         if (call, key) not in self._refusals:
             return None
         status, times = self._refusals.pop((call, key))

@@ -17,9 +17,11 @@ class Clock(Protocol):
 
 class WallClock:
     def now(self) -> int:
+        """The system's time of day."""
         return round(time.time() * SECOND)
 
     def steady(self) -> int:
+        """The system's monotonic time."""
         return round(time.monotonic() * SECOND)
 
 
@@ -31,13 +33,16 @@ class VirtualClock:
     step: int = 0
 
     def now(self) -> int:
+        """The time of day follows a step."""
         return self.time + self.step
 
     def steady(self) -> int:
+        """Timers ignore a step. (TTL-CLOCK-STEP)"""
         return self.time
 
 
 def whole_second(moment: int) -> int:
+    """The start of the second in which a moment falls."""
     return moment - moment % SECOND
 
 

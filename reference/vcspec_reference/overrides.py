@@ -20,15 +20,14 @@ class Overridable:
     def _apply_overrides(self, traits: frozenset[Trait]) -> None:
         """From here on, the overrides of these traits stand between the model and any subclass."""
         # Not in __new__, since a user's subclass may take other arguments or choose its own traits.
-        if overridden := _overridden(self.__class__, frozenset(traits)):
+        cls: type = type(self)
+        if overridden := with_overrides(cls, frozenset(traits)):
             self.__class__ = overridden
 
 
 @cache
-def _overridden(cls: type, traits: frozenset[Trait]) -> type | None:
+def with_overrides(cls: type, traits: frozenset[Trait]) -> type | None:
     """`cls` with the overrides that are meant for it, or None if there are none."""
     chosen = [o for t, o in OVERRIDES.items() if t in traits and issubclass(cls, o.__bases__)]
-    if not chosen:
-        return None
-    bases = (*chosen, cls) if cls in chosen[0].__bases__ else (cls, *chosen)
-    return type(cls.__name__, bases, {})
+    # A model cannot be listed before its own overrides, but an empty subclass of it can.
+    return type(cls.__name__, (type(cls.__name__, (cls,), {}), *chosen), {}) if chosen else None

@@ -3,6 +3,4 @@
 No two override the same method, so any set of them can be combined, in any order.
 """
 
-from vcspec_reference.defects import queue, scheduler
-
-__all__ = ["queue", "scheduler"]
+from vcspec_reference.defects import queue, scheduler  # noqa: F401 (importing registers them)

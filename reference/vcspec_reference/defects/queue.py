@@ -58,5 +58,4 @@ class GaugesDrift(SchedulingQueue, trait=Trait.GAUGES_DRIFT):
     def _miscounting(self, parked: QueuedPod | None) -> Iterator[None]:
         was_gated = parked and parked.gated_by
         yield
-        if parked and parked.gated_by and not was_gated:
-            self._miscounted += 1
+        self._miscounted += bool(parked and parked.gated_by and not was_gated)

@@ -5,7 +5,7 @@ from functools import cached_property
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.scheduler.binder import Candidates, Node
-from vcspec_reference.scheduler.scheduler import UNSCHEDULABLE, Scheduler, Submitted
+from vcspec_reference.scheduler.scheduler import Scheduler, Submitted
 
 
 class NeverParks(Scheduler, trait=Trait.NEVER_PARKS):
@@ -64,14 +64,10 @@ class WorkerStrandsPod(Scheduler, trait=Trait.WORKER_STRANDS_POD):
 
 
 class BindsGatedPods(Scheduler, trait=Trait.BINDS_GATED_PODS):
-    """A pod with scheduling gates is tried, though never marked. Breaks SCHED-GATES."""
+    """A pod with scheduling gates is queued and tried. Breaks SCHED-GATES."""
 
     def _schedulable(self, uid: str) -> bool:
         return uid in self.pods and not self.pods[uid].node
-
-    def _mark(self, pod: Pod, reason: str, message: str) -> None:
-        if not (reason == UNSCHEDULABLE and pod.uid in self.pods and self.pods[pod.uid].gated):
-            super()._mark(pod, reason, message)
 
 
 class BinderEditsCachedPod(Scheduler, trait=Trait.BINDER_EDITS_CACHED_POD):
@@ -116,11 +112,11 @@ class RefusedBindHidesRoom(Scheduler, trait=Trait.REFUSED_BIND_HIDES_ROOM):
     Breaks SCHED-BIND-REFUSED."""
 
     @cached_property
-    def _seen(self) -> dict[tuple[Node, int], int]:
-        return {}
+    def _seen(self) -> dict[Node, dict[int, int]]:
+        return {}  # the room that was seen at each generation
 
     def _room(self, node: Node) -> int:
-        return self._seen.setdefault((node, node.generation), node.free)
+        return self._seen.setdefault(node, {}).setdefault(node.generation, node.free)
 
     def edit(self, pod: Pod, ungate: bool) -> None:
         if self.pods[pod.uid].node:
@@ -128,7 +124,6 @@ class RefusedBindHidesRoom(Scheduler, trait=Trait.REFUSED_BIND_HIDES_ROOM):
         super().edit(pod, ungate)
 
     def remove(self, uid: str) -> None:
-        for node in self.nodes.values():
-            if self.pods[uid].node and uid in node.pods:
-                self._seen.pop((node, node.generation), None)
+        if self.pods[uid].node:
+            self._seen = {node: seen for node, seen in self._seen.items() if uid not in node.pods}
         super().remove(uid)

@@ -26,13 +26,10 @@ class Event:
     def matches(self, registered: str) -> bool:
         """A broad registration covers a narrow event, never the reverse. (QUEUE-EVENT-MATCH)"""
         resource, action = registered.split("/")
-        return (
-            resource in (ANY, self.resource)
-            or (resource == "Pod" and self.resource.endswith("Pod"))
-        ) and (
-            action in (ANY, self.action)
-            or (action == "Update" and self.action.startswith("Update"))
-        )
+        any_pod = resource == "Pod" and self.resource.endswith("Pod")
+        any_update = action == "Update" and self.action.startswith("Update")
+        of_resource = resource in (ANY, self.resource) or any_pod
+        return of_resource and (action in (ANY, self.action) or any_update)
 
     def matches_any(self, registered: Mapping[str, str]) -> bool:
         """A plugin wants an event if any of its registrations covers it."""
@@ -83,6 +80,5 @@ def cares_about(queued: QueuedPod, assigned: Pod) -> bool:
     if queued.pod.namespace != assigned.namespace:
         return False
     wanted = queued.pod.affinity.items()
-    return "PodTopologySpread" in queued.rejectors or bool(
-        wanted and wanted <= assigned.labels.items()
-    )
+    must_be_near = bool(wanted) and wanted <= assigned.labels.items()
+    return must_be_near or "PodTopologySpread" in queued.rejectors

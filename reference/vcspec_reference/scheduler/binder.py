@@ -14,9 +14,14 @@ class Node:
 
     def reserve(self, uid: str, cpu: int) -> None:
         """A pod holds its room once, from the moment that it is given the node."""
+        self.release(uid)
         self.generation += 1
-        self.free -= cpu - self.pods.get(uid, 0)
         self.pods[uid] = cpu
+        self.free -= cpu
+
+    def release(self, uid: str) -> None:
+        """Whatever room the pod held is free again."""
+        self.free += self.pods.pop(uid, 0)
 
 
 def claim(nodes: dict[str, Node], choices: Candidates, uid: str, cpu: int) -> str | None:

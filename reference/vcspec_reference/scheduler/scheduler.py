@@ -15,7 +15,6 @@ from vcspec_reference.scheduler.binder import Candidates, Node, claim
 
 URGENT = "100"
 FIT = "Fit"
-UNSCHEDULABLE = "Unschedulable"
 
 
 @dataclass(slots=True, eq=False)
@@ -104,7 +103,7 @@ class Scheduler(Overridable):
         """Room that is given up wakes the parked pods. (SCHED-WAKE)"""
         for node in self.nodes.values():
             if uid in node.pods:
-                node.free += node.pods.pop(uid)
+                node.release(uid)
                 self.queue.event(Event("AssignedPod", "Delete"))
 
     # The watch brings news of a pod.
@@ -152,7 +151,7 @@ class Scheduler(Overridable):
         queued.clear_rejectors()
         found = self.faults.call("lookup", key).status == "ok" and self._schedulable(uid)
         if found and self.faults.call("snapshot", key).status == "ok":
-            yield from self._attempt(queued, self.pods[uid].pod, self.pods[uid].cpu)
+            yield from self._attempt(queued, self.pods[uid])
             yield from wait_for(self.faults.call("next", key))
         else:
             self._give_up(queued, retry=found)
@@ -164,16 +163,17 @@ class Scheduler(Overridable):
         else:
             self.queue.done(queued.pod.uid)
 
-    def _attempt(self, queued: QueuedPod, pod: Pod, cpu: int) -> Task:
+    def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
         """A pod is bound to any node with room, rejected if there is none, or retried as urgent if
         it loses them all. (SCHED-BIND, SCHED-PARK, SCHED-URGENT-RETRY)"""
+        pod, cpu, considered = submitted.pod, submitted.cpu, len(self.nodes)
         self.attempts[pod.uid] += 1
         choices = {name: n.generation for name, n in self.nodes.items() if self._room(n) >= cpu}
-        considered = len(self.nodes)
         yield from wait_for(self.faults.call("attempt", pod.key))
         if not choices:
             self._reject(queued)
-            self._mark(pod, UNSCHEDULABLE, f"none of {considered} nodes has room")
+            if not submitted.gated:  # SCHED-GATES
+                self._mark(pod, "Unschedulable", f"none of {considered} nodes has room")
         elif node := self._claim(pod, cpu, choices):
             self._binding.append(self._bind(queued, pod, node))
         elif self._deserves_retry(pod):
