@@ -18,6 +18,7 @@
   - 'Value: "Value" -> "XXValueXX"'
   - 'Value: "Value" -> "value"'
   - 'Value: "Value" -> "VALUE"'
+  - 'Candidates: dict [ str , int ] -> None'
   - 'Rank: tuple [ int ,...] -> None'
 - reason: Only the wording of a refusal changes, which is not specified.
   mutants:
@@ -111,10 +112,15 @@
   - 'FIT: "Fit" -> "XXFitXX"'
   - 'FIT: "Fit" -> "fit"'
   - 'FIT: "Fit" -> "FIT"'
+  - 'HintHasNoPlugin._hint_plugin: "" -> None'
   - 'HintHasNoPlugin._hint_plugin: "" -> "XXXX"'
 - reason: Nothing follows a bind that succeeded, so it need not be answered.
   mutants:
   - 'Scheduler._serve_bind: "ok" -> None'
+- reason: A pod that has been bound has no gate to remove.
+  mutants:
+  - 'BinderEditsCachedPod._on_bound: False -> None'
+  - 'BinderEditsCachedPod._on_bound: False -> True'
 - reason: The same number, or the same wake-up put again.
   mutants:
   - 'RETRY_SPACING: // -> /'

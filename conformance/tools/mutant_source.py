@@ -18,6 +18,7 @@ import vcspec_reference
 MODELS = Path(vcspec_reference.__file__).parent
 # Names, and tables that no model runs: the real versions are held to one, the model to the other.
 LEFT_OUT = ("__init__.py", "profiles.py", "moves.py")
+_DEFINITIONS = (cst.FunctionDef, cst.ClassDef, cst.Assign, cst.AnnAssign)
 _TOKEN = re.compile(r'"[^"\n]*"|\w+|[<>=!+*/|&-]+|\S')
 
 
@@ -31,14 +32,10 @@ class Mutant:
 
 def _sites(node: cst.CSTNode, scope: str = "") -> Iterator[tuple[cst.CSTNode, str]]:
     """Every node that is run as part of a model, with the names of what it defines or assigns."""
-    match node:
-        case (
-            cst.FunctionDef(name=named)
-            | cst.ClassDef(name=named)
-            | cst.AnnAssign(target=cst.Name() as named)
-            | cst.Assign(targets=[cst.AssignTarget(target=cst.Name() as named)])
-        ):
-            scope = f"{scope}.{named.value}".lstrip(".")
+    named = node.targets[0] if isinstance(node, cst.Assign) else node
+    name = getattr(named, "name", None) or getattr(named, "target", None)
+    if isinstance(node, _DEFINITIONS) and isinstance(name, cst.Name):
+        scope = f"{scope}.{name.value}".lstrip(".")
     yield node, scope
     if not isinstance(node, cst.Annotation | cst.Decorator):
         for child in node.children:
