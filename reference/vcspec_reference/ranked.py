@@ -1,59 +1,65 @@
 """A keyed priority queue, so that the models can say "the first" and stay fast."""
 
 import heapq
-from collections import OrderedDict
-from typing import Generic, TypeVar
+import itertools
+from typing import Any, Generic, TypeVar
 
 Value = TypeVar("Value")
 Rank = tuple[int, ...]
-
-
-class _Tie(OrderedDict[str, Value]):
-    """The values of one rank."""
-
-    __slots__ = ("rank",)
-    rank: Rank
 
 
 class Ranked(Generic[Value]):
     """Values by key, lowest rank first. Equal ranks keep the order in which they were put."""
 
     def __init__(self) -> None:
-        self._by_key: dict[str, _Tie[Value]] = {}
-        self._by_rank: dict[Rank, _Tie[Value]] = {}
-        self._ranks: list[Rank] = []  # a heap
+        """It starts empty."""
+        self._values: dict[str, Value] = {}
+        # (*rank, turn, key): flat, and without the value, so that the cycle collector ignores it.
+        self._entries: dict[str, tuple[Any, ...]] = {}
+        self._heap: list[tuple[Any, ...]] = []  # removed entries too, until they come to the top
+        self._turns = itertools.count()
 
     def __len__(self) -> int:
-        return len(self._by_key)
+        """How many values it holds."""
+        return len(self._values)
 
     def __contains__(self, key: str) -> bool:
-        return key in self._by_key
+        """Whether it holds a value under the key."""
+        return key in self._values
 
     def put(self, key: str, value: Value, rank: Rank) -> None:
+        """The value replaces any under its key, and goes behind the others of its rank."""
         self.remove(key)
-        if rank not in self._by_rank:
-            self._by_rank[rank] = _Tie()
-            self._by_rank[rank].rank = rank
-            heapq.heappush(self._ranks, rank)
-        self._by_key[key] = tie = self._by_rank[rank]
-        tie[key] = value
+        self._values[key] = value
+        self._entries[key] = entry = (*rank, next(self._turns), key)
+        heapq.heappush(self._heap, entry)
 
     def get(self, key: str) -> Value | None:
-        return self._by_key[key][key] if key in self._by_key else None
+        """The value under the key, if there is one."""
+        return self._values.get(key)
 
     def rank(self, key: str) -> Rank:
-        return self._by_key[key].rank
+        """The rank with which the key's value was put."""
+        *rank, _turn, _key = self._entries[key]
+        return tuple(rank)
 
     def remove(self, key: str) -> None:
-        if key in self._by_key:
-            del self._by_key.pop(key)[key]
+        """No value is left under the key."""
+        if key in self._values:
+            del self._values[key], self._entries[key]
 
     def values(self) -> list[Value]:
-        return [tie[key] for key, tie in self._by_key.items()]
+        """Every value, in the order in which they were put."""
+        return list(self._values.values())
+
+    def due(self) -> int | None:
+        """Where ranks are times, the earliest."""
+        return self._heap[0][0] if self.first() else None
 
     def first(self) -> Value | None:
-        while self._ranks:
-            for value in self._by_rank[self._ranks[0]].values():
-                return value
-            del self._by_rank[heapq.heappop(self._ranks)]
+        """The value of lowest rank, which stays where it is."""
+        while self._heap:
+            if self._entries.get(key := self._heap[0][-1]) is self._heap[0]:
+                return self._values[key]
+            heapq.heappop(self._heap)
         return None

@@ -70,5 +70,4 @@ class WorkQueue:
 
     def next_wakeup(self) -> int | None:
         """In how many milliseconds the first wake-up comes."""
-        key = self._later.first()
-        return self._later.rank(key)[0] - self._clock.steady() if key else None
+        return None if (due := self._later.due()) is None else due - self._clock.steady()

@@ -1,6 +1,8 @@
 """backoffQ: how long a pod waits after a failure, and when it is let out."""
 
-from vcspec_reference.clock import SECOND, Clock, next_tick, whole_second
+from collections.abc import Iterator
+
+from vcspec_reference.clock import SECOND, next_tick, whole_second
 from vcspec_reference.queue.config import QueueConfig
 from vcspec_reference.queue.pods import QueuedPod, order
 from vcspec_reference.ranked import Ranked
@@ -16,7 +18,7 @@ class BackoffQueue:
     def __init__(self, config: QueueConfig) -> None:
         """With windows, flushes fall on whole seconds of the clock. (QUEUE-WINDOW-ALIGNED)"""
         self._config = config
-        self._clock: Clock = config.clock
+        self._clock = config.clock
         self._flush_origin = 0 if config.early_pop else self._clock.now()
         self.pods: Ranked[QueuedPod] = Ranked()  # by the flush that lets them out
         self.early: Ranked[QueuedPod] = Ranked()  # those that Pop may take before that
@@ -55,16 +57,9 @@ class BackoffQueue:
         self.pods.remove(key)
         self.early.remove(key)
 
-    def next_flush(self) -> int | None:
-        """The time of the first flush that will let a pod out."""
-        first = self.pods.first()
-        return self.pods.rank(first.pod.key)[0] if first else None
-
-    def flush(self) -> list[QueuedPod]:
+    def flush(self) -> Iterator[QueuedPod]:
         """Every pod whose flush has come is let out, and no other. (QUEUE-WINDOW-FLUSH)"""
-        done = []
         now = self._clock.now()
         while (first := self.pods.first()) and self.pods.rank(first.pod.key)[0] <= now:
             self.remove(first.pod.key)
-            done.append(first)
-        return done
+            yield first

@@ -231,7 +231,7 @@ class SchedulingQueue(Overridable):
         """In how many milliseconds `tick` next has work to do, if nothing else happens."""
         if self._closed:
             return None
-        due = [self._backoff.next_flush()]
+        due = [self._backoff.pods.due()]
         if self._parked:
             due.append(next_tick(self._started, SWEEP_PERIOD, self._swept))
         return min((when - self._clock.now() for when in due if when is not None), default=None)
@@ -319,12 +319,8 @@ class SchedulingQueue(Overridable):
     def gauges(self) -> dict[str, int]:
         """Each queued pod is counted in exactly one gauge. (QUEUE-GAUGES)"""
         gated = self._count_gated()
-        return {
-            "active": len(self._active),
-            "backoff": len(self._backoff.pods),
-            "unschedulable": len(self._parked) - gated,
-            "gated": gated,
-        }
+        parked = {"unschedulable": len(self._parked) - gated, "gated": gated}
+        return {"active": len(self._active), "backoff": len(self._backoff.pods), **parked}
 
     def _count_gated(self) -> int:
         """A parked pod counts as gated for as long as a plugin gates it. (QUEUE-GAUGES)"""
