@@ -4,9 +4,11 @@ A target is only asked what it offers. Its known failures are what the model pre
 profile's defects on, so a failure of the real code can never list itself.
 """
 
+import importlib
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import yaml
 
@@ -19,15 +21,25 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import Model
 from vcspec.targets.registry import open_target, profile_of
-from vcspec_e2e.clusters.programs import CONTROL_PLANE
+from vcspec_e2e.clusters.programs import CONTROL_PLANE, KIND
 from vcspec_e2e.provision import provide
 from vcspec_reference.profiles import Profile, Trait
 
 HEADER = "# Written by conformance/tools/update_lists.py. Each defect is in docs/defects.md.\n"
-SCHEMAS = FIXTURES.parent / "e2e" / "tests" / "data"
+LIVE_TESTS = FIXTURES.parent / "e2e" / "tests"
 LOCAL = {
     "local": TargetSpec("local"),
-    "local-with-crds": TargetSpec("local", settings={"manifests": [str(SCHEMAS)]}),
+    "local-with-crds": TargetSpec("local", settings={"manifests": [str(LIVE_TESTS / "data")]}),
+}
+# Where real time decides whether a defect shows. A late bind may be within the tolerance. And with
+# no proxy to settle it, a worker's snapshot may or may not fall into a bind that is refused.
+_LATE = {"scheduler/waiting/woken-at-once": "never-parks"}
+_HIDDEN = ("refused-then-accepted", "refused-frees-room", "refused-backs-off")
+RACY = {
+    "local-volcano": _LATE,
+    "kind": _LATE
+    | {f"scheduler/binding/{name}": "refused-bind-hides-room" for name in _HIDDEN}
+    | {"scheduler/gates/holds-no-room": "refused-bind-hides-room"},
 }
 
 
@@ -57,21 +69,33 @@ def predicted_failures(cases: Iterable[Case], profile: Profile) -> Iterator[Know
             )
 
 
+@contextmanager
+def spec_of(name: str) -> Iterator[TargetSpec]:
+    """kind's own code is asked, on a stand-in for the cluster that needs no container engine."""
+    if name != "kind":
+        yield LOCAL.get(name) or TargetSpec(name)
+        return
+    sys.path.append(str(LIVE_TESTS))
+    with ExitStack() as stack:
+        cluster = importlib.import_module("chart_cluster").ChartCluster(stack)
+        cluster.pretend_to_have_a_kubelet()
+        yield stack.enter_context(cluster.as_kind())
+
+
 def update(name: str) -> None:
-    spec = LOCAL.get(name) or TargetSpec(name)
-    with open_target(spec) as target:
+    with spec_of(name) as spec, open_target(spec) as target:
         info, profile = target.info, profile_of(spec, target)
     cases = sorted(builtin_cases(), key=lambda case: case.id)
     left_out = [case.id for case in cases if why_not_applicable(case, info, profile)]
     _write(f"not-applicable/{name}.txt", "".join(f"{case}\n" for case in left_out))
-    known = []
-    if name in go_targets():
+    known: dict[str, KnownFailure] = {}
+    if name in (*go_targets(), *RACY):
         applicable = [case for case in cases if case.id not in left_out]
-        known = [
-            entry.model_dump(exclude_unset=True)
-            for entry in predicted_failures(applicable, profile)
-        ]
-        document = {"format": 1, "known_failures": known}
+        known = {entry.case: entry for entry in predicted_failures(applicable, profile)}
+        for case, defect in RACY.get(name, {}).items():
+            known[case] = KnownFailure(case=case, defect=defect, racy=True)
+        entries = [known[case].model_dump(exclude_unset=True) for case in sorted(known)]
+        document = {"format": 1, "known_failures": entries}
         _write(f"known-failures/{name}.yaml", HEADER + yaml.safe_dump(document, sort_keys=False))
     print(f"{name}: {len(left_out)} not applicable, {len(known)} known failures")
 
@@ -82,6 +106,7 @@ def _write(name: str, text: str) -> None:
 
 
 if __name__ == "__main__":
-    os.environ["PATH"] = provide(CONTROL_PLANE)
-    for argument in sys.argv[1:] or ["reference", *go_targets(), *LOCAL]:
+    for programs in (CONTROL_PLANE, KIND):
+        os.environ["PATH"] = provide(programs)
+    for argument in sys.argv[1:] or ["reference", *go_targets(), *LOCAL, *RACY]:
         update(argument)

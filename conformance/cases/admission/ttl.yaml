@@ -86,11 +86,19 @@ steps:
   - admit_job: {set: {ttlSecondsAfterFinished: 2147483647}, outcome: accepted, ttl: 2147483647}
 ---
 name: beyond-int32-passes-the-schema
-title: Without the webhook, a TTL that no int32 holds is accepted
+title: Before Kubernetes 1.36 and without the webhook, a TTL that no int32 holds is accepted
 covers: [ADMIT-TTL-INT32]
-given: {admission: {crd: true, webhook: false}}
+given: {admission: {crd: true, webhook: false, formats: false}}
 steps:
   - admit_job: {set: {ttlSecondsAfterFinished: 2147483648}, outcome: accepted, ttl: 2147483648}
+---
+name: beyond-int32-fails-the-format
+title: From Kubernetes 1.36 on, the schema accepts the largest int32, and refuses one more
+covers: [ADMIT-TTL-INT32]
+given: {admission: {crd: true, webhook: false, formats: true}}
+steps:
+  - admit_job: {set: {ttlSecondsAfterFinished: 2147483647}, outcome: accepted}
+  - admit_job: {set: {ttlSecondsAfterFinished: 2147483648}, outcome: refused}
 ---
 name: beyond-int32-fails-the-webhook
 title: The webhook accepts the largest int32, and refuses one more

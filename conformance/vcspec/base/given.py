@@ -24,6 +24,7 @@ class Layers(Strict):
     policy: bool | None = None
     webhook: bool | None = None
     default_ttl: bool | None = None
+    formats: bool | None = None
 
 
 DEFAULT_TTL: Count = 600  # what the default_ttl layer gives, as in fixtures/policies
@@ -59,4 +60,4 @@ class Given(Strict):
     """Collector and scheduler: false leaves it switched off until `start`."""
 
     admission: Layers = Layers()
-    """Admission: which of `crd`, `policy`, `webhook` and `default_ttl` (600 s) are in force."""
+    """Admission: which of `crd`, `policy`, `webhook`, `default_ttl` (600 s) and `formats` hold."""

@@ -59,6 +59,11 @@ def from_timestamp(text: str) -> float:
     return datetime.fromisoformat(text).timestamp()
 
 
+def minor_of(version: Object) -> int:
+    """Of what /version answers, where a provider may write `34+`."""
+    return int("".join(filter(str.isdigit, version["minor"])) or 0)
+
+
 def condition(stored: Object, kind: str) -> Object:
     conditions = stored.get("status", {}).get("conditions") or []
     return next((found for found in conditions if found["type"] == kind), {})

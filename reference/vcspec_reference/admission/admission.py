@@ -37,6 +37,7 @@ class Admission:
     webhook: bool
     default_ttl: int | None
     queues: dict[str, Queue] | None
+    formats: bool = False  # the API server holds numbers to the formats in the schema
 
     def create(self, job: Manifest, *, strict: bool) -> Review:
         """A Job is stored unless a layer refuses it, with the default TTL if it has none; an
@@ -66,7 +67,7 @@ class Admission:
         return Review(refusals)
 
     def _ttl_refusals(self, ttl: object) -> Iterator[str]:
-        """A TTL is a whole number, at least 0, and under the webhook fits 32 bits.
+        """A TTL is a whole number, at least 0, and fits 32 bits wherever that is checked.
         (ADMIT-TTL-INTEGER, ADMIT-TTL-MINIMUM, ADMIT-TTL-INT32)"""
         if ttl is None:
             return
@@ -74,7 +75,7 @@ class Admission:
             yield f"{TTL} must be an integer"
         elif ttl < 0 and (self.schema or self.policy):
             yield f"{TTL} must be at least 0"
-        elif ttl > MAX_TTL and self.webhook:
+        elif ttl > MAX_TTL and (self.webhook or (self.schema and self.formats)):
             yield f"{TTL} must be at most {MAX_TTL}"
 
     def _queue_refusals(self, name: str) -> Iterator[str]:

@@ -24,6 +24,7 @@ class Admission(Subject[AdmissionState]):
             "policy": "Volcano's Job admission policy",
             "webhook": "Volcano's Job webhook",
             "default_ttl": "a default TTL of 600 s",
+            "formats": "the check of a CRD's number formats, new in Kubernetes 1.36,",
         }.items()
         for prefix, state in (("with", "in force"), ("without", "not in force"))
     }

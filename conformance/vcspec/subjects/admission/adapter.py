@@ -16,6 +16,7 @@ class AdmissionAdapter(Adapter[AdmissionState]):
             schema=bool(layers.crd),
             policy=bool(layers.policy),
             webhook=bool(layers.webhook),
+            formats=bool(layers.formats),
             default_ttl=DEFAULT_TTL if layers.default_ttl else None,
             queues=self._queues,
         )

@@ -2,10 +2,13 @@
 
 from vcspec.target_api import DEFAULT_TTL, Scenario, needs
 from vcspec_e2e import labels
+from vcspec_e2e.kube.resources import minor_of
 from vcspec_e2e.run import LiveRun
 from vcspec_e2e.subjects.admission.attempt import AdmissionAttempt, ttl_given_by_default
 from vcspec_e2e.subjects.admission.layers import WAYS_OUT, Layers
 from vcspec_e2e.subjects.base import LiveSubject, first_reason
+
+_CHECKS_FORMATS = 36  # from this release of Kubernetes on
 
 
 class Admission(LiveSubject):
@@ -31,11 +34,13 @@ class Admission(LiveSubject):
                 self._missing[f"without:{layer}"] = f"Volcano's {layer} cannot be kept out"
         if "with:webhook" in self._missing:
             self._missing["add_queue"] = self._missing["with:webhook"]
-        both = [f"{side}:{layer}" for side in ("with", "without") for layer in WAYS_OUT]
+        version = run.api.get("/version")
+        lacking = "without" if minor_of(version) >= _CHECKS_FORMATS else "with"
+        self._missing[f"{lacking}:formats"] = f"the API server is {version['gitVersion']}"
+        switched = (*WAYS_OUT, "default_ttl", "formats")
+        both = [f"{side}:{layer}" for side in ("with", "without") for layer in switched]
         offers = {"admit_job", "admit_edit", "add_queue", "with:crd", *both}
-        self.offers = frozenset(
-            (offers | {"with:default_ttl", "without:default_ttl"}) - self._missing.keys()
-        )
+        self.offers = frozenset(offers - self._missing.keys())
 
     def why_not(self, scenario: Scenario) -> str | None:
         return first_reason(self._missing, needs(scenario))
