@@ -6,6 +6,7 @@ their pods is run as a plain process.
 
 import subprocess
 import threading
+import time
 from base64 import b64encode
 from contextlib import ExitStack, contextmanager
 from unittest import mock
@@ -22,6 +23,7 @@ from vcspec_e2e.clusters.kind.target import chart_arguments
 from vcspec_e2e.clusters.local import volcano
 from vcspec_e2e.clusters.local.credentials import CONTEXT, HOST
 from vcspec_e2e.clusters.local.plane import ControlPlane, free_ports
+from vcspec_e2e.clusters.local.proxy import Proxy
 from vcspec_e2e.kube import manifests
 from vcspec_e2e.kube.resources import NAMESPACES, NODES, PODS, Resource
 from vcspec_e2e.live import Verdicts
@@ -40,11 +42,22 @@ def rendered_chart(file):
     return manifests.read([file])
 
 
+class SlowProxy(Proxy):
+    def __init__(self, cluster):
+        self._cluster = cluster
+        super().__init__(cluster.plane.credentials)
+
+    def await_turn_of_pod_event(self):
+        time.sleep(self._cluster.pod_news_delay)
+
+
 class ChartCluster:
     def __init__(self, stack, logs=None):
         self.plane = plane = ControlPlane(None, logs, 120, stack)
         self.api, self.kubeconfig = plane.api, plane.kubeconfig
-        self.scheduler_server = plane.api.server  # a test may put something in between
+        self.pod_news_delay = 0  # seconds, on the way to the scheduler
+        self._before_scheduler = SlowProxy(self)
+        stack.callback(self._before_scheduler.close)
         (self._webhook_port,) = free_ports(1)
         self._restarts, self._stopped = {}, threading.Event()
         chart = rendered_chart(plane.processes.folder / "chart.yaml")
@@ -133,9 +146,10 @@ class ChartCluster:
         asked = self.api.request(
             "POST", ACCOUNTS.path(NAMESPACE, pod["spec"]["serviceAccountName"], "token"), {}
         )
+        slow = f"https://{HOST}:{self._before_scheduler.server_port}"
         kubeconfig = write_kubeconfig(
             plane.processes.folder / f"{name}.kubeconfig",
-            self.scheduler_server if program == "agent-scheduler" else self.api.server,
+            slow if name.startswith("volcano-agent-scheduler") else self.api.server,
             asked.body["status"]["token"],
             **{"certificate-authority": str(certificate)},
         )

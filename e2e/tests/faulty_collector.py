@@ -1,12 +1,13 @@
 """A small TTL controller for batch/v1 Jobs, with faults to choose from."""
 
 import argparse
+import itertools
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 
 from vcspec_e2e.clusters.local.credentials import CONTEXT
+from vcspec_e2e.kube import api as api_module
 from vcspec_e2e.kube.api import ApiError
 from vcspec_e2e.kube.kubeconfig import connect
 from vcspec_e2e.kube.resources import BATCH_JOBS, condition, from_timestamp
@@ -22,11 +23,17 @@ def deadline(job):
 
 def collect(api, job, faults):
     path, options = BATCH_JOBS.path_of(job), {"propagationPolicy": "Background"}
-    with suppress(ApiError):
-        if not faults.careless:
-            uid = api.get(path)["metadata"]["uid"]
-            options = {"propagationPolicy": "Foreground", "preconditions": {"uid": uid}}
-        api.request("DELETE", path, options)
+    for failures in itertools.count():
+        try:
+            if not faults.careless:
+                uid = api.get(path)["metadata"]["uid"]
+                options = {"propagationPolicy": "Foreground", "preconditions": {"uid": uid}}
+            api.request("DELETE", path, options)
+            return
+        except ApiError as error:
+            if error.status != 500:
+                return
+        time.sleep(faults.retries_after * 2**failures)
 
 
 def poll(api):
@@ -49,7 +56,14 @@ def main():
     parser.add_argument("--early", type=float, default=0, help="seconds")
     parser.add_argument("--careless", action="store_true", help="no fresh read, no options")
     parser.add_argument("--polls", action="store_true")
-    faults, _ = parser.parse_known_args()
+    parser.add_argument("--starts-in", type=float, default=0, help="seconds")
+    parser.add_argument("--retries-after", type=float, default=0.005, help="seconds, doubling")
+    parser.add_argument("--strict", action="store_true", help="refuse flags that it does not know")
+    faults, unknown = parser.parse_known_args()
+    if faults.strict and unknown:
+        parser.error(f"unknown flags: {unknown}")
+    time.sleep(faults.starts_in)
+    api_module.PATIENCE = 0  # it retries by itself
     with connect(CONTEXT, faults.kubeconfig) as api:
         if faults.polls:
             threading.Thread(target=poll, args=[api]).start()

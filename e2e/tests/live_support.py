@@ -9,6 +9,11 @@ import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from vcspec.cases.loader import builtin_cases
+from vcspec.resources import FIXTURES
+from vcspec.runner.execute import why_not_applicable
+from vcspec.targets.registry import open_target, profile_of
+
 TOKEN = "s3cr3t-t0ken"
 
 
@@ -50,6 +55,15 @@ class Vcspec:
         return {name: case["outcome"] for name, case in self.cases.items()}
 
 
+def cases_that_apply(spec, listed):
+    """Which must be all but those in the committed list of that name."""
+    with open_target(spec) as target:
+        profile, cases = profile_of(spec, target), builtin_cases()
+        skipped = {case.id for case in cases if why_not_applicable(case, target.info, profile)}
+    assert sorted(skipped) == (FIXTURES / "not-applicable" / f"{listed}.txt").read_text().split()
+    return [case for case in cases if case.id not in skipped]
+
+
 def eventually(check, seconds=90):
     give_up = time.monotonic() + seconds
     while not (found := check()):
@@ -58,12 +72,12 @@ def eventually(check, seconds=90):
     return found
 
 
-def write_kubeconfig(path, server, token=TOKEN, **cluster):
+def write_kubeconfig(path, server, token=TOKEN, user=None, **cluster):
     kubeconfig = {
         "current-context": "test",
         "contexts": [{"name": "test", "context": {"cluster": "test", "user": "test"}}],
         "clusters": [{"name": "test", "cluster": {"server": server, **cluster}}],
-        "users": [{"name": "test", "user": {"token": token}}],
+        "users": [{"name": "test", "user": user or {"token": token}}],
     }
     path.write_text(json.dumps(kubeconfig))
     return path

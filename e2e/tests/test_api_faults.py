@@ -10,6 +10,7 @@ import pytest
 from live_support import TOKEN, Vcspec, eventually, serving, write_kubeconfig
 
 from vcspec.errors import TargetError
+from vcspec_e2e.clusters.existing.installed import Installed
 from vcspec_e2e.kube import api as api_module
 from vcspec_e2e.kube.kubeconfig import connect
 from vcspec_e2e.kube.mirror import Mirror
@@ -59,6 +60,31 @@ def test_a_create_whose_answer_was_lost_is_not_a_conflict(api_of, monkeypatch):
     monkeypatch.setattr(api_module, "PATIENCE", 30)
     with api_of(in_turn((504, {}), (409, {}), (200, job("stored")))) as api:
         assert api.request("POST", "/jobs", {"metadata": {"name": "a"}}).body == job("stored")
+
+
+def test_a_create_that_loses_the_race_for_a_quota_is_tried_again(api_of, monkeypatch):
+    monkeypatch.setattr(api_module, "PATIENCE", 30)
+    raced, taken = (409, {"reason": "Conflict"}), (409, {"reason": "AlreadyExists"})
+    with api_of(in_turn(raced, raced, (201, job("new")), raced, taken)) as api:
+        assert api.request("POST", "/jobs", {"metadata": {"name": "a"}}).body == job("new")
+        with pytest.raises(TargetError, match="409"):
+            api.request("POST", "/jobs", {"metadata": {"name": "a"}})
+
+
+def test_a_component_that_restarted_is_reported_with_its_last_words(api_of):
+    status = {"name": "main", "restartCount": 1, "state": {"running": {}}}
+    pod = {"metadata": {"uid": "1", "name": "p"}, "status": {"containerStatuses": [status]}}
+    log = "noise\n" * 50 + "panic: nil pointer\n" + "  a frame\n" * 50
+
+    def handle(request):
+        asks_log = "/log?" in request.path and "previous=true" in request.path
+        request.answer(200, log.encode() if asks_log else {"items": [pod]})
+
+    template = {"metadata": {"labels": {"app": "agent"}}}
+    deployment = {"metadata": {"name": "agent", "namespace": "a"}, "spec": {"template": template}}
+    with api_of(handle) as api, pytest.raises(TargetError) as raised:
+        Installed(deployment, {"name": "main"}, lives={"1": 0}).check(api)
+    assert "agent died during the run; its log ends:\n    panic: nil pointer\n" in str(raised.value)
 
 
 def test_an_unreachable_server_is_named(tmp_path, monkeypatch):

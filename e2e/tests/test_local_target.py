@@ -8,13 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from live_support import Vcspec, eventually
+from live_support import Vcspec, cases_that_apply, eventually
 
-from vcspec.cases.loader import builtin_cases
-from vcspec.resources import FIXTURES
-from vcspec.runner.execute import why_not_applicable
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.registry import open_target, profile_of
 
 pytestmark = pytest.mark.live
 
@@ -52,15 +48,10 @@ def leavings(run):
     [("local", {}), ("local-with-crds", {"manifests": [str(HERE / "data")]})],
 )
 def test_exactly_the_listed_cases_do_not_apply(listed, settings):
-    spec, cases = TargetSpec("local", settings=settings, timeout=120), builtin_cases()
-    with open_target(spec) as target:
-        profile = profile_of(spec, target)
-        skipped = {case.id for case in cases if why_not_applicable(case, target.info, profile)}
-    assert sorted(skipped) == (FIXTURES / "not-applicable" / f"{listed}.txt").read_text().split()
-    subjects = [case.scenario.subject for case in cases if case.id not in skipped]
-    assert len(subjects) >= 40
-    assert subjects.count("collector") >= 15
-    assert subjects.count("scheduler") >= 10
+    applying = cases_that_apply(TargetSpec("local", settings=settings, timeout=120), listed)
+    subjects = [case.scenario.subject for case in applying]
+    assert subjects.count("collector") >= 50
+    assert subjects.count("scheduler") >= 30
 
 
 def test_a_collector_that_deletes_early_breaks_the_deadline(tmp_path):
@@ -73,7 +64,34 @@ def test_a_collector_that_deletes_early_breaks_the_deadline(tmp_path):
     assert not leavings(run)
 
 
-def test_the_audit_log_shows_polling_and_a_careless_delete(tmp_path):
+def test_a_collector_whose_clock_is_ahead_by_no_more_than_the_skew_passes(tmp_path):
+    ahead = ["collector/deadline/exact", *faulty("--early=0.5")]
+    assert local(tmp_path, *ahead, "--set", "skew=100ms").finish().status == 1
+    assert local(tmp_path, *ahead, "--set", "skew=600ms").finish().status == 0
+
+
+def test_someone_elses_controller_gets_only_its_own_flags_and_time_to_start(tmp_path):
+    cases = ["collector/restart/deadlines-stay", "collector/retries/delete-reads-again"]
+    theirs = faulty("--strict", "--kubeconfig={kubeconfig}", "--starts-in=6")
+    run = local(tmp_path, *cases, "collector/workers/stalled-delete", *theirs).finish()
+    assert list(run.outcomes.values()) == ["passed", "passed", "not_applicable"], run.output
+
+
+def test_a_collector_that_retries_without_a_pause_breaks_the_retry_delay(tmp_path):
+    case = "collector/retries/read-doubles"
+    run = local(tmp_path, case, *faulty("--retries-after=0")).finish()
+    assert run.status == 1, run.output
+    assert run.cases[case]["failure"]["expected"][0].startswith("reads of report")
+
+
+def test_a_collector_that_trusts_its_cache_breaks_the_fresh_read(tmp_path):
+    case = "collector/stale-cache/ttl-removed"
+    run = local(tmp_path, case, *faulty("--careless")).finish()
+    assert run.status == 1, run.output
+    assert "report kept" in run.cases[case]["failure"]["expected"]
+
+
+def test_the_proxy_shows_polling_and_a_careless_delete(tmp_path):
     cases = ["collector/deadline/no-polling", "collector/delete/options"]
     run = local(tmp_path, *cases, *faulty("--polls", "--careless")).finish()
     assert run.status == 1, run.output
@@ -96,6 +114,13 @@ def test_a_component_that_dies_is_exit_3_and_no_verdict(tmp_path):
     assert "collector was killed by signal 9" in run.output
     assert "failed" not in run.outcomes.values()
     assert not leavings(run)
+
+
+def test_a_component_that_cannot_start_is_reported_with_the_end_of_its_log(tmp_path):
+    run = local(tmp_path, "collector/ttl/zero", *faulty("--strict")).finish()
+    assert run.status == 3
+    assert "collector exited with status 2; its log ends:" in run.output
+    assert "unknown flags: ['--leader-elect=false'" in run.output
 
 
 def test_a_run_that_is_killed_takes_its_control_plane_with_it(tmp_path):

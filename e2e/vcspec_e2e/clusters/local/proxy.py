@@ -45,6 +45,10 @@ class Proxy(ThreadingHTTPServer):
         self.open_watches: set[socket.socket] = set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def await_turn_of_pod_event(self) -> None:
+        while time.monotonic() < self.pod_events_wait_until:
+            time.sleep(0.01)
+
     def hang_up(self) -> None:
         """On behalf of a component that has ended."""
         self.interceptor.drop_waiting()
@@ -172,8 +176,8 @@ class _Exchange(BaseHTTPRequestHandler):
         closes, self.close_connection = self.close_connection, False
         try:
             while data := response.readline() if jobs else response.read1():
-                while pods and time.monotonic() < proxy.pod_events_wait_until:
-                    time.sleep(0.01)
+                if pods:
+                    proxy.await_turn_of_pod_event()
                 if jobs and data.endswith(b"\n"):
                     namespace = json.loads(data)["object"]["metadata"].get("namespace", "")
                     proxy.interceptor.deliver(namespace, partial(self._send_chunk, data))

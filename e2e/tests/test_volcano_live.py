@@ -1,0 +1,170 @@
+"""Volcano's real programs: as local-volcano, and from its chart as a cluster and as kind."""
+
+import os
+import shutil
+import subprocess
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from chart_cluster import ChartCluster
+from live_support import Vcspec, cases_that_apply, eventually
+
+from vcspec.cases.loader import select_cases
+from vcspec.runner.execute import lacks
+from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.targets.base import TargetSpec
+from vcspec.targets.registry import open_target
+from vcspec_e2e.clusters.local import volcano
+from vcspec_e2e.kube.resources import NODES, PODS
+from vcspec_e2e.subjects.scheduler import world
+
+pytestmark = [pytest.mark.live, pytest.mark.go]
+
+BOUND = ["scheduler/placing/exact-fit", "scheduler/placing/burst", "scheduler/placing/no-node"]
+
+
+def test_local_volcano_exercises_the_queue_and_shows_the_schedulers_defects():
+    applying = cases_that_apply(TargetSpec("local-volcano", timeout=120), "local-volcano")
+    covered = {requirement for case in applying for requirement in case.covers}
+    assert len(applying) >= 150
+    assert len(covered) >= 50
+    assert len([name for name in covered if name.startswith("QUEUE-")]) >= 8
+    assert "QUEUE-WINDOW-FLUSH" in covered
+    known = load_known_failures(shipped_list("local-volcano")).values()
+    assert len({entry.defect for entry in known if not entry.racy}) >= 5
+
+
+def test_a_fork_that_brings_its_programs_and_crds_needs_no_go(tmp_path):
+    programs = {"controller": "controller-manager", "webhook": "webhook-manager"}
+    settings = {name: volcano.released(program)[0] for name, program in programs.items()}
+    settings["scheduler"] = volcano.released("agent-scheduler")[0]
+    settings["crds"] = volcano.module_folder() / "config/crd/volcano/bases"
+    arguments = [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
+    cases = ["admission/queues/not-root", "collector/ttl/zero", "scheduler/placing/binds"]
+    path = str(Path(shutil.which("etcd")).parent)
+    run = Vcspec(tmp_path, "run", *cases, "--target", "local-volcano", *arguments, PATH=path)
+    assert run.finish().outcomes == dict.fromkeys(cases, "passed"), run.output
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with ExitStack() as stack:
+        yield ChartCluster(stack)
+
+
+@pytest.fixture
+def slow_pod_watch(cluster):
+    """News of pods then reaches the scheduler well after news of nodes, as it may anywhere."""
+    cluster.pod_news_delay = 0.3
+    yield
+    cluster.pod_news_delay = 0
+
+
+@pytest.mark.usefixtures("slow_pod_watch")
+def test_the_clean_up_leaves_a_users_scheduler_running(cluster):
+    run = cluster.run_as_cluster(*BOUND)
+    assert (run.error, [case.outcome for case in run.cases]) == (None, ["passed"] * 3)
+    assert not cluster.api.items(NODES)
+    assert cluster.restarts == 0
+
+
+@pytest.mark.usefixtures("slow_pod_watch")
+def test_clean_leaves_a_users_scheduler_running(cluster, tmp_path):
+    environment = {"KUBECONFIG": str(cluster.kubeconfig)}
+    target = ["--target", "cluster:vcspec-local", "--set", "made-up-nodes=true"]
+    run = Vcspec(tmp_path, "run", "scheduler/waiting/room-is-freed", *target, **environment)
+    eventually(lambda: any(pod["spec"].get("nodeName") for pod in cluster.api.items(PODS)))
+    run.process.kill()
+    run.finish()
+    assert Vcspec(tmp_path, "clean", target[1], **environment).finish().status == 0
+    assert not cluster.api.items(NODES)
+    assert cluster.run_as_cluster(BOUND[2]).exit_code == 0  # which has it take a snapshot
+    assert cluster.restarts == 0
+
+
+@pytest.mark.usefixtures("slow_pod_watch")
+def test_deleting_nodes_right_after_their_pods_would_crash_it_and_be_reported(cluster, monkeypatch):
+    def clear_at_once(self):
+        for kind, objects in ((PODS, self._pods), (NODES, self._nodes)):
+            for stored in objects.values():
+                cluster.api.delete(kind, stored)
+        time.sleep(1)
+        self._scheduler.probe()
+
+    monkeypatch.setattr(world.World, "clear", clear_at_once)
+    run = cluster.run_as_cluster(BOUND[0])
+    assert cluster.restarts > 0
+    assert run.exit_code == 3
+    assert "volcano-agent-scheduler died during the run" in str(run.error or run.cases[0].reason)
+    cluster.await_components()
+
+
+def test_kind_applies_exactly_the_cases_that_are_not_listed(cluster):
+    node = cluster.pretend_to_have_a_kubelet()
+    with cluster.as_kind() as spec:
+        applying = cases_that_apply(spec, "kind")
+    cluster.api.delete(NODES, node)
+    assert len(applying) >= 110
+    assert "scheduler/queue/window" in [case.id for case in applying]
+
+
+def test_without_its_audit_log_kind_leaves_cases_out_and_says_why(cluster):
+    with cluster.as_kind(["sh", "-c", "echo no such file"]) as spec, open_target(spec) as target:
+        (logged, plain) = select_cases(["collector/delete/options", "collector/ttl/zero"])
+        assert lacks(target.info, logged.scenario) == "the audit log cannot be read: no such file"
+        assert lacks(target.info, plain.scenario) is None
+
+
+def test_each_control_of_kind_carries_a_case(cluster):
+    passing = [
+        "collector/delete/options",  # the audit log
+        "collector/restart/switched-off",  # the Deployment
+        "collector/workers/mass-expiry-five-workers",
+        "collector/retries/outage",  # a refusal by policy
+        "collector/edits/ttl-raised",  # no webhook, beside cases with it
+        "collector/phases/in-transition",  # no job controller
+        "admission/queues/must-be-a-leaf",
+        "admission/default-ttl/given",
+        "scheduler/queue/window",  # a scheduler of its own
+    ]
+    known = "scheduler/order/submitted-urgency"
+    run = cluster.run_as_kind(*passing, known)
+    outcomes = {case.id: case.outcome for case in run.cases}
+    assert (run.error, outcomes) == (None, dict.fromkeys(passing, "passed") | {known: "known"})
+
+
+STAND_IN_ENGINE = """#!/bin/sh
+case "$*" in
+  -v) echo "Docker version 28.0.0" ;;
+  "info --format"*) echo '{"CgroupDriver": "systemd", "MemoryLimit": true}' ;;
+  "network ls"*) echo kind ;;
+  ps*) cat "$0.node" 2>/dev/null ;;
+  run*) echo "$*" > "$0.run"; echo "$3" > "$0.node" ;;
+  logs*) echo "Reached target Multi-User System" ;;
+  *kind.role*) echo control-plane ;;
+  *IPAddress*) echo 127.0.0.2, ;;
+  */kind/version*) echo v1.34.3 ;;
+  *"kubeadm init"*) exit 1 ;;
+  */kind/kubeadm.conf*) cat > "$0.kubeadm" ;;
+esac
+exit 0
+"""
+
+
+def test_the_real_kind_makes_of_our_settings_a_configuration_that_kubeadm_accepts(tmp_path):
+    (engine := tmp_path / "docker").write_text(STAND_IN_ENGINE)
+    engine.chmod(0o755)
+    settings = ["--set", "node-image=example/node:ours", "--set", f"logs={tmp_path / 'logs'}"]
+    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
+    run = Vcspec(tmp_path, "run", "--target", "kind", *settings, PATH=path).finish()
+    assert run.status == 3
+    assert "creating the kind cluster vcspec-" in run.output
+    started = engine.with_suffix(".run").read_text().split()
+    assert started[-1] == "example/node:ours"
+    assert any(word.endswith("audit.yaml:/etc/kubernetes/vcspec/audit.yaml:ro") for word in started)
+    written = engine.with_suffix(".kubeadm")
+    assert "audit-log-path: /var/log/kubernetes/audit.log" in written.read_text()
+    assert "MutatingAdmissionPolicy=true" in written.read_text()
+    subprocess.run(["kubeadm", "config", "validate", f"--config={written}"], check=True)
