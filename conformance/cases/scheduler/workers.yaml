@@ -62,6 +62,20 @@ steps:
   - advance: 200ms
   - expect: {bound: [web]}
 ---
+name: marked-and-gone
+title: A waiting pod that is popped between its deletion timestamp and its end is not left in flight
+covers: [SCHED-NOT-STRANDED]
+steps:
+  - add_node: node-1
+  - submit_pod: {pod: too-big, cpu: 2}
+  - refuse: {call: bind, of: refused}
+  - submit_pod: refused
+  - advance: 500ms
+  - remove_pod: {pod: too-big, marked: true}
+  - remove_pod: {pod: refused, marked: true}
+  - advance: 100ms
+  - expect: {absent: [too-big, refused]}
+---
 name: worker-carries-on
 title: A worker that gave up on one pod goes on to the next
 covers: [SCHED-WORKERS, SCHED-NOT-STRANDED]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.kube.resources import Object
 
 _Key = tuple[str, str, str]  # the verb, the namespace and the name
 DROPPED = 503
@@ -16,6 +17,7 @@ class Interceptor:
     """It is the component's log of calls and its faults. The proxy asks it about each request."""
 
     def __init__(self) -> None:
+        self.unmarked: set[str] = set()  # UIDs whose end the watch shows without their marking
         self._changed = threading.Condition()
         self._calls: dict[str, list[Call]] = defaultdict(list)
         self._refusals: dict[_Key, tuple[int, float]] = {}
@@ -24,7 +26,7 @@ class Interceptor:
         self._paced: set[str] = set()
         self._withheld: list[Call] = []
         self._frozen: set[str] = set()
-        self._events: list[tuple[str, Callable[[], None]]] = []
+        self._events: list[tuple[Object, Callable[[], None]]] = []
 
     # For the proxy.
 
@@ -52,12 +54,14 @@ class Interceptor:
         """Before the component hears it, so that no delay of its own is measured too short."""
         call.answered, call.status = time.time(), status
 
-    def deliver(self, namespace: str, send_event: Callable[[], None]) -> None:
+    def deliver(self, event: Object, send: Callable[[], None]) -> None:
+        metadata = event["object"]["metadata"]
+        marking = event["type"] == "MODIFIED" and "deletionTimestamp" in metadata
         with self._changed:
-            if namespace in self._frozen:
-                self._events.append((namespace, send_event))
-            else:
-                send_event()
+            if metadata.get("namespace") in self._frozen:
+                self._events.append((event, send))
+            elif not (marking and metadata["uid"] in self.unmarked):
+                send()
 
     def drop_waiting(self) -> None:
         """The component was stopped, and its calls end with it."""

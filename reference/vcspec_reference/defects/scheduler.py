@@ -11,6 +11,11 @@ from vcspec_reference.scheduler.scheduler import Scheduler, Submitted
 class NeverParks(Scheduler, trait=Trait.NEVER_PARKS):
     """A pod that fits nowhere has no rejector, and so is retried as an error. Breaks SCHED-PARK."""
 
+    @cached_property
+    def named_rejector(self) -> set[str]:
+        """The pods for which a case names one on the scheduler's behalf."""
+        return set()
+
     def _reject(self, queued: QueuedPod) -> None:
         (super()._reject if queued.pod.uid in self.named_rejector else self._return)(queued)
 

@@ -43,7 +43,6 @@ class Scheduler(Overridable):
         self.faults = Faults()
         self.attempts: Counter[str] = Counter()
         self.binds: Counter[str] = Counter()
-        self.named_rejector: set[str] = set()  # the pods for which the owner asks for a rejector
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
@@ -78,6 +77,12 @@ class Scheduler(Overridable):
         submitted.gated &= not ungate
         if self._schedulable(pod.uid) and not self._holds_room(pod.uid):
             self._on_edited(old, submitted)
+
+    def mark_deleted(self, uid: str) -> None:
+        """The mark is an edit, so an idle worker may pop the pod and then not find it."""
+        self.edit(self.pods[uid].pod, ungate=False)
+        if len(self._workers) < self._size and (queued := self.queue.pop()):
+            self._workers.append(self._work(queued))
 
     def remove(self, uid: str) -> None:
         """A bound pod gives up its room; a bind that is under way keeps it until it is answered."""

@@ -37,7 +37,7 @@ import (
 var scheduler = kit.Subject{
 	Offers: []string{
 		"add_node", "remove_node", "submit_pod", "edit_pod", "remove_pod", "name_rejector", "start",
-		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals",
+		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals", "marked-deletes",
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
 	},
 	Begin: beginScheduler,

@@ -47,9 +47,9 @@ func (c *Cluster) Feed() kit.Feed { return c.server }
 
 type clusterArgs struct {
 	queuing.PodArgs
-	Node          string
-	CPU           int64
-	Gated, Ungate bool
+	Node                  string
+	CPU                   int64
+	Gated, Ungate, Marked bool
 }
 
 func (a clusterArgs) key() string { return kit.Key(kit.Split(a.Pod)) }
@@ -80,7 +80,12 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 			c.put(pod)
 		}),
 		"remove_pod": locked(func(args clusterArgs) {
-			c.server.Remove("pods", c.pods[args.key()])
+			pod := c.pods[args.key()]
+			if args.Marked {
+				fakeapi.MarkDeleted(pod)
+				c.put(pod)
+			}
+			c.server.Remove("pods", pod)
 			delete(c.pods, args.key())
 		}),
 	}

@@ -33,11 +33,18 @@ var (
 )
 
 var sequences = []sequence{
-	{"a pod can be read", onlyPods, []step{
+	{"a pod can be read until it is removed", onlyPods, []step{
 		send("GET web", "", "404 NotFound"),
 		submitWeb,
 		send("GET web", "", "200 web v1"),
 		send("GET web/status", "", "200 web v1"),
+		verb("remove_pod", "web", `{"marked": true}`, "MODIFIED web v2 deleting", "DELETED web v3 deleting"),
+		send("GET web", "", "404 NotFound"),
+	}},
+	{"a bound pod goes as an unbound one does", onlyPods, []step{
+		submitWeb,
+		bindWeb,
+		verb("remove_pod", "web", `{"marked": true}`, "MODIFIED web v3 deleting node=n1 PodScheduled=True", "DELETED web v4 deleting node=n1 PodScheduled=True"),
 	}},
 	{"a list and a watch keep to their namespace", onlyPods, []step{
 		submitWeb,

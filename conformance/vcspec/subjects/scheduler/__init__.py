@@ -25,6 +25,7 @@ class Scheduler(Subject[SchedulerState]):
         "api-log": "the state has `binds`",
         "queue-view": "the state has `attempts`, `pods` and the four places",
         "priorities": "pods can be given a priority",
+        "marked-deletes": "`remove_pod` takes `marked`",
         **fault_features(refuse=("bind", "lookup", "snapshot"), stall=("bind", "attempt", "next")),
     }
 

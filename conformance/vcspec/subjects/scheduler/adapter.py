@@ -7,6 +7,7 @@ from vcspec.base.verbs import Start
 from vcspec.subjects.queue.view import details, new_pod, places
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.state import SchedulerState
+from vcspec_reference.defects.scheduler import NeverParks
 from vcspec_reference.scheduler.scheduler import Scheduler
 
 
@@ -54,7 +55,10 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         self._scheduler.edit(replace(pod, labels=labels), step.ungate)
 
     def remove_pod(self, step: verbs.RemovePod) -> None:
+        if step.marked:
+            self._scheduler.mark_deleted(step.pod)
         self._scheduler.remove(step.pod)
 
     def name_rejector(self, step: verbs.NameRejector) -> None:
-        self._scheduler.named_rejector.add(step.pod)
+        if isinstance(self._scheduler, NeverParks):  # any other names one by itself
+            self._scheduler.named_rejector.add(step.pod)

@@ -86,6 +86,13 @@ class RemovePod(_PodStep):
 
     removes = True
 
+    marked: bool = False
+    """The watch shows it with a deletion timestamp before it shows it gone, as a real API server's
+    does. Without this, the first is left out wherever vcspec stands before the scheduler."""
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb] + ["marked-deletes"] * self.marked
+
 
 class NameRejector(_PodStep):
     """Has a plugin named as the rejector whenever this pod fits nowhere, even if the scheduler

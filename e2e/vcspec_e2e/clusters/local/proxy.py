@@ -96,7 +96,8 @@ class _Exchange(BaseHTTPRequestHandler):
         headers = {k.lower(): v for k, v in self.headers.items() if k.lower() not in _OWN_HEADERS}
         watching = bool(about.get("watch")) or query.get("watch", "").lower() in ("true", "1")
         jobs = resource == "jobs" and about["group"] in ("batch", "batch.volcano.sh")
-        if jobs and watching:
+        by_event = jobs or resource == "pods"
+        if by_event and watching:
             headers["accept"] = "application/json"  # so that we can tell its events apart
             query.pop("timeoutSeconds", None)  # or events that we hold would end with the watch
         if self.server.selector and resource in ("pods", "nodes") and self.command == "GET":
@@ -117,7 +118,7 @@ class _Exchange(BaseHTTPRequestHandler):
                 self._reply(response.status, passed_on, response.read())
                 return
         self._reply(response.status, passed_on, None)
-        self._stream(response, jobs, resource == "pods")
+        self._stream(response, by_event, resource == "pods")
 
     do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
 
@@ -170,17 +171,16 @@ class _Exchange(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body or b"")
 
-    def _stream(self, response: HTTPResponse, jobs: bool, pods: bool) -> None:
+    def _stream(self, response: HTTPResponse, by_event: bool, pods: bool) -> None:
         proxy, watch = self.server, self._upstream.sock
         proxy.open_watches.add(watch)
         closes, self.close_connection = self.close_connection, False
         try:
-            while data := response.readline() if jobs else response.read1():
+            while data := response.readline() if by_event else response.read1():
                 if pods:
                     proxy.await_turn_of_pod_event()
-                if jobs and data.endswith(b"\n"):
-                    namespace = json.loads(data)["object"]["metadata"].get("namespace", "")
-                    proxy.interceptor.deliver(namespace, partial(self._send_chunk, data))
+                if by_event and data.endswith(b"\n"):
+                    proxy.interceptor.deliver(json.loads(data), partial(self._send_chunk, data))
                 else:
                     self._send_chunk(data)
                 if self.close_connection:

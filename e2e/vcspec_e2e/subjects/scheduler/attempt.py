@@ -125,6 +125,8 @@ class SchedulerAttempt(Attempt):
         acted, ends = run.pulse.latest(), self._second_ends()
         if world.refused:
             self._settle()
+        if isinstance(step, verbs.SubmitPod) and step.gated and self._scheduler.running:
+            self._await_echo(step.pod)
         timed = world.timed_binds()
         if any(ends <= call.received < acted for pod in backing_off for call in timed.get(pod, ())):
             raise Behind(f"a bind was retried before {step.verb} had ended")
@@ -136,9 +138,18 @@ class SchedulerAttempt(Attempt):
 
     def _failure_of(self, pod: str) -> float:
         """The moment from which the backoff of a pod that has just been refused counts."""
-        self.run.wait(lambda: len(self._world.binds()[pod]) > 1, QUIET)
+        self._await_echo(pod)
         first, *later = (call.received for call in self._world.binds()[pod])
         return later[0] if later and later[0] - first < _ECHO else first
+
+    def _await_echo(self, pod: str) -> None:
+        """A next step during the second of Volcano's two binds would meet the room taken."""
+
+        def echoed() -> bool:
+            return sum(bool(call.status) for call in self._world.binds().get(pod, ())) > 1
+
+        if self.run.wait(echoed, _ECHO):
+            self.run.sleep(QUIET / 3)
 
     def _slip(self, seconds: int) -> None:
         if seconds > 0:

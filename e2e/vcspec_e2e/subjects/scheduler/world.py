@@ -10,6 +10,7 @@ from vcspec_e2e import labels
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import NODES, PODS, Object, condition, to_timestamp
 from vcspec_e2e.run import LiveRun
+from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.pods import pod_spec
 from vcspec_e2e.subjects.probe import QUIET
 from vcspec_e2e.subjects.scheduler.nodes import empty, was_tried
@@ -175,6 +176,9 @@ class World:
         )
 
     def remove_pod(self, step: verbs.RemovePod) -> None:
+        faults = self._scheduler.controls.faults
+        if isinstance(faults, Interceptor) and not step.marked:
+            faults.unmarked.add(self._pods[step.pod]["metadata"]["uid"])
         self._run.api.delete(PODS, self._pods[step.pod])
         self._removed.add(step.pod)
 
