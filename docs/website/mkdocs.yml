@@ -20,7 +20,9 @@ validation:
   anchors: warn
 nav:
   - Overview: index.md
-  - Tutorial: tutorial.md
+  - Tutorials:
+      - Check my Volcano branch: your-branch.md
+      - A queue from red to green: tutorial.md
   - Specification:
       - spec/collector.md
       - spec/admission.md
