@@ -133,4 +133,5 @@ class Interceptor:
         return call in self._waiting and (call.verb, call.namespace, call.name) in self._stalls
 
     def holds_a_call(self) -> bool:
-        return bool(self._waiting)
+        with self._changed:  # or a call that only passes through could be seen waiting
+            return bool(self._waiting)

@@ -39,6 +39,7 @@ class Proxy(ThreadingHTTPServer):
         self.selector = selector
         self.upstream_port = credentials.port
         self.pod_events_wait_until = 0.0
+        self.last_binds: dict[tuple[str, str], Call] = {}  # until the pod's status is next written
         self.serving_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.serving_tls.load_cert_chain(credentials.certificate, credentials.key)
         self.upstream_tls = ssl.create_default_context(cafile=credentials.certificate)
@@ -104,11 +105,13 @@ class _Exchange(BaseHTTPRequestHandler):
             selectors = filter(None, [query.get("labelSelector"), self.server.selector])
             query["labelSelector"] = ",".join(selectors)
         call = None if watching else self._call(about, query, body, jobs)
+        if call and call.verb == "bind":
+            self.server.last_binds[call.namespace, call.name] = call
         if call and (status := self.server.interceptor.arrive(call)):
             self.server.interceptor.answer(call, status)
             self._refuse(HTTPStatus(status), call)
             return
-        with self._answer_first(about.get("subresource") == "status" and resource == "pods"):
+        with self._answer_first(self._reports_a_refused_bind(about)):
             self._upstream.request(self.command, f"{url.path}?{urlencode(query)}", body, headers)
             response = self._upstream.getresponse()
             if call:
@@ -145,14 +148,20 @@ class _Exchange(BaseHTTPRequestHandler):
             return None
         return Call(verb, about["namespace"], name, time.time(), query | read_body(verb, body))
 
+    def _reports_a_refused_bind(self, about: dict[str, str]) -> bool:
+        if (about.get("resource"), about.get("subresource")) != ("pods", "status"):
+            return False
+        bind = self.server.last_binds.pop((about["namespace"], about["name"]), None)
+        return bool(bind and not bind.succeeded)
+
     @contextmanager
-    def _answer_first(self, writes_status: bool) -> Iterator[None]:
+    def _answer_first(self, matters: bool) -> Iterator[None]:
         """Of the answer and the watch event, either may come first. Always taking one order makes
         runs agree: in Volcano the other shows `refused-bind-hides-room`, which has its own case."""
-        if writes_status:
+        if matters:
             self.server.pod_events_wait_until = time.monotonic() + 10 * _HEAD_START
         yield
-        if writes_status:
+        if matters:
             self.server.pod_events_wait_until = time.monotonic() + _HEAD_START
 
     def _refuse(self, status: HTTPStatus, call: Call) -> None:

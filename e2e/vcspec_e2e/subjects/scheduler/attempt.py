@@ -176,7 +176,8 @@ class SchedulerAttempt(Attempt):
             self.doubtful = True
             return state
         state = self.judge(step, self.run.pulse.earliest(), view, self._catch_up)
-        if self._slipped and order_matters(self.scenario) and not meets(step, state):
+        reordered = self._slipped and order_matters(self.scenario) and not self._world.refused
+        if reordered and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
         return state
 
