@@ -144,7 +144,7 @@ case "$*" in
   run*) echo "$*" > "$0.run"; echo "$3" > "$0.node" ;;
   logs*) echo "Reached target Multi-User System" ;;
   *kind.role*) echo control-plane ;;
-  *IPAddress*) echo 127.0.0.2, ;;
+  *IPAddress*) echo 192.0.2.2, ;;
   */kind/version*) echo v1.34.3 ;;
   *"kubeadm init"*) exit 1 ;;
   */kind/kubeadm.conf*) cat > "$0.kubeadm" ;;

@@ -18,6 +18,7 @@ from vcspec.target_api import (
     key_of,
 )
 from vcspec.target_api import scheduler_verbs as verbs
+from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import PODS
 from vcspec_e2e.run import Behind, LiveRun
 from vcspec_e2e.subjects.attempt import Attempt, exceeds, meets
@@ -120,14 +121,14 @@ class SchedulerAttempt(Attempt):
     def _act(self, step: Step) -> None:
         run, world = self.run, self._world
         self._settle()
-        backing_off = {pod for pod in world.timed_binds() if not self._view()["nodes"][pod]}
+        backing_off = {pod for pod in self._on_a_timer() if not self._view()["nodes"][pod]}
         getattr(self if hasattr(self, step.verb) else world, step.verb)(step)
         acted, ends = run.pulse.latest(), self._second_ends()
         if world.refused:
             self._settle()
         if isinstance(step, verbs.SubmitPod) and step.gated and self._scheduler.running:
             self._await_echo(step.pod)
-        timed = world.timed_binds()
+        timed = self._on_a_timer()
         if any(ends <= call.received < acted for pod in backing_off for call in timed.get(pod, ())):
             raise Behind(f"a bind was retried before {step.verb} had ended")
         failed = [self._failure_of(p) for p in timed.keys() - backing_off if not world.node(p)]
@@ -135,6 +136,14 @@ class SchedulerAttempt(Attempt):
             self._slip(math.floor(max(failed, default=run.pulse.earliest())) + 1 - ends)
         elif any(moment >= ends for moment in failed):
             raise Behind("failures that belong in one second fell in two")
+
+    def _on_a_timer(self) -> dict[str, list[Call]]:
+        """A pod that is tried four times in a second has no schedule to keep up with."""
+        return {
+            pod: calls
+            for pod, calls in self._world.timed_binds().items()
+            if len(calls) < 4 or calls[-1].received - calls[-4].received >= 1
+        }
 
     def _failure_of(self, pod: str) -> float:
         """The moment from which the backoff of a pod that has just been refused counts."""
