@@ -1,4 +1,4 @@
-"""The requests of a component under test, however we come to see them."""
+"""The requests of a component under test, and the ways to see and to break them."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -24,3 +24,12 @@ class Call:
 class CallLog(Protocol):
     def calls(self, namespace: str) -> list[Call]:
         """In the order in which they came."""
+
+
+class Faults(Protocol):
+    """Makes a component's calls about one object go wrong."""
+
+    def refuse(self, call: str, namespace: str, name: str, status: int, times: int | None) -> None:
+        """Returns once it is in force."""
+
+    def mend(self, call: str, namespace: str, name: str) -> None: ...

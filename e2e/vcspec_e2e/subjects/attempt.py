@@ -6,9 +6,22 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from vcspec.target_api import Expect, Reply, Scenario, State, Step, TargetError, key_of
+from vcspec.target_api import (
+    Expect,
+    Mend,
+    Refuse,
+    Reply,
+    Scenario,
+    Stall,
+    State,
+    Step,
+    TargetError,
+    key_of,
+)
+from vcspec_e2e.kube.calls import Faults
 from vcspec_e2e.kube.resources import NAMESPACES
 from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.probe import QUIET
 
 
@@ -17,7 +30,8 @@ class Attempt(ABC):
 
     lasting: ClassVar[frozenset[str]] = frozenset()  # expectations that stay true once they are
 
-    def __init__(self, run: LiveRun, scenario: Scenario) -> None:
+    def __init__(self, run: LiveRun, scenario: Scenario, faults: Faults | None = None) -> None:
+        self._faults = faults
         self.run = run
         self.scenario = scenario
         self.started = time.monotonic()
@@ -54,6 +68,23 @@ class Attempt(ABC):
         if namespace not in self.namespaces:
             self.namespaces[namespace] = self.run.new_namespace(self.namespace_labels)
         return self.namespaces[namespace], short
+
+    @property
+    def interceptor(self) -> Interceptor:
+        assert isinstance(self._faults, Interceptor), "only a target with a proxy offers this"
+        return self._faults
+
+    def refuse(self, step: Refuse) -> None:
+        assert self._faults
+        status = 404 if step.answer == "not_found" else 500
+        self._faults.refuse(step.call, *self.place(step.of), status, step.times)
+
+    def stall(self, step: Stall) -> None:
+        self.interceptor.stall(step.call, *self.place(step.of))
+
+    def mend(self, step: Refuse | Stall | Mend) -> None:
+        assert self._faults
+        self._faults.mend(step.call, *self.place(step.of))
 
     def judge(
         self, step: Expect, due: float, view: Callable[[], State], catch_up: Callable[[float], None]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Protocol
 
 from vcspec.target_api import Scenario
-from vcspec_e2e.kube.calls import CallLog
+from vcspec_e2e.kube.calls import CallLog, Faults
 from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.probe import Probe
 
@@ -18,15 +18,6 @@ class Switch(Protocol):
     def sets_workers(self) -> bool: ...
     def start(self, workers: int | None) -> None: ...
     def stop(self) -> None: ...
-
-
-class Faults(Protocol):
-    """Makes a component's calls about one object go wrong."""
-
-    def refuse(self, call: str, namespace: str, name: str, status: int, times: int | None) -> None:
-        """Returns once it is in force."""
-
-    def mend(self, call: str, namespace: str, name: str) -> None: ...
 
 
 @dataclass(frozen=True)

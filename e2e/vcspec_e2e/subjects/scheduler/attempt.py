@@ -22,7 +22,6 @@ from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import PODS
 from vcspec_e2e.run import Behind, LiveRun
 from vcspec_e2e.subjects.attempt import Attempt, exceeds, meets
-from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.probe import QUIET
 from vcspec_e2e.subjects.scheduler.world import World
 
@@ -47,7 +46,7 @@ class SchedulerAttempt(Attempt):
     lasting = frozenset({"bound"})
 
     def __init__(self, run: LiveRun, scenario: Scenario, scheduler: "Scheduler") -> None:
-        super().__init__(run, scenario)
+        super().__init__(run, scenario, scheduler.controls.faults)
         run.mirror(PODS)
         self._scheduler = scheduler
         self._world = World(run, scheduler, self.place)
@@ -217,26 +216,17 @@ class SchedulerAttempt(Attempt):
         self._start()
 
     def refuse(self, step: Refuse) -> None:
-        faults = self._scheduler.controls.faults
-        assert faults
         self._world.refused.add(key_of(step.of))
-        status = 404 if step.answer == "not_found" else 500
-        faults.refuse(step.call, *self.place(step.of), status, step.times)
+        super().refuse(step)
 
-    def stall(self, step: Stall) -> None:
-        faults = self._scheduler.controls.faults
-        assert isinstance(faults, Interceptor)
-        faults.stall(step.call, *self.place(step.of))
-
-    def mend(self, step: Mend) -> None:
+    def mend(self, step: Refuse | Stall | Mend) -> None:
         """Whatever the scheduler makes of a refusal or of an answer, it does before we go on."""
-        faults, binds = self._scheduler.controls.faults, self._world.binds()
-        assert faults
+        binds = self._world.binds()
         stalled = [call for calls in binds.values() for call in calls if call.status is None]
         if not stalled:
             self._scheduler.probe()
         self.run.sleep(QUIET if stalled else QUIET / 3)
-        faults.mend(step.call, *self.place(step.of))
+        super().mend(step)
         if ours := [call for call in stalled if (call.namespace, call.name) == self.place(step.of)]:
             self.run.wait(lambda: all(call.status for call in ours), self.run.tolerance)
             self.run.sleep(QUIET)

@@ -1,0 +1,164 @@
+"""The Jobs and dependants of one collector case, and what can be seen of them."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from vcspec.target_api import State, TargetError, key_of, name_of
+from vcspec.target_api import collector_verbs as verbs
+from vcspec_e2e import labels
+from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.kube.mirror import Sighting
+from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
+from vcspec_e2e.subjects.attempt import Attempt
+from vcspec_e2e.subjects.collector.finalizers import release
+from vcspec_e2e.subjects.collector.jobs import TTL
+
+if TYPE_CHECKING:
+    from vcspec_e2e.subjects.collector.subject import Collector
+
+Deadline = Callable[[str], float]  # of a Job: what happens to it from then on is left out
+
+
+@dataclass(frozen=True)
+class _Made:
+    resource: Resource
+    stored: Object
+    job: str  # itself, or its owner
+    at: float
+
+
+class World:
+    """Each verb is the method of its name. One about a Job that is gone does nothing."""
+
+    def __init__(self, attempt: Attempt, collector: "Collector") -> None:
+        self._attempt, self._collector = attempt, collector
+        self.run, self._jobs = attempt.run, collector.jobs
+        self._made: dict[str, _Made] = {}
+
+    # What the case can see.
+
+    def seen(self, name: str) -> Sighting:
+        made = self._made[name]
+        return self.run.sighting(made.resource, made.stored)
+
+    def view(self, deadline: Deadline) -> State:
+        calls = self._calls(deadline)
+        objects = {}
+        for name, made in self._made.items():
+            seen = self.seen(name)
+            deletes = [
+                call.received
+                for call in (calls.get(key_of(name), ()) if name == made.job else ())
+                if call.verb == "delete" and call.succeeded and call.received > made.at
+            ]
+            if not seen.deleted_by or min([seen.deleted_by, *deletes]) >= deadline(made.job):
+                objects[name] = "kept"
+            elif not seen.gone:
+                objects[name] = "terminating"
+        logged = self._api_log(calls) if self._collector.controls.log else {}
+        return {"objects": objects} | logged
+
+    def _calls(self, deadline: Deadline) -> dict[str, list[Call]]:
+        """The collector's calls about each Job name, up to a deadline that is still ahead."""
+        log = self._collector.controls.log
+        if log is None:
+            return {}
+        logged = {
+            namespace: log.calls(namespace) for namespace in self._attempt.namespaces.values()
+        }
+        lists = [call for call in log.calls("") if call.received > self._collector.up_since]
+        calls = {}
+        for name, made in self._made.items():
+            if name == made.job:  # a later Job of the name takes the place of an earlier
+                namespace, short = self._attempt.place(name)
+                polls = [call for call in lists if call.received > made.at]
+                about = [call for call in logged[namespace] if call.name in (short, "")]
+                due = deadline(name)
+                calls[key_of(name)] = [call for call in about + polls if call.received < due]
+        return calls
+
+    def _api_log(self, calls: dict[str, list[Call]]) -> State:
+        names = {made.stored["metadata"]["uid"]: name for name, made in self._made.items()}
+        reads: Counter[str] = Counter()
+        deletes: Counter[str] = Counter()
+        last_delete = {}
+        for key, about in calls.items():
+            for call in about:
+                (deletes if call.verb == "delete" else reads)[name_of(key)] += 1
+                if call.verb == "delete":
+                    uid = (call.body.get("preconditions") or {}).get("uid")
+                    last_delete[name_of(key)] = {
+                        "uid": names.get(uid, uid),
+                        "propagation": call.body.get("propagationPolicy"),
+                    }
+        return {"reads": dict(reads), "deletes": dict(deletes), "last_delete": last_delete}
+
+    # The verbs.
+
+    def create_job(self, step: verbs.CreateJob) -> None:
+        self.create(step.job, step.ttl, finalizer=step.finalizer, runs=False)
+
+    def set_ttl(self, step: verbs.SetTtl) -> None:
+        self.patch(step.job, {"spec": {TTL: step.ttl}})
+
+    def touch_job(self, step: verbs.TouchJob) -> None:
+        touch = {"vcspec/touched": self.run.new_name()}
+        self.patch(step.job, {"metadata": {"annotations": touch}})
+
+    def delete_job(self, step: verbs.DeleteJob) -> None:
+        self.run.api.delete(self._jobs.resource, self._made[step.job].stored)
+        self._await(step.job, gone=False)
+
+    def add_dependant(self, step: verbs.AddDependant) -> None:
+        resource, job = self._jobs.resource, self._made[step.job].stored["metadata"]
+        owner = {"apiVersion": resource.api_version, "kind": resource.kind}
+        owner |= {"name": job["name"], "uid": job["uid"]}
+        metadata = {
+            "ownerReferences": [owner | {"blockOwnerDeletion": True}],
+            "finalizers": [labels.FINALIZER] * step.finalizer,
+        }
+        self.run.mirror(CONFIG_MAPS)
+        name = self.run.new_name()
+        stored = self.run.create(CONFIG_MAPS, job["namespace"], name, metadata=metadata)
+        self._made[step.name] = _Made(CONFIG_MAPS, stored, step.job, self.run.pulse.latest())
+        self._collector.await_cascade()
+
+    def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
+        made = self._made[step.name]
+        release(self.run.api, made.resource, made.stored)
+
+    def create(self, job: str, ttl: int | None, finalizer: bool, runs: bool) -> None:
+        run, resource = self.run, self._jobs.resource
+        namesakes = [n for n, m in self._made.items() if n == m.job and key_of(n) == key_of(job)]
+        for old in namesakes[-1:]:
+            run.api.delete(resource, self._made[old].stored)
+            release(run.api, resource, self._made[old].stored)
+            self._await(old, gone=True)
+        metadata = {"finalizers": [labels.FINALIZER] * finalizer}
+        namespace, name = self._attempt.place(job)
+        spec = self._jobs.spec(ttl, runs)
+        stored = run.create(resource, namespace, name, metadata=metadata, spec=spec)
+        self._made[job] = _Made(resource, stored, job, run.pulse.latest())
+        if stored["spec"].get(TTL) != ttl:  # the cluster gave it a default
+            self.patch(job, {"spec": {TTL: ttl}})
+
+    def patch(self, job: str, changes: Object, *subresource: str) -> None:
+        if not self.seen(job).gone:
+            path = self._jobs.resource.path_of(self._made[job].stored, *subresource)
+            self.run.api.patch(path, changes)
+
+    def _await(self, job: str, gone: bool) -> None:
+        """Until the watch shows our own delete."""
+
+        def shown() -> object:
+            return self.seen(job).gone if gone else self.seen(job).deleted_by
+
+        if not self.run.wait(shown, self.run.tolerance):
+            self.run.require_calm(self._attempt.started)
+            raise TargetError(f"the Job '{job}' was deleted, but something holds it")
+
+    def clear(self) -> None:
+        for made in self._made.values():
+            self.run.api.delete(made.resource, made.stored)
