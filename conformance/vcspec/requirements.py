@@ -3,10 +3,16 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from vcspec.resources import SPEC
 
-_REQUIREMENT = re.compile(r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?P<sentence>(?:.+\n)+)", re.MULTILINE)
+Level = Literal["core", "exact"]
+
+_REQUIREMENT = re.compile(
+    r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?P<sentence>(?:.+\n)+)(?:\nLevel: (?P<level>core|exact)$)?",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -14,12 +20,26 @@ class Requirement:
     id: str
     sentence: str
     page: str
+    level: Level
 
 
 @cache
 def requirements() -> dict[str, Requirement]:
     return {
-        found["id"]: Requirement(found["id"], " ".join(found["sentence"].split()), page.name)
+        found.id: found
         for page in sorted(SPEC.glob("*.md"))
-        for found in _REQUIREMENT.finditer(page.read_text(encoding="utf-8"))
+        for found in read_page(page.name, page.read_text(encoding="utf-8"))
     }
+
+
+def read_page(page: str, text: str) -> list[Requirement]:
+    """Each has a heading, a sentence, and then the paragraph `Level: core` or `Level: exact`."""
+    return [
+        Requirement(
+            found["id"],
+            " ".join(found["sentence"].split()),
+            page,
+            "core" if found["level"] == "core" else "exact",
+        )
+        for found in _REQUIREMENT.finditer(text)
+    ]

@@ -23,6 +23,7 @@ class Edit(Strict):
 class Fault(Strict):
     name: str
     breaks: str
+    guarantee: str = "none"  # the core requirement that it breaks, or "none" if it is only unlike
     reports: tuple[str, ...] = ()  # where it really happened
     profile: str = "volcano"
     edits: tuple[Edit, ...] = ()

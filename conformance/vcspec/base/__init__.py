@@ -1,6 +1,7 @@
 """What every subject is made of, and all that the rest of vcspec knows of one."""
 
 from vcspec.base.adapter import EPOCH, Adapter, FaultAdapter, Peek, Setup
+from vcspec.base.bounds import Bounded, Bounds
 from vcspec.base.expect import Arguments, Exactly, Expect, Key
 from vcspec.base.given import DEFAULT_TTL, Features, Given, Layers
 from vcspec.base.lanes import Lanes, Row, Whereabouts

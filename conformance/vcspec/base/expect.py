@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import model_validator
 
 from vcspec.base.mismatch import Mismatch, compare
 from vcspec.base.step import Step, Story
-from vcspec.base.values import Name
+from vcspec.base.values import Duration, Name
+from vcspec.base.verbs import Advance
 
 Arguments = dict[str, Any]  # of an `expect` that is being put together
+LOOKS = 10  # over a span of time in which something is to come true
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Key:
 Exactly = Annotated[list[Name], Key(exact=True)]
 
 
+def strides(span: int) -> list[Advance]:
+    """The waits between the looks over this span."""
+    marks = sorted({span * look // LOOKS for look in range(LOOKS + 1)})
+    return [Advance(by=later - earlier) for earlier, later in pairwise(marks)]
+
+
 class Expect(Step):
     """Checks the state. What it leaves out is not checked."""
 
@@ -32,6 +41,9 @@ class Expect(Step):
     keys: ClassVar[Mapping[str, Key]] = {}
     # The parts of the state that a target may leave out, and the offer that promises each.
     offered_by: ClassVar[dict[str, str]] = {}
+
+    within: Duration = 0
+    """Lets this much time pass. The rest must hold at its start, or after any tenth of it."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
@@ -47,7 +59,7 @@ class Expect(Step):
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
-        if not self.model_fields_set:
+        if not self.model_fields_set - {"within"}:
             raise ValueError("expects nothing")
         for key in sorted(self.model_fields_set):
             if not self.keys[key].exact and getattr(self, key) in ([], {}):
@@ -58,6 +70,9 @@ class Expect(Step):
     def narrowing(cls, written: "Expect") -> Self:
         """The subject's own, from one that was read with the keys of all subjects."""
         return cls(**{key: getattr(written, key) for key in written.model_fields_set})
+
+    def unfolded(self) -> Iterable[Step]:
+        return [*strides(self.within), self]
 
     def _names(self) -> Iterator[tuple[str, Key]]:
         for key in sorted(self.model_fields_set):

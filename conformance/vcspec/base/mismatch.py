@@ -4,11 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from vcspec.base.bounds import Bounds
+
 
 @dataclass(frozen=True)
 class Mismatch:
     expected: str
     found: str
+    may_be_late: bool = False
+    """Something that is due has yet to happen. At the core level it is forgiven if, in a run of the
+    same steps, no mismatch with this `expected` is left at some time within the lateness bound."""
 
 
 def show(value: Any) -> str:
@@ -21,8 +26,8 @@ def show(value: Any) -> str:
     )
 
 
-def compare(what: str, expected: Any, found: Any) -> Iterator[Mismatch]:
+def compare(what: str, expected: Any, found: Any, may_be_late: bool = False) -> Iterator[Mismatch]:
     if isinstance(expected, list):
         expected = sorted(expected)
-    if expected != found:
-        yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}")
+    if not (expected.admit(found) if isinstance(expected, Bounds) else expected == found):
+        yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}", may_be_late)

@@ -10,6 +10,7 @@ from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
 from vcspec.base.values import key_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall
+from vcspec_reference.history import History
 
 Option = TypeVar("Option")
 
@@ -41,6 +42,9 @@ class Moves(ABC, Generic[S]):
     essential: ClassVar[frozenset[str]]  # the moves that no scenario goes without
     hard_places: ClassVar[tuple[str, ...]]
 
+    # At the core level only: set before the first step, and up to date when `follow` is called.
+    history: History
+
     def __init__(self, given: Given, state: S) -> None:
         self.given = given
         self.state = state
@@ -67,7 +71,8 @@ class Moves(ABC, Generic[S]):
         return True
 
     def follow(self, step: Step, reply: Reply[S]) -> list[str]:
-        """Takes in the model's reply, and names the hard places that the step reached."""
+        """Takes in the model's reply, or at the core level the target's, and names the hard places
+        that the step reached. Shrinking calls only this and `allows`, and never proposes."""
         reached = list(self._reached(step, reply))
         self.state = reply["state"]
         self.now += step.by if isinstance(step, Advance) else 0

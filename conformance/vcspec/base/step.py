@@ -83,6 +83,10 @@ class Step(Strict):
             return {self.verb: fields[self.shorthand]}
         return {self.verb: fields}
 
+    def unfolded(self) -> Iterable["Step"]:
+        """The steps that it stands for in a case, itself last."""
+        return [self]
+
     def needs(self) -> Iterable[str]:
         return [self.verb] if self.comes_with is None else self.comes_with
 

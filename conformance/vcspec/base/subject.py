@@ -9,9 +9,11 @@ from vcspec.base.adapter import Adapter
 from vcspec.base.expect import Expect
 from vcspec.base.given import Given
 from vcspec.base.lanes import Lanes
+from vcspec.base.mismatch import Mismatch
 from vcspec.base.moves import Moves
-from vcspec.base.step import S, Step
+from vcspec.base.step import Reply, S, Step
 from vcspec_reference import Trait
+from vcspec_reference.history import History, Rule
 
 LONG_WAIT = 20_000
 TIMED = {"long-waits": f"more than {LONG_WAIT // 1000} s may pass, as in virtual time"}
@@ -39,6 +41,11 @@ class Subject(Generic[S]):
     moves: type[Moves[S]]
     lanes: type[Lanes[S]] = Lanes
 
+    rules: ClassVar[Sequence[Rule]] = ()  # one or more for each of its core requirements
+    # For the core level, if `moves` will not do: these follow the target's replies, which may be
+    # unlike the model's, may be wrong, and lack the parts that the target does not offer.
+    core_moves: type[Moves[S]] | None = None
+
     features: ClassVar[Mapping[str, str]]  # offers other than a verb's name, and what each means
     offer_traits: ClassVar[Mapping[str, Trait]] = {}  # offers that take a certain behaviour
     model_only: ClassVar[frozenset[str]] = frozenset()  # offers that nothing real can make
@@ -59,6 +66,23 @@ class Subject(Generic[S]):
     def needs(self, given: Given, steps: Sequence[Step]) -> Iterable[str]:
         """The offers that a scenario needs, beyond those of each step by itself."""
         return ["workers"] * (given.workers is not None) + ["start"] * (not given.running)
+
+    def closing(self, history: History) -> Iterable[Step]:
+        """Steps after a scenario's last, which clear its faults and let time pass.
+
+        Each is taken, and added to the history, before the next is asked for, so a generator can
+        follow the target's answers. One that the target does not offer is left out. Afterwards
+        `history.closed` is true. They follow any scenario, also one outside the contract.
+        """
+        return ()
+
+    def core_mismatches(self, step: Step, reply: Reply[S]) -> Iterable[Mismatch]:
+        """How a step's expectations are judged at the core level, in a case where they bind.
+
+        This is the place to accept what is as good, and to mark a mismatch as `may_be_late`. It
+        must accept whatever `step.mismatches` does, and must not drop what a case expects.
+        """
+        return step.mismatches(reply)
 
     def tolerates(self, step: Step, part: str, ours: S, theirs: S) -> bool:
         """Whether two right answers to this step may differ in this part as they do."""

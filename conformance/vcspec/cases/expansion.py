@@ -48,7 +48,8 @@ def expand(raw: Any, path: Path, line: int) -> Iterator[tuple[Step, int]]:
         raise InputError(f"{path}:{line}: unknown verb '{verb}'{hint}")
     else:
         for each in _each(verb, arguments, f"{path}:{line}"):
-            yield validate(VERBS[verb], each, str(path), line, verb, context=path.parent), line
+            step = validate(VERBS[verb], each, str(path), line, verb, context=path.parent)
+            yield from ((part, line) for part in step.unfolded())
 
 
 def _names(text: Any) -> list[Any]:

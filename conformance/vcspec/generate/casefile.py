@@ -35,13 +35,9 @@ def mismatches(divergence: Divergence) -> list[Mismatch]:
     *earlier, final = case_steps(divergence)
     asked = earlier[-1:] if isinstance(final, Expect) and "result" in divergence.parts else []
     found = [m for step in (*asked, final) for m in step.mismatches(divergence.found[-1])]
+    ours, theirs = divergence.expected[-1]["state"], divergence.found[-1]["state"]
     return found or [
-        Mismatch(
-            *(
-                json.dumps(side[-1]["state"].get(part))
-                for side in (divergence.expected, divergence.found)
-            )
-        )
+        Mismatch(json.dumps(ours.get(part)), json.dumps(theirs.get(part)))
         for part in divergence.parts
     ]
 

@@ -8,10 +8,14 @@ from vcspec.base.verbs import Advance
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.errors import TargetError
-from vcspec.runner.results import CaseResult, Failure, Moment
+from vcspec.requirements import Level
+from vcspec.runner.judging import Trial
+from vcspec.runner.levels import Levels
+from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
-from vcspec_reference.profiles import Profile
+from vcspec_reference.history import DEFAULT_LATE
+from vcspec_reference.profiles import Profile, Trait
 
 
 def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
@@ -50,10 +54,29 @@ def moments(
         )
 
 
-def run_case(case: Case, target: Target, profile: Profile) -> CaseResult:
-    """Stops at the first step whose expectation is not met."""
+class _Result(CaseResult):
+    levels: Levels | None = None  # until CaseResult has it
+
+
+def run_case(
+    case: Case,
+    target: Target,
+    profile: Profile,
+    level: Level = "exact",
+    late: int = DEFAULT_LATE,
+    defects: frozenset[Trait] = frozenset(),
+) -> CaseResult:
+    """Takes every step and then the closing ones, and judges the case at `level`.
+
+    `late` is in milliseconds. `defects` are those named anywhere in the target's known failures.
+
+    A case that ran has `levels`, with its result at each level and its breaches, and `outcome` is
+    the one for `level`. `failure` is an unmet expectation; a case that failed without one has a
+    breach whose `defect` is None. With only breaches that `defects` account for, it is "known".
+    The timeline ends at the failure, and has no closing steps.
+    """
     scenario = case.scenario
-    result = CaseResult(
+    result = _Result(
         id=case.id,
         title=case.title,
         covers=list(case.covers),
@@ -66,24 +89,12 @@ def run_case(case: Case, target: Target, profile: Profile) -> CaseResult:
     if result.reason:
         return result
     started = time.monotonic()
-    replies: list[Reply] = []
-    mismatches = []
+    trial = Trial(case, target, profile, level, late, defects)
     try:
-        with target.session(scenario) as send:
-            for step in scenario.steps:
-                replies.append(send(step))
-                if mismatches := list(step.mismatches(replies[-1])):
-                    break
-        result.outcome = "failed" if mismatches else "passed"
+        result.levels, result.failure = trial.run()
+        result.outcome = result.levels.exact or result.levels.core
     except TargetError as error:
         result.outcome, result.reason = "error", str(error)
     result.seconds = round(time.monotonic() - started, 4)
-    result.timeline = list(moments(scenario, case.numbers, replies))
-    if result.outcome == "failed":
-        result.failure = Failure(
-            step=result.timeline[-1].number,
-            time_ms=result.timeline[-1].time_ms,
-            expected=[mismatch.expected for mismatch in mismatches],
-            found=[mismatch.found for mismatch in mismatches],
-        )
+    result.timeline = list(moments(scenario, case.numbers, trial.replies))
     return result

@@ -24,6 +24,8 @@ class TargetInfo:
     feature_gates: Mapping[str, bool] = field(default_factory=dict)
     why_not: Callable[[Scenario], str | None] = field(default=lambda scenario: None, compare=False)
     """Its own reason to leave a scenario out, where offers cannot say it or do not explain it."""
+    real_time: bool = False
+    """Its states lag between expectations, and it takes no closing steps: no rule can judge it."""
 
 
 @dataclass(frozen=True)

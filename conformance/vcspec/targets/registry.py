@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from importlib.metadata import entry_points
 
 from vcspec.errors import InputError, suggestion
@@ -58,6 +59,7 @@ def _create(spec: TargetSpec) -> Target:
     if is_live(spec.name):
         # e2e builds on this package, so it is found by entry point and never imported by name.
         live: Target = entry_points(group="vcspec.targets")[kind].load()(spec)
+        live.info = replace(live.info, real_time=True)
         return live
     if spec.settings:
         raise InputError(f"--set is for live targets, not for {spec.name}")
