@@ -1,14 +1,16 @@
 """Puts steps to a model or a user's class: the in-process counterpart of a driver."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Generic
 
 from vcspec.base.expect import Expect
 from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
-from vcspec.base.values import key_of
+from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall
 from vcspec_reference import Trait
 from vcspec_reference.calls import Faults
@@ -27,6 +29,7 @@ class Setup:
     traits: frozenset[Trait]
     own_class: Callable[[Any], Any] | None = None  # a user's, in the model's place
     peek: Peek | None = None  # for the model to make a free choice as a target did
+    brief: bool = False  # it may tell only of the objects that a step touched
 
 
 class Adapter(ABC, Generic[S]):
@@ -36,11 +39,18 @@ class Adapter(ABC, Generic[S]):
     methods: ClassVar[tuple[str, ...]] = ()
     optional_methods: ClassVar[Mapping[str, str]] = {}  # by the offer that each makes
 
+    # The names or keys of the objects that may have changed, in one that can answer briefly.
+    _touched: set[str] | None = None
+
     @abstractmethod
     def __init__(self, setup: Setup) -> None: ...
 
     @abstractmethod
     def state(self) -> S: ...
+
+    def state_among(self, names: list[str]) -> S:
+        """For an adapter that has `_touched`: the state, as if no other object existed."""
+        raise NotImplementedError
 
     def next_tick(self) -> int | None:
         return None
@@ -61,8 +71,26 @@ class Adapter(ABC, Generic[S]):
         elif not isinstance(step, Expect):
             result = getattr(self, step.verb)(step)
             self.settle()
-        state = self.state()
-        return {"state": state} if result is None else {"state": state, "result": result}
+        reply: Reply[S]
+        if self._touched is None or isinstance(step, Expect):
+            reply = {"state": self.state()}
+        else:
+            names = self._namesakes_of({*self._touched, *step.mentions(), *step.introduces()})
+            self._touched.clear()
+            reply = {"state": self.state_among(names), "among": names}
+        if result is not None:
+            reply["result"] = result
+        return reply
+
+    def _namesakes_of(self, touched: set[str]) -> list[str]:
+        """What happens under a key may concern any object that ever had it."""
+        for name in touched:
+            self._namesakes[key_of(name)].update((name_of(name), name_of(key_of(name))))
+        return sorted({name for key in map(key_of, touched) for name in self._namesakes[key]})
+
+    @cached_property
+    def _namesakes(self) -> defaultdict[str, set[str]]:
+        return defaultdict(set)
 
 
 class FaultAdapter(Adapter[S]):

@@ -23,6 +23,8 @@ class Reply(TypedDict, Generic[S]):
 
     state: S
     result: NotRequired[dict[str, Any]]
+    among: NotRequired[list[str]]
+    """In a brief reply: the only names that the state tells of. No other has changed."""
 
 
 @dataclass

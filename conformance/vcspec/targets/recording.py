@@ -32,7 +32,12 @@ class Recorder:
             arguments = step.message()
             verb = arguments.pop("verb")
             self.history.record(
-                verb, arguments, reply["state"], reply.get("result"), closing=closing
+                verb,
+                arguments,
+                reply["state"],
+                reply.get("result"),
+                closing=closing,
+                among=reply.get("among"),
             )
             self.steps.append(step)
         return reply

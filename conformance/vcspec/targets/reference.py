@@ -16,10 +16,17 @@ class Model:
     """One scenario's run on the model that has exactly these traits, defects included."""
 
     def __init__(
-        self, subject: str, given: Given, traits: frozenset[Trait], peek: Peek | None = None
+        self,
+        subject: str,
+        given: Given,
+        traits: frozenset[Trait],
+        peek: Peek | None = None,
+        brief: bool = False,
     ) -> None:
         self.clock = VirtualClock(EPOCH + given.start)
-        self.adapter = SUBJECTS[subject].adapter(Setup(given, self.clock, traits, peek=peek))
+        self.adapter = SUBJECTS[subject].adapter(
+            Setup(given, self.clock, traits, peek=peek, brief=brief)
+        )
 
     def __call__(self, step: Step) -> Reply:
         return self.adapter.perform(step, self._pass_time)
@@ -41,4 +48,4 @@ class ReferenceTarget(Target):
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
-        yield Model(scenario.subject, scenario.given, self._traits)
+        yield Model(scenario.subject, scenario.given, self._traits, brief=scenario.brief)

@@ -1,11 +1,11 @@
 """Puts the collector's verbs to a Python collector, standing in for the cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vcspec.base import FaultAdapter, Setup
+from vcspec.base import FaultAdapter, Setup, noting
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start
 from vcspec.subjects.collector import verbs
@@ -24,6 +24,12 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         self._faults = self._api.faults
         self._clock = setup.clock
         self._frozen = False
+        self._owners: dict[str, str] = {}  # of the dependants
+        if setup.brief:
+            self._touched = set()
+            for table in ("jobs", "reads", "deletes"):
+                setattr(self._api, table, noting(getattr(self._api, table), self._touched))
+            self._api.dependants = noting(self._api.dependants, self._touched, with_values=True)
         config = CollectorConfig(
             api=self._api, clock=setup.clock, traits=setup.traits, workers=setup.given.workers or 1
         )
@@ -46,15 +52,33 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         going = {job.uid: job.deleting for job in api.jobs.values()}
         for owned in api.dependants.values():
             going |= owned
+        state = self._state(going, dict.fromkeys([*api.reads, *api.deletes]))
+        state["skew_warnings"] = sorted(getattr(self._collector, "skew_warnings", ()))
+        return state
+
+    def state_among(self, names: list[str]) -> CollectorState:
+        """Without `skew_warnings`, which come with no call."""
+        api = self._api
+        going = {name: job.deleting for name in names if (job := self._job(name))}
+        for name in filter(self._owners.__contains__, names):
+            if name in (owned := api.dependants[self._owners[name]]):
+                going[name] = owned[name]
+        return self._state(going, list(map(key_of, names)))
+
+    def _state(self, going: dict[str, bool], keys: Collection[str]) -> CollectorState:
+        api = self._api
+        deleted = [key for key in keys if key in api.deletes]
         return {
             "objects": {name: "terminating" if going[name] else "kept" for name in going},
-            "reads": {name_of(key): count for key, count in api.reads.items()},
-            "deletes": {name_of(key): count for key, count in api.deletes.items()},
+            "reads": {name_of(key): api.reads[key] for key in keys if key in api.reads},
+            "deletes": {name_of(key): api.deletes[key] for key in deleted},
             "last_delete": {
-                name_of(key): {"uid": uid, "propagation": propagation}
-                for key, (uid, propagation) in api.last_delete.items()
+                name_of(key): {
+                    "uid": api.last_delete[key][0],
+                    "propagation": api.last_delete[key][1],
+                }
+                for key in deleted
             },
-            "skew_warnings": sorted(getattr(self._collector, "skew_warnings", ())),
         }
 
     def _job(self, name: str) -> Job | None:
@@ -92,6 +116,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def add_dependant(self, step: verbs.AddDependant) -> None:
         if self._job(step.job):
             self._api.dependants.setdefault(step.job, {})[step.name] = False
+            self._owners[step.name] = step.job
             if step.finalizer:
                 self._api.finalized.add(step.name)
 

@@ -7,6 +7,7 @@ from typing import cast
 
 from vcspec.base import Adapter, Setup
 from vcspec.subjects.queue import verbs
+from vcspec.subjects.queue.brief import note_moves, places_among
 from vcspec.subjects.queue.state import FailResult, Gauges, PopResult, QueueState
 from vcspec.subjects.queue.ties import FollowingQueue
 from vcspec.subjects.queue.view import details, new_pod, places, queued_pods
@@ -32,7 +33,7 @@ class QueueAdapter(Adapter[QueueState]):
         self._closed = False
         self._gates: set[tuple[str, str]] = set()
         self._refusals: Counter[str] = Counter()
-        self._patched: list[str] = []
+        self._patched: Counter[str] = Counter()
         self._queue: SchedulingQueue = (setup.own_class or model)(
             QueueConfig(
                 clock=setup.clock,
@@ -41,10 +42,13 @@ class QueueAdapter(Adapter[QueueState]):
                 hints_on=given.features.SchedulerQueueingHints,
                 hints=given.plugins,
                 admits=self._admits,
-                send_patch=lambda pod: self._patched.append(pod.uid),
+                send_patch=lambda pod: self._patched.update([pod.uid]),
                 **{name: getattr(given, name) for name in _DURATIONS & given.model_fields_set},
             )
         )
+        if setup.brief and not setup.own_class:  # a user's class can only list all its pods
+            self._touched = set()
+            note_moves(self._queue, self._touched)
 
     def _admits(self, plugin: str, pod: Pod) -> bool:
         if (plugin, pod.uid) not in self._gates:
@@ -74,13 +78,25 @@ class QueueAdapter(Adapter[QueueState]):
         state["held"] = sorted(self._held)
         state["waiting"] = self._waiting
         state["refusals"] = dict(self._refusals)
-        state["patched"] = sorted(self._patched)
+        state["patched"] = sorted(self._patched.elements())
         if hasattr(self._queue, "get"):
             state["cycle"] = self._queue.cycle
             state["queued"] = sorted(queued_pods(state))
             state["pods"] = details(self._queue, state)
         if hasattr(self._queue, "gauges"):
             state["gauges"] = cast(Gauges, self._queue.gauges())
+        return state
+
+    def state_among(self, names: list[str]) -> QueueState:
+        """Without `gauges`, which take a look at every pod."""
+        state = cast(QueueState, places_among(self._queue, names))
+        state["held"] = [pod for pod in names if pod in self._held]
+        state["waiting"] = self._waiting
+        state["refusals"] = {pod: self._refusals[pod] for pod in names if pod in self._refusals}
+        state["patched"] = [pod for pod in names for _ in range(self._patched[pod])]
+        state["cycle"] = self._queue.cycle
+        state["queued"] = queued_pods(state)
+        state["pods"] = details(self._queue, state)
         return state
 
     def add(self, step: verbs.Add) -> None:

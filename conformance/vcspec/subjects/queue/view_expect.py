@@ -45,13 +45,15 @@ class ViewExpect(Expect):
 
     def _places(self, view: QueueView) -> Iterator[Mismatch]:
         listed = [place for place in PLACES if place in self.model_fields_set]
-        named = [*self.absent, *(pod for place in listed for pod in getattr(self, place))]
-        for pod in dict.fromkeys([*named, *(pod for place in listed for pod in view[place])]):
-            wanted = _where(pod, ((place, getattr(self, place)) for place in listed))
-            found = _where(pod, ((place, view[place]) for place in PLACES))
-            if pod not in named:
-                wanted = "not " + _where(pod, ((place, view[place]) for place in listed))
-            if wanted != found:
+        named = dict.fromkeys(
+            [*self.absent, *(p for place in listed for p in getattr(self, place))]
+        )
+        expected = _where((place, getattr(self, place)) for place in listed)
+        unwanted = _where((place, view[place]) for place in listed)
+        actual = _where((place, view[place]) for place in PLACES) if named or unwanted else {}
+        for pod in {**named, **unwanted}:
+            wanted = expected.get(pod, "nowhere") if pod in named else f"not {unwanted[pod]}"
+            if wanted != (found := actual.get(pod, "nowhere")):
                 yield Mismatch(f"{pod} {wanted}", f"{pod} {found}")
 
     def _details(self, view: QueueView) -> Iterator[Mismatch]:
@@ -86,6 +88,9 @@ class ViewExpect(Expect):
             arguments.setdefault(part, {})[name] = changed
 
 
-def _where(pod: str, places: Iterable[tuple[Place, list[str]]]) -> str:
-    found = [PLACES[place] for place, pods in places for name in pods if name == pod]
-    return " and ".join(found) or "nowhere"
+def _where(places: Iterable[tuple[Place, list[str]]]) -> dict[str, str]:
+    found: dict[str, list[str]] = {}
+    for place, pods in places:
+        for pod in pods:
+            found.setdefault(pod, []).append(PLACES[place])
+    return {pod: " and ".join(words) for pod, words in found.items()}

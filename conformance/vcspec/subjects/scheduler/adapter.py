@@ -1,10 +1,12 @@
 """Puts the scheduler's verbs to its model, standing in for the cluster."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from vcspec.base import FaultAdapter, Setup
+from vcspec.base import FaultAdapter, Setup, noting
 from vcspec.base.verbs import Start
-from vcspec.subjects.queue.view import details, new_pod, places
+from vcspec.subjects.queue.brief import note_moves, places_among
+from vcspec.subjects.queue.view import QueueView, details, new_pod, places
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.scheduler.scheduler import Scheduler
@@ -15,6 +17,11 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         self._scheduler = Scheduler(setup.clock, setup.traits, setup.given.workers or 1)
         self._faults = self._scheduler.faults
         self._running = setup.given.running
+        if setup.brief:
+            self._touched = set()
+            note_moves(self._scheduler.queue, self._touched)
+            self._scheduler.binds = noting(self._scheduler.binds, self._touched)
+            self._scheduler.attempts = noting(self._scheduler.attempts, self._touched)
 
     def next_tick(self) -> int | None:
         return self._scheduler.next_tick() if self._running else None
@@ -24,15 +31,25 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
             self._scheduler.tick()
 
     def state(self) -> SchedulerState:
-        pods = self._scheduler.pods
-        view = places(self._scheduler.queue)
+        scheduler = self._scheduler
+        names = dict.fromkeys([*scheduler.pods, *scheduler.attempts, *scheduler.binds])
+        return self._state(names, places(scheduler.queue))
+
+    def state_among(self, names: list[str]) -> SchedulerState:
+        return self._state(names, places_among(self._scheduler.queue, names))
+
+    def _state(self, names: Collection[str], view: QueueView) -> SchedulerState:
+        scheduler = self._scheduler
+        pods = {uid: scheduler.pods[uid] for uid in names if uid in scheduler.pods}
         return {
             **view,
-            "pods": details(self._scheduler.queue, view),
+            "pods": details(scheduler.queue, view),
             "nodes": {uid: pod.node for uid, pod in pods.items()},
             "conditions": {uid: pod.condition for uid, pod in pods.items() if pod.condition},
-            "binds": dict(self._scheduler.binds),
-            "attempts": dict(self._scheduler.attempts),
+            "binds": {uid: scheduler.binds[uid] for uid in names if uid in scheduler.binds},
+            "attempts": {
+                uid: scheduler.attempts[uid] for uid in names if uid in scheduler.attempts
+            },
         }
 
     def start(self, step: Start) -> None:
