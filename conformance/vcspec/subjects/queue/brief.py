@@ -10,7 +10,7 @@ from vcspec_reference import QueuedPod, SchedulingQueue
 
 def note_moves(queue: SchedulingQueue, touched: set[str]) -> None:
     for ranked in (queue._active, queue._backoff.pods):
-        ranked._by_key = noting(ranked._by_key, touched)
+        ranked._values = noting(ranked._values, touched)
     queue._parked = noting(queue._parked, touched)
     queue._in_flight = noting(queue._in_flight, touched)
 
