@@ -10,7 +10,7 @@ from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.errors import TargetError
 from vcspec.requirements import Level
 from vcspec.runner.judging import Trial
-from vcspec.runner.levels import Levels
+from vcspec.runner.levels import Levels, binds_at_core
 from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
@@ -73,7 +73,8 @@ def run_case(
     A case that ran has `levels`, with its result at each level and its breaches, and `outcome` is
     the one for `level`. `failure` is an unmet expectation; a case that failed without one has a
     breach whose `defect` is None. With only breaches that `defects` account for, it is "known".
-    The timeline ends at the failure, and has no closing steps.
+    The timeline ends at the failure, and has no closing steps. In a large case, most of its moments
+    have an empty state.
     """
     scenario = case.scenario
     result = _Result(
@@ -86,15 +87,20 @@ def run_case(
         model_only=bool(needs(scenario) & MODEL_ONLY),
         given=scenario.given.model_dump(context="file", exclude_unset=True),
     )
+    if level == "core" and target.info.real_time and not binds_at_core(case.covers):
+        result.reason = result.reason or "it is exact, and no rule can be checked in real time"
     if result.reason:
         return result
     started = time.monotonic()
     trial = Trial(case, target, profile, level, late, defects)
+    shown = len(scenario.steps)
     try:
-        result.levels, result.failure = trial.run()
-        result.outcome = result.levels.exact or result.levels.core
+        result.levels, unmet = trial.run()
+        result.outcome = result.levels.exact or result.levels.core or "not_applicable"
+        if unmet:
+            result.failure, shown = unmet.failure(case), unmet.index + 1
     except TargetError as error:
         result.outcome, result.reason = "error", str(error)
     result.seconds = round(time.monotonic() - started, 4)
-    result.timeline = list(moments(scenario, case.numbers, trial.replies))
+    result.timeline = list(moments(scenario, case.numbers[:shown], trial.expectations.replies))
     return result

@@ -1,15 +1,18 @@
-"""Puts a case to a target, and judges it by its expectations and by the rules."""
+"""Judges a case at both levels: by its expectations, and by the rules of its subject."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from vcspec.base import Expect, Reply
+from vcspec.base import Expect
 from vcspec.cases.case import Case
+from vcspec.errors import TargetError
 from vcspec.requirements import Level
+from vcspec.runner.expectations import Expectations, Unmet
 from vcspec.runner.levels import BrokenRule, Levels, Verdict, binds_at_core
-from vcspec.runner.results import Failure
 from vcspec.targets.base import Target
-from vcspec.targets.recording import recording
-from vcspec_reference.profiles import Profile, Trait
+from vcspec.targets.defects import Defects, accounted
+from vcspec.targets.recording import Recorder, recording
+from vcspec_reference.profiles import Profile
 
 
 @dataclass
@@ -19,43 +22,67 @@ class Trial:
     profile: Profile
     level: Level
     late: int
-    defects: frozenset[Trait]
-    replies: list[Reply] = field(default_factory=list)
+    defects: Defects
 
-    def run(self) -> tuple[Levels, Failure | None]:
-        scenario, failure, numbers = self.case.scenario, None, []
-        binds = binds_at_core(self.case.covers)
-        with recording(self.target, scenario, self.profile.traits, self.late) as recorder:
-            for step, number in zip(scenario.steps, self.case.numbers, strict=True):
-                reply = recorder.take(step)
-                numbers += [number] * (not isinstance(step, Expect))
-                if failure:
-                    continue
-                self.replies.append(reply)
-                if (binds or self.level == "exact") and (unmet := list(step.mismatches(reply))):
-                    failure = Failure(
-                        step=number,
-                        time_ms=recorder.history.time,
-                        expected=[mismatch.expected for mismatch in unmet],
-                        found=[mismatch.found for mismatch in unmet],
-                    )
-            recorder.close()
-        breaches = [
-            BrokenRule(
-                requirement=name,
-                why=breach.why,
-                step=self.case.numbers[-1] if breach.moment.closing else numbers[at],
-                time_ms=breach.moment.time,
-                closing=[step.written() for step in recorder.steps[len(numbers) : at + 1]],
-            )
-            for name, breach in recorder.breaches().items()
-            for at in [breach.moment.index]
-        ]
-        core: Verdict = "failed" if breaches or (binds and failure) else "passed"
-        exact: Verdict = "failed" if breaches or failure else "passed"
+    def __post_init__(self) -> None:
+        self.expectations = Expectations(self.case)
+        self._binds = binds_at_core(self.case.covers)
+
+    def run(self) -> tuple[Levels, Unmet | None]:
+        """With the first expectation that is not met at the level that was asked for."""
+        if self.target.info.real_time:
+            self.expectations.check_in_real_time(self.target)
+            return self._by_expectations_alone()
+        try:
+            return self._in_full()
+        except TargetError:
+            # What it does after a wrong answer does not make that answer any less of a verdict.
+            if self.level == "exact" and self.expectations.exact:
+                levels, unmet = self._by_expectations_alone()
+                return levels.model_copy(update={"core": "failed"}), unmet
+            raise
+
+    def _by_expectations_alone(self) -> tuple[Levels, Unmet | None]:
+        unmet = self.expectations.exact
+        verdict = _verdict(unmet, [])
         return Levels(
-            core=core,
-            exact=exact if self.level == "exact" else None,
-            expectations_bind=binds,
+            core=verdict if self._binds else None,
+            exact=verdict if self.level == "exact" else None,
+            rules_checked=False,
+            expectations_bind=self._binds,
+        ), unmet
+
+    def _in_full(self) -> tuple[Levels, Unmet | None]:
+        expectations = self.expectations
+        with recording(self.target, self.case.scenario, self.profile.traits, self.late) as recorder:
+            expectations.check(recorder)
+            recorder.close()
+        breaches = list(self._breaches(recorder))
+        at_core = expectations.first_at_core(self.target, self.late) if self._binds else None
+        return Levels(
+            core=_verdict(at_core, breaches),
+            exact=_verdict(expectations.exact, breaches) if self.level == "exact" else None,
+            expectations_bind=self._binds,
             breaches=breaches,
-        ), failure
+        ), expectations.exact if self.level == "exact" else at_core
+
+    def _breaches(self, recorder: Recorder) -> Iterator[BrokenRule]:
+        pairs = zip(self.case.scenario.steps, self.case.numbers, strict=True)
+        numbers = [number for step, number in pairs if not isinstance(step, Expect)]
+        for requirement, (breach, defect) in accounted(recorder, self.defects).items():
+            moment = breach.moment
+            closing = recorder.steps[len(numbers) : moment.index + 1]
+            yield BrokenRule(
+                requirement=requirement,
+                why=breach.why,
+                step=self.case.numbers[-1] if moment.closing else numbers[moment.index],
+                time_ms=moment.time,
+                closing=[step.written() for step in closing],
+                defect=defect.id if defect else None,
+            )
+
+
+def _verdict(unmet: Unmet | None, breaches: list[BrokenRule]) -> Verdict:
+    if unmet or any(breach.defect is None for breach in breaches):
+        return "failed"
+    return "known" if breaches else "passed"

@@ -20,7 +20,7 @@ class BrokenRule(BaseModel):
 
 
 class Levels(BaseModel):
-    core: Verdict
+    core: Verdict | None  # None if neither rules nor expectations could judge it there
     exact: Verdict | None = None  # it includes core, and is not judged at `--level core`
     rules_checked: bool = True  # false on a target in real time
     expectations_bind: bool = (

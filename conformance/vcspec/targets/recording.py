@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from vcspec.base import Expect, Reply, Step
+from vcspec.base import LONG_WAIT, Expect, Reply, Step
+from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target
@@ -12,27 +13,31 @@ from vcspec_reference import Trait
 from vcspec_reference.history import DEFAULT_LATE, Breach, History
 from vcspec_reference.profiles import Kind
 
-LOOK = Expect.model_construct()
+LARGE = 400  # steps; with more, a whole state after each would cost too much
+_LOOK = Expect.model_construct()
 
 
 @dataclass
 class Recorder:
-    subject: str
+    scenario: Scenario
     history: History
     send: Session
 
     def __post_init__(self) -> None:
         self.steps: list[Step] = []  # one for each moment
-        self.first = self.send(LOOK)
-        self.history.begin(self.first["state"])
+        self.replies: list[Reply] = []  # likewise, but none in a large scenario
+        self.history.begin(self.look()["state"])
+
+    def look(self) -> Reply:
+        """The whole state."""
+        return self.send(_LOOK)
 
     def take(self, step: Step, closing: bool = False) -> Reply:
         reply = self.send(step)
         if not isinstance(step, Expect):
             arguments = step.message()
-            verb = arguments.pop("verb")
             self.history.record(
-                verb,
+                arguments.pop("verb"),
                 arguments,
                 reply["state"],
                 reply.get("result"),
@@ -40,22 +45,29 @@ class Recorder:
                 among=reply.get("among"),
             )
             self.steps.append(step)
+            if not self.scenario.brief:
+                self.replies.append(reply)
         return reply
 
     def close(self) -> None:
-        for step in SUBJECTS[self.subject].closing(self.history):
-            if self.history.offers.issuperset(step.needs()):
+        """Takes the closing steps, as far as the target can wait for them."""
+        history = self.history
+        for step in SUBJECTS[self.scenario.subject].closing(history):
+            waits = isinstance(step, Advance) and step.by
+            elapsed = history.time - self.scenario.given.start
+            if waits and elapsed + waits > LONG_WAIT and "long-waits" not in history.offers:
+                return
+            if history.offers.issuperset(step.needs()):
                 self.take(step, closing=True)
-        self.history.closed = True
+        history.closed = True
 
     def breaches(self) -> dict[str, Breach]:
         """The first of each requirement that is broken, the earliest first."""
-        found = [(rule.requirement, rule(self.history)) for rule in SUBJECTS[self.subject].rules]
+        rules = SUBJECTS[self.scenario.subject].rules
+        found = [(rule.requirement, breach) for rule in rules if (breach := rule(self.history))]
         first: dict[str, Breach] = {}
-        for name, breach in sorted(
-            ((n, b) for n, b in found if b), key=lambda f: f[1].moment.index
-        ):
-            first.setdefault(name, breach)
+        for requirement, breach in sorted(found, key=lambda pair: pair[1].moment.index):
+            first.setdefault(requirement, breach)
         return first
 
 
@@ -65,9 +77,11 @@ def recording(
 ) -> Iterator[Recorder]:
     behaviours = frozenset(trait for trait in traits if trait.kind != Kind.DEFECT)
     offers = target.info.offers[scenario.subject]
+    if len(scenario.steps) > LARGE:
+        scenario = replace(scenario, brief=True)
     with target.session(scenario) as send:
         history = History(scenario.given.model_dump(), behaviours, offers, late)
-        yield Recorder(scenario.subject, history, send)
+        yield Recorder(scenario, history, send)
 
 
 def replay(
