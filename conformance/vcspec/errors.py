@@ -1,7 +1,7 @@
 """The two ways in which a command ends without a verdict."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class VcspecError(Exception):
@@ -23,3 +23,19 @@ class TargetError(VcspecError):
 def suggestion(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, list(known), n=1)
     return f"; did you mean '{close[0]}'?" if close else ""
+
+
+def misspelt(word: str, known: Collection[str]) -> str | None:
+    """The known word of which this is a slip. Stricter than a suggestion, since it is refused."""
+    likeness = {
+        other: difflib.SequenceMatcher(None, _letters(word), _letters(other)) for other in known
+    }
+    for other in sorted(known, key=lambda other: (-likeness[other].ratio(), other)):
+        shared = sum(block.size for block in likeness[other].get_matching_blocks())
+        if likeness[other].ratio() >= 0.8 or max(len(word), len(other)) - shared <= 1:
+            return None if word in known else other
+    return None
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalnum, word.lower()))

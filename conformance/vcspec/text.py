@@ -1,6 +1,9 @@
 """Keeps what users and drivers wrote as text, wherever it is shown."""
 
+import os
 import re
+import shlex
+from collections.abc import Iterable
 
 # Control characters, line and direction overrides, and what XML or UTF-8 cannot hold.
 _UNSAFE = re.compile(
@@ -14,6 +17,16 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
+
+
+def command_line(words: Iterable[str]) -> str:
+    """For a shell, on one line, even where a file's name is not text."""
+    return " ".join(shlex.quote(w) if one_line(w) == w else _escaped(w) for w in words)
+
+
+def _escaped(word: str) -> str:
+    plain = bytes(range(0x20, 0x7F)).translate(None, b"'\\")
+    return "$'" + "".join(chr(b) if b in plain else f"\\x{b:02x}" for b in os.fsencode(word)) + "'"
 
 
 def markdown(text: str) -> str:

@@ -1,7 +1,9 @@
 """Finds case files and reads them."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,11 +19,16 @@ from vcspec.errors import InputError, suggestion
 from vcspec.requirements import requirements
 from vcspec.resources import CASES
 from vcspec.subjects import SUBJECTS
+from vcspec.text import one_line
 from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import TRAITS, Kind
 
+BUILT_IN = "vcspec::"  # before a selector, or in a pytest node id
 SUFFIXES = (".yaml", ".yml", ".json")
 MAX_FILE_WEIGHT = 200_000  # steps, and the names in them, once they are written out
+
+_CASE_KEY = re.compile(rb"""\b(title|covers|steps)["']?\s*:""")
+_OUR_WORD = re.compile(rb"""\b(covers|expect)["']?\s*:""")  # other tools have titles and steps
 
 
 def _requirement(name: str) -> str:
@@ -73,25 +80,58 @@ def select_cases(selectors: Iterable[str] = ()) -> list[Case]:
     """The cases of files and folders (`FILE::NAME` is one of them), or built-in ones by id."""
     cases: dict[str, Case] = {}
     for case in [c for selector in selectors for c in _select(selector)] or builtin_cases():
-        first = cases.setdefault(case.id, case)
-        if first.path.resolve() != case.path.resolve():
-            raise InputError(f"{case.path}: the case id '{case.id}' is taken by {first.path}")
+        register(case, cases)
     return list(cases.values())
+
+
+def register(case: Case, cases: dict[str, Case]) -> None:
+    first = cases.setdefault(case.id, case)
+    if first.path.resolve() != case.path.resolve():
+        raise InputError(f"{case.path}: the case id '{case.id}' is taken by {first.path}")
+
+
+def holds_cases(path: Path) -> bool:
+    """By its look, so that a case file with a slip in it is not taken for something else."""
+    with suppress(OSError), path.open("rb") as file:
+        text = file.read(yamlfile.MAX_BYTES).replace(b"\0", b"")  # UTF-16 too
+        return len(set(_CASE_KEY.findall(text))) > 1 and bool(_OUR_WORD.search(text))
+    return False
 
 
 def _select(selector: str) -> list[Case]:
     file, _, name = selector.partition("::")
-    if os.path.isfile(file):
-        found = load_file(Path(file), Path(file).stem)
-        found = [case for case in found if not name or case.id.endswith(f"/{name}")]
-    else:
-        found = list(_load_folder(Path(selector))) if os.path.isdir(selector) else []
-        prefix = selector.rstrip("/") + "/"
-        found = found or [case for case in builtin_cases() if f"{case.id}/".startswith(prefix)]
+    prefix = selector.removeprefix(BUILT_IN).rstrip("/") + "/"
+    found = []
+    if prefix.partition("/")[0] in SUBJECTS:
+        found = [case for case in builtin_cases() if f"{case.id}/".startswith(prefix)]
+    if found:
+        _refuse_if_ambiguous(selector)
+    elif os.path.isfile(file):
+        found = load_file(Path(file), _file_id(Path(file), name))
+        found = [case for case in found if not name or f"/{case.id}".endswith(f"/{name}")]
+    elif os.path.isdir(selector):
+        found = list(_load_folder(Path(selector)))
     if not found:
         hint = suggestion(selector, [case.id for case in builtin_cases()])
         raise InputError(f"{selector}: no such case, and no file or folder that holds one{hint}")
     return found
+
+
+def _refuse_if_ambiguous(selector: str) -> None:
+    local = Path(selector)
+    files = _case_files(local, frozenset()) if os.path.isdir(local) else [local]
+    if not local.resolve().is_relative_to(CASES) and any(map(holds_cases, files)):
+        raise InputError(
+            f"{selector}: both built-in cases and your own go by that name; write "
+            f"{BUILT_IN}{selector} or ./{selector}"
+        )
+
+
+def _file_id(path: Path, name: str) -> str:
+    """`FILE::ID` keeps the id that the case has as part of a folder."""
+    parts = [*path.parent.parts, path.stem]
+    ids = (one_line("/".join(parts[index:])) for index in range(len(parts)))
+    return next((known for known in ids if f"{name}/".startswith(f"{known}/")), path.stem)
 
 
 def _load_folder(folder: Path, builtin: bool = False) -> Iterator[Case]:
@@ -117,7 +157,13 @@ def _case_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
 def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     cases: dict[str, Case] = {}
     weight = _Weight(path)
-    for document in yamlfile.read(path):
+    documents = yamlfile.read(path)
+    if not documents:
+        raise InputError(f"{path}:1: holds no case; write one, or remove the file")
+    file_id = one_line(file_id)
+    # A path may look like an option.
+    shown = f"./{path}" if str(path).startswith("-") else str(path)
+    for document in documents:
         if _is_manifest(document):
             continue
         written = validate(CaseFile, document, str(path))
@@ -132,7 +178,7 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
             scenario=scenario,
             numbers=numbers,
             path=path,
-            selector=case_id if builtin else "::".join(filter(None, [str(path), written.name])),
+            selector=case_id if builtin else "::".join(filter(None, [shown, written.name])),
             when={TRAITS[name]: wanted for name, wanted in written.when.items()},
         )
     return list(cases.values())

@@ -2,12 +2,14 @@
 
 import importlib
 import signal
+import sys
 from typing import Any
 
 import click
 
-from vcspec.errors import VcspecError
-from vcspec.text import printable
+from vcspec.cli import console
+from vcspec.errors import InputError, TargetError, VcspecError
+from vcspec.reports.files import remove_old
 
 # Imported on demand, so that no command pays for another's libraries.
 COMMANDS = {
@@ -34,6 +36,25 @@ class _Commands(click.Group):
         command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
         return command
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        console.prepare()
+        try:
+            return super().main(*args, **kwargs)
+        except OSError as error:
+            # Left to Python, a full disk would be status 1, which is a verdict.
+            console.complain(str(error))
+            usage = isinstance(error.__context__, click.UsageError)
+            sys.exit(InputError.exit_code if usage else TargetError.exit_code)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            if not ctx.resilient_parsing and set(ctx.help_option_names).isdisjoint(args):
+                remove_old(args, "--report")
+        except InputError as error:
+            console.complain(str(error))
+            ctx.exit(error.exit_code)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         # A cancelled CI job or a closed terminal cleans up just as Ctrl-C does.
         for name in ("SIGTERM", "SIGHUP"):
@@ -42,10 +63,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except VcspecError as error:
-            click.echo(f"vcspec: {printable(str(error))}", err=True)
+            console.complain(str(error))
             ctx.exit(error.exit_code)
         except KeyboardInterrupt:
-            click.echo("vcspec: interrupted", err=True)
+            console.complain("interrupted")
             ctx.exit(3)
 
 
@@ -61,5 +82,5 @@ def main() -> None:
       vcspec diff kubernetes-1.34 volcano     what behaves differently, and why
 
     \b
-    Exit status: 0 conforms, 1 does not, 2 bad usage or input, 3 could not be run.
+    Exit status: 0 conforms, 1 does not or is partial, 2 bad usage or input, 3 could not be run.
     """

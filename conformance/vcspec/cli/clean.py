@@ -5,6 +5,7 @@ from importlib.metadata import entry_points
 
 import click
 
+from vcspec.cli import console
 from vcspec.errors import InputError
 from vcspec.targets.base import TargetSpec
 from vcspec.text import one_line
@@ -30,4 +31,6 @@ def command(target: str, kubeconfig: str | None) -> None:
     removed = live.clean(
         TargetSpec(target, settings={"kubeconfig": [kubeconfig]} if kubeconfig else {})
     )
-    click.echo("\n".join(f"removed {one_line(name)}" for name in removed) or "nothing to remove")
+    console.output(
+        "\n".join(f"removed {one_line(name)}" for name in removed) or "nothing to remove"
+    )

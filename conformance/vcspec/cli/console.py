@@ -1,24 +1,67 @@
-"""Colour and progress, for a person at a terminal and nobody else."""
+"""The standard streams: colour and progress for a person, and no verdict lost to a bad one."""
 
+import io
 import os
 import re
 import sys
 import time
+from contextlib import suppress
+from typing import TextIO
 
 import click
 
+from vcspec.errors import InputError
+from vcspec.text import printable
+
 _COLOURS = {
     r"^(FAILED|ERROR|PROBLEM|DIVERGED|UNACCEPTED)\b|(does not conform|could not be run)$": "red",
-    r"^(KNOWN|ACCEPTED)\b": "yellow",
+    r"^(KNOWN|ACCEPTED|PARTIAL)\b|\bpartial$": "yellow",
     r"\bconforms$": "green",
 }
 
 
+def prepare() -> None:
+    """A closed stream becomes an empty one, and what a stream cannot encode is escaped."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+            os.set_inheritable(getattr(sys, name).fileno(), True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def show(text: str) -> None:
+    """For words about a verdict, which stands whether or not they can be read."""
     if not os.environ.get("NO_COLOR"):
         for pattern, colour in _COLOURS.items():
             text = re.sub(pattern, click.style(r"\g<0>", fg=colour), text, flags=re.MULTILINE)
-    click.echo(text)
+    try:
+        output(text)
+    except InputError as error:
+        complain(str(error))
+
+
+def output(text: str) -> None:
+    """For what a command is there to print. Only its reader may cut it short."""
+    try:
+        click.echo(text)
+    except OSError as error:
+        _give_up(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"stdout cannot be written: {error.strerror}") from None
+
+
+def complain(text: str) -> None:
+    try:
+        click.echo(f"vcspec: {printable(text)}", err=True)
+    except OSError:
+        _give_up(sys.stderr)
+
+
+def _give_up(stream: TextIO) -> None:
+    """Python would try again as it exits, and put its own status in place of ours."""
+    with suppress(OSError), open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 class Progress:
@@ -42,5 +85,8 @@ class Progress:
 
     def _write(self, status: str) -> None:
         if self._on:
-            self._stream.write(f"\r{status[:78]:78}\r")
-            self._stream.flush()
+            try:
+                self._stream.write(f"\r{status[:78]:78}\r")
+                self._stream.flush()
+            except OSError:
+                _give_up(self._stream)

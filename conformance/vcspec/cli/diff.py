@@ -1,6 +1,5 @@
 """vcspec diff"""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from vcspec.compare.results import Comparison
 from vcspec.errors import InputError
 from vcspec.reports import comparison as report
 from vcspec.reports import html
+from vcspec.reports.files import Reports
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import is_live, open_target
 from vcspec.text import one_line
@@ -63,7 +63,7 @@ def command(
     """
     for name in filter(is_live, (base, candidate)):
         raise InputError(f"diff needs virtual time, which the live target {name} does not have")
-    files = options.Reports.parse(reports, FORMATS)
+    files = Reports.parse(reports, FORMATS)
     waivers = load_waivers(accept) if accept else {}
     chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]
     with (
@@ -75,6 +75,4 @@ def command(
             ours, theirs, chosen, seed, steps, lambda status: progress(one_line(status))
         )
     waive(comparison, waivers)
-    console.show(report.terminal(comparison))
-    files.write(comparison)
-    sys.exit(comparison.exit_code)
+    options.conclude(comparison, report.terminal(comparison), files, comparison.exit_code)

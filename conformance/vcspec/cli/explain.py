@@ -45,14 +45,14 @@ def command(files: tuple[str, ...], now: str | None, output: str) -> None:
         findings = explain_files(files or ["-"], moment, lambda: progress(f"{next(read)} Jobs"))
     if output == "json":
         rows = [{key: getattr(answer, key) for key in _JSON_KEYS} for answer in findings.answers]
-        click.echo(json.dumps(rows, indent=2))
+        console.output(json.dumps(rows, indent=2))
     elif findings.answers:
-        click.echo("\n".join(map(_in_words, findings.answers)))
+        console.output("\n".join(map(_in_words, findings.answers)))
     notes = [] if findings.answers or findings.errors else ["found no Volcano Job"]
     if findings.skipped:
         notes.append("skipped " + ", ".join(f"{n} {kind}" for kind, n in findings.skipped.items()))
     for note in [*notes, *findings.errors]:
-        click.echo(f"vcspec: {one_line(note)}", err=True)
+        console.complain(one_line(note))
     sys.exit(InputError.exit_code if findings.errors else 0)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from vcspec.cli import console
 from vcspec.errors import InputError
 from vcspec.resources import GO
 from vcspec.targets.gobuild import DRIVERS, go_targets
@@ -41,7 +42,7 @@ def command(folder: Path, like: str) -> None:
     except OSError as error:
         shutil.rmtree(folder, ignore_errors=True)
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None
-    click.echo(f"Wrote the {like} driver as package {package}")
+    console.output(f"Wrote the {like} driver as package {package}")
 
 
 def _wanted(relative: Path, like: str) -> bool:

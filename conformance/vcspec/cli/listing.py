@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import click
 
 from vcspec.cases.loader import builtin_cases, select_cases
+from vcspec.cli import console
 from vcspec.requirements import requirements
 from vcspec.targets.registry import known_targets
 from vcspec.text import one_line
@@ -66,4 +67,4 @@ def _print(rows: Sequence[Sequence[str]]) -> None:
     cells = [[one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        console.output("  ".join(map(str.ljust, row, widths)).rstrip())

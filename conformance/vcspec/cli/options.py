@@ -1,16 +1,18 @@
-"""Options that several commands share."""
+"""The options that several commands share, and the files that they ask for."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import itertools
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import NoReturn
 
 import click
 
+from vcspec.cli import console
 from vcspec.errors import InputError
+from vcspec.reports.files import Found, Reports, write_file
 from vcspec_reference.profiles import PROFILES
-
-Found = TypeVar("Found")
 
 profile = click.option(
     "--profile",
@@ -29,45 +31,23 @@ seed = click.option(
 )
 
 
-@dataclass(frozen=True)
-class Reports(Generic[Found]):
-    """The files that `--report` asked for."""
-
-    wanted: list[tuple[str, Path]]
-    formats: Mapping[str, Callable[[Found], str]]
-
-    @classmethod
-    def parse(
-        cls, arguments: Sequence[str], formats: Mapping[str, Callable[[Found], str]]
-    ) -> "Reports[Found]":
-        """Fails before the run, not after it, on a file that cannot be written."""
-        wanted = []
-        for argument in arguments:
-            name, _, file = argument.partition(":")
-            if name not in formats or not file:
-                raise InputError(
-                    f"--report {argument}: write FORMAT:FILE, with one of {', '.join(formats)}"
-                )
-            path = Path(file)
-            existed = path.exists()
-            write_file(path, "", "a")
-            if not existed:
-                path.unlink()
-            wanted.append((name, path))
-        return cls(wanted, formats)
-
-    def __contains__(self, name: str) -> bool:
-        return any(name == wanted for wanted, _ in self.wanted)
-
-    def write(self, found: Found) -> None:
-        for name, path in self.wanted:
-            write_file(path, self.formats[name](found))
+def conclude(found: Found, text: str, files: Reports[Found], status: int) -> NoReturn:
+    """The files come first, since a terminal may block for ever."""
+    unwritten = files.write(found)
+    console.show(text)
+    for cause in unwritten:
+        console.complain(cause)
+    sys.exit(status or (InputError.exit_code if unwritten else 0))
 
 
-def write_file(path: Path, text: str, mode: str = "w") -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open(mode, encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+def save_new(path: Path, text: str) -> Path:
+    """Under a numbered name if `path` holds something else, such as a case that was edited."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    for free in itertools.chain([path], numbered):
+        if not os.path.lexists(free):
+            write_file(free, text)
+            break
+        with suppress(OSError):
+            if free.read_bytes() == text.encode():
+                break
+    return free

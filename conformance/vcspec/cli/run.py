@@ -1,7 +1,6 @@
 """vcspec run"""
 
 import itertools
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import click
 from vcspec.cli import console, options
 from vcspec.errors import InputError
 from vcspec.reports import html, junit, markdown, terminal
+from vcspec.reports.files import Reports
 from vcspec.runner.results import Run
 from vcspec.runner.run import RunOptions, run_cases
 from vcspec.targets.base import TargetSpec
@@ -69,7 +69,7 @@ def command(
       vcspec run queue/backoff --target exec:./my-driver
       vcspec run my-cases/ -k 'TTL-DEADLINE and not skew'
     """
-    files = options.Reports.parse(reports, FORMATS)
+    files = Reports.parse(reports, FORMATS)
     run_options = RunOptions(
         spec=TargetSpec(target, profile, timeout, _settings(settings)),
         selectors=cases,
@@ -81,9 +81,7 @@ def command(
     done = itertools.count(1)
     with console.Progress() as progress:
         run = run_cases(run_options, lambda result: progress(f"{next(done)} {one_line(result.id)}"))
-    console.show(terminal.render(run, verbose))
-    files.write(run)
-    sys.exit(run.exit_code)
+    options.conclude(run, terminal.render(run, verbose), files, run.exit_code)
 
 
 def _settings(arguments: tuple[str, ...]) -> dict[str, list[str]]:

@@ -5,6 +5,7 @@ import json
 import click
 
 from vcspec.cases.schema import case_schema
+from vcspec.cli import console
 
 
 @click.command("schema")
@@ -19,4 +20,4 @@ def command() -> None:
     Then start a case file with:
       # yaml-language-server: $schema=case.schema.json
     """
-    click.echo(json.dumps(case_schema(), indent=2))
+    console.output(json.dumps(case_schema(), indent=2))

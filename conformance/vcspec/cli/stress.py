@@ -1,11 +1,11 @@
 """vcspec stress"""
 
-import sys
 from collections.abc import Callable
 
 import click
 
 from vcspec.cli import console, options
+from vcspec.reports.files import Reports
 from vcspec.stress import report
 from vcspec.stress.results import StressRun
 from vcspec.stress.run import StressOptions, run_stress
@@ -48,10 +48,8 @@ def command(
       vcspec stress --target kubernetes-1.34 --race
       vcspec stress --target exec:./my-driver --rounds 200000 --report json:stress.json
     """
-    files = options.Reports.parse(reports, FORMATS)
+    files = Reports.parse(reports, FORMATS)
     chosen = StressOptions(target=target, rounds=rounds, seed=seed, race=race, timeout=timeout)
     with console.Progress() as progress:
         run = run_stress(chosen, lambda work: progress(f"{work.rounds} of {rounds} rounds"))
-    console.show(report.render(run))
-    files.write(run)
-    sys.exit(run.exit_code)
+    options.conclude(run, report.render(run), files, run.exit_code)

@@ -1,11 +1,13 @@
 """The messages of the driver protocol, other than the verbs."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from vcspec.base import Reply, Step
 from vcspec.cases.case import Scenario
+from vcspec.errors import misspelt
 from vcspec.subjects import SUBJECTS, VERBS
 
 PROTOCOL = 1
@@ -33,6 +35,24 @@ class Hello(BaseModel):
 
     profile: str | None = None
     """The profile that it claims to follow. `--profile` overrides it."""
+
+    @field_validator("offers")
+    @classmethod
+    def _spelt_right(cls, offers: dict[str, list[str]]) -> dict[str, list[str]]:
+        for subject, names in offers.items():
+            if subject in SUBJECTS:
+                check_spelling(subject, names)
+            elif meant := misspelt(subject, SUBJECTS):
+                raise ValueError(f"no subject '{subject}'; did you mean '{meant}'?")
+        return offers
+
+
+def check_spelling(subject: str, offers: Iterable[str]) -> None:
+    """A slip would drop cases in silence. An offer unlike any of ours may be a later vcspec's."""
+    elsewhere = VERBS.keys() | {offer for other in SUBJECTS.values() for offer in other.offers}
+    for offer in offers:
+        if offer not in elsewhere and (meant := misspelt(offer, SUBJECTS[subject].offers)):
+            raise ValueError(f"the {subject} has no offer '{offer}'; did you mean '{meant}'?")
 
 
 def begin(scenario: Scenario) -> dict[str, Any]:

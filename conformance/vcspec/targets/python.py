@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any, NoReturn
@@ -19,6 +19,7 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
+from vcspec.targets.protocol import check_spelling
 from vcspec_reference import WallClock
 from vcspec_reference.profiles import Profile
 
@@ -46,13 +47,24 @@ class PythonTarget(Target):
         optional = subject.adapter.optional_methods
         lacking = {offer for offer, name in optional.items() if not hasattr(self._class, name)}
         lacking.update(subject.model_only, subject.cluster_only)
-        lacking.update(getattr(self._class, "unsupported", ()))
+        lacking.update(self._unsupported(subject.name))
         self.info = TargetInfo(
             name=f"python:{location}",
             version=str(getattr(self._class, "version", "unversioned")),
             offers={subject.name: subject.offers_with(profile.traits) - lacking},
             profile=profile.name,
         )
+
+    def _unsupported(self, subject: str) -> Collection[str]:
+        names = getattr(self._class, "unsupported", ())
+        try:
+            listed = isinstance(names, Collection) and not isinstance(names, str)
+            if not listed or not all(isinstance(name, str) for name in names):
+                raise ValueError('should be a list of offers, as in ["long-waits"]')
+            check_spelling(subject, names)
+        except ValueError as error:
+            raise InputError(f"python:{self._location}: unsupported: {error}") from None
+        return names
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
@@ -112,14 +124,27 @@ def _describe(error: BaseException) -> str:
     return f"{kind}{error}{place}"
 
 
+@contextmanager
+def _current_folder_first() -> Iterator[None]:
+    """Afterwards it comes last, so that a queue.py there hides nothing from vcspec or pytest."""
+    folder = os.getcwd()
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
+        if folder not in sys.path:
+            sys.path.append(folder)
+
+
 def _load(location: str, timeout: float) -> Callable[[Any], Any]:
     module_name, _, name = location.partition(":")
     if not module_name or not name:
         raise InputError(f"python:{location}: write python:MODULE:NAME")
-    if os.getcwd() not in sys.path:
-        sys.path.insert(0, os.getcwd())
+    if (package := module_name.partition(".")[0]) in sys.stdlib_module_names:
+        raise InputError(f"python:{location}: Python has its own module '{package}'; rename yours")
     try:
-        with _time_limit(timeout):
+        with _current_folder_first(), _time_limit(timeout):
             found: Callable[[Any], Any] = getattr(importlib.import_module(module_name), name)
     except KeyboardInterrupt:
         raise

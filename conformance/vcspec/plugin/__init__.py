@@ -1,0 +1,43 @@
+"""The pytest plugin's options. Every pytest loads this, so the rest waits until one is given."""
+
+import pytest
+
+OPTIONS = {
+    "target": ("TARGET", "Run vcspec's cases, and yours, on it. See 'vcspec list targets'."),
+    "level": ("core|exact", "Is it correct, or also just like its profile (the default)?"),
+    "late": ("DURATION", "How late it may be at the core level. The default is 1s."),
+    "profile": ("PROFILE", "The version to hold it to."),
+    "known-failures": ("FILE", "The cases that are known to fail."),
+    "timeout": ("SECONDS", "How long a driver may take over one reply."),
+}
+REPEATED = {
+    "set": ("NAME=VALUE", "For live targets."),
+    "report": ("FORMAT:FILE", "html, json, junit or markdown, of the cases alone."),
+}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("vcspec", "conformance to vcspec")
+    for name, (value, words) in (OPTIONS | REPEATED).items():
+        action = "append" if name in REPEATED else "store"
+        group.addoption(f"--vcspec-{name}", action=action, metavar=value, help=words)
+    group.addoption(
+        "--vcspec-allow-partial",
+        action="store_const",
+        const=True,
+        help="Pass although a core requirement is left untested.",
+    )
+
+
+def pytest_load_initial_conftests(args: list[str]) -> None:
+    """The first moment of a run: pytest may yet refuse its options."""
+    if any(word.startswith("--vcspec-report") for word in args):
+        from vcspec.plugin.options import remove_old_reports
+
+        remove_old_reports(args)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    names = [*OPTIONS, *REPEATED, "allow-partial"]
+    if any(config.getoption(f"--vcspec-{name}") is not None for name in names):
+        config.pluginmanager.import_plugin("vcspec.plugin.hooks")

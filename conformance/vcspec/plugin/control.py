@@ -1,0 +1,85 @@
+"""The side of pytest that gathers the results, and gives the verdict on the whole run."""
+
+import pickle
+from collections.abc import Generator
+from typing import Any
+
+import pytest
+
+from vcspec.cases.loader import BUILT_IN
+from vcspec.plugin.items import NOT_RUN, RESULT, CaseItem
+from vcspec.plugin.options import as_usage_error
+from vcspec.reports import terminal
+from vcspec.reports.files import Reports
+from vcspec.runner.results import CaseResult, Run
+from vcspec.runner.runner import Runner
+
+PLAN = "vcspec_plan"  # in an xdist worker's input
+VERDICT = "verdict"
+
+
+class Control:
+    def __init__(self, runner: Runner, files: Reports[Run]) -> None:
+        self._runner = runner
+        self._files = files
+        self._concluded = False
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[PLAN] = pickle.dumps(self._runner.plan)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        config = session.config
+        cases = [item.case for item in session.items if isinstance(item, CaseItem)]
+        distributed = config.pluginmanager.has_plugin("dsession")
+        ends_here = session.testsfailed and not config.option.continue_on_collection_errors
+        idle = config.option.collectonly or config.getoption("setuponly", False) or ends_here
+        if idle or not (cases or distributed):
+            return (yield)
+        with as_usage_error():
+            self._runner.open()
+        self._runner.schedule(cases)
+        try:
+            return (yield)
+        except session.Failed:  # by -x, after a test that need not be a case
+            self._runner.run.problems.append("pytest stopped before the end")
+            raise
+        except BaseException as error:
+            interrupted = type(error) is KeyboardInterrupt
+            self._runner.break_off("interrupted" if interrupted else f"pytest stopped: {error}")
+            raise
+        finally:
+            self._conclude(session)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, RESULT):
+            self._runner.record(CaseResult.model_validate_json(getattr(report, RESULT)))
+        elif hasattr(report, NOT_RUN):
+            self._runner.break_off(getattr(report, NOT_RUN))
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self, report: pytest.TestReport) -> None:
+        self._runner.break_off(f"the run broke off: {report.longreprtext[-2000:]}")
+
+    def _conclude(self, session: pytest.Session) -> None:
+        """What is wrong with no one case fails as one more test, so that JUnit has it too."""
+        run = self._runner.finish()
+        self._concluded = bool(run.cases or run.error)
+        if not self._concluded:
+            return
+        faults = [*terminal.faults(run), *self._files.write(run)]
+        if faults:
+            session.testscollected += 1
+            location = (BUILT_IN.rstrip(":"), None, VERDICT)
+            for when, outcome in (("call", "failed"), ("teardown", "passed")):
+                text = "\n".join(faults) if outcome == "failed" else None
+                report = pytest.TestReport(BUILT_IN + VERDICT, location, {}, outcome, text, when)  # type: ignore[arg-type]
+                session.config.hook.pytest_runtest_logreport(report=report)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._concluded:
+            terminalreporter.section("vcspec")
+            terminalreporter.line(terminal.summary(self._runner.run))
+        elif not terminalreporter.config.option.collectonly:
+            terminalreporter.line("vcspec: no case was run")

@@ -1,0 +1,65 @@
+"""From pytest's command line to the options of a run."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import pytest
+from pydantic import BaseModel, Field, ValidationError
+
+from vcspec.base.values import Duration
+from vcspec.errors import InputError
+from vcspec.reports.files import remove_old
+from vcspec.requirements import Level
+from vcspec.runner.plan import DEFAULT_LATE, RunOptions, parse_settings
+from vcspec.targets.base import TargetSpec
+from vcspec.text import printable
+
+
+class _Given(BaseModel):
+    target: str
+    level: Level = "exact"
+    late: Duration = DEFAULT_LATE
+    profile: str | None = None
+    known_failures: Path | None = None
+    timeout: Annotated[float, Field(gt=0, le=86_400)] = TargetSpec.timeout
+    set: list[str] = []
+    report: list[str] = []
+    allow_partial: bool = False
+
+
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise pytest.UsageError(f"vcspec: {printable(str(error))}") from None
+
+
+def remove_old_reports(words: Sequence[str]) -> None:
+    with as_usage_error():
+        remove_old(words, "--vcspec-report")
+
+
+def run_options(config: pytest.Config, selectors: Sequence[str]) -> RunOptions:
+    written = {name: config.getoption(f"vcspec_{name}") for name in _Given.model_fields}
+    try:
+        given = _Given(**{name: value for name, value in written.items() if value is not None})
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        if error["type"] == "missing":
+            cause = "missing, so the other --vcspec options would do nothing"
+        raise InputError(f"--vcspec-{error['loc'][0]}: {cause}") from None
+    return RunOptions(
+        spec=TargetSpec(given.target, given.profile, given.timeout, parse_settings(given.set)),
+        selectors=selectors,
+        level=given.level,
+        late=given.late,
+        allow_partial=given.allow_partial,
+        known_failures=given.known_failures,
+        jobs=max(len(config.getoption("tx", None) or ()), 1),
+        timelines=any(report.startswith("html:") for report in given.report),
+        project=config.rootpath,
+    )
