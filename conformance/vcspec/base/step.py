@@ -23,6 +23,8 @@ class Reply(TypedDict, Generic[S]):
 
     state: S
     result: NotRequired[dict[str, Any]]
+    among: NotRequired[list[str]]
+    """In a brief reply: the only names that the state tells of. No other has changed."""
 
 
 @dataclass
@@ -82,6 +84,10 @@ class Step(Strict):
         if self.shorthand and set(fields) == {self.shorthand}:
             return {self.verb: fields[self.shorthand]}
         return {self.verb: fields}
+
+    def unfolded(self) -> Iterable["Step"]:
+        """The steps that it stands for in a case, itself last."""
+        return [self]
 
     def needs(self) -> Iterable[str]:
         return [self.verb] if self.comes_with is None else self.comes_with
