@@ -12,10 +12,15 @@ from vcspec.base import verbs_in
 from vcspec.subjects import SUBJECTS, VERBS
 
 ROOT = Path(vcspec.__file__).parent
-GENERAL = ("cases", "runner", "targets", "generate", "compare", "reports", "cli")
+GENERAL = ("cases", "runner", "targets", "generate", "compare", "reports", "cli", "plugin")
 SHARED = {"expect", *(step.verb for step in verbs_in(shared))}
 # In another sense: a kind of value, pytest's class, and a generator's method.
-HOMONYMS = {("schema.py", "event"), ("plugin.py", "Collector"), ("plugin.py", "close")}
+HOMONYMS = {
+    ("schema.py", "event"),
+    ("hooks.py", "Collector"),
+    ("hooks.py", "collector"),
+    ("runner.py", "close"),
+}
 
 
 def own_words():

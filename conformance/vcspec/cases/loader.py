@@ -102,7 +102,9 @@ def _select(selector: str) -> list[Case]:
     file, _, name = selector.partition("::")
     prefix = selector.removeprefix(BUILT_IN).rstrip("/") + "/"
     found = []
-    if prefix.partition("/")[0] in SUBJECTS:
+    if selector == BUILT_IN:
+        return list(builtin_cases())
+    if prefix.partition("/")[0] in SUBJECTS:  # an own file need not wait for them to load
         found = [case for case in builtin_cases() if f"{case.id}/".startswith(prefix)]
     if found:
         _refuse_if_ambiguous(selector)
@@ -136,7 +138,21 @@ def _file_id(path: Path, name: str) -> str:
 
 def _load_folder(folder: Path, builtin: bool = False) -> Iterator[Case]:
     for path in _case_files(folder, frozenset()):
-        yield from load_file(path, path.relative_to(folder).with_suffix("").as_posix(), builtin)
+        yield from load_file(path, id_under(folder, path), builtin)
+
+
+def id_under(folder: Path, path: Path) -> str:
+    inside = path.is_relative_to(folder)
+    return path.relative_to(folder).with_suffix("").as_posix() if inside else path.stem
+
+
+def as_argument(path: Path) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def shown_path(case: Case) -> str:
+    built_in = case.path.is_relative_to(CASES)
+    return one_line(str(case.path.relative_to(CASES.parent) if built_in else case.path))
 
 
 def _case_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
@@ -161,8 +177,7 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     if not documents:
         raise InputError(f"{path}:1: holds no case; write one, or remove the file")
     file_id = one_line(file_id)
-    # A path may look like an option.
-    shown = f"./{path}" if str(path).startswith("-") else str(path)
+    argument = as_argument(path)
     for document in documents:
         if _is_manifest(document):
             continue
@@ -178,8 +193,9 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
             scenario=scenario,
             numbers=numbers,
             path=path,
-            selector=case_id if builtin else "::".join(filter(None, [shown, written.name])),
+            selector=case_id if builtin else "::".join(filter(None, [argument, written.name])),
             when={TRAITS[name]: wanted for name, wanted in written.when.items()},
+            lines=(document.line, *document["steps"].lines.values()),
         )
     return list(cases.values())
 

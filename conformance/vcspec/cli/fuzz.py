@@ -91,7 +91,7 @@ def _save(divergence: Divergence, folder: Path, replay: list[str]) -> str:
     subject = divergence.scenario.subject
     text = casefile.case_text(divergence, f"The {subject} answers as the model does", requirement)
     path = folder / f"{subject}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
-    options.write_file(path, text)
+    path = options.save_new(path, text)
     lines = [f"DIVERGED after {len(divergence.scenario.steps)} steps; the nearest requirement is"]
     lines.append(f"  {rule(requirement)}")
     for mismatch in casefile.mismatches(divergence):

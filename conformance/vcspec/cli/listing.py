@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import click
 
 from vcspec.cases.loader import builtin_cases, select_cases
-from vcspec.cli import console
+from vcspec.cli import console, options
 from vcspec.requirements import requirements
 from vcspec.targets.registry import known_targets
 from vcspec.text import one_line
@@ -26,23 +26,31 @@ def command() -> None:
 
 @command.command("cases")
 @click.argument("cases", nargs=-1)
-def list_cases(cases: tuple[str, ...]) -> None:
+@options.keyword
+def list_cases(cases: tuple[str, ...], keyword: str) -> None:
     """The id, title and requirements of each case.
 
     CASES are as for 'vcspec run'. Listing your own files checks them without running them.
 
     \b
-    Example:
+    Examples:
       vcspec list cases my-cases/
+      vcspec list cases -k 'TTL-DEADLINE and not skew'
     """
-    _print([(case.id, f"{case.title} [{', '.join(case.covers)}]") for case in select_cases(cases)])
+    if keyword:
+        from vcspec.runner.run import matching_cases  # pytest is slow to import
+
+        chosen = matching_cases(cases, keyword)
+    else:
+        chosen = select_cases(cases)
+    _print([(case.id, f"{case.title} [{', '.join(case.covers)}]") for case in chosen])
 
 
 @command.command("requirements")
 def list_requirements() -> None:
-    """Each requirement, and how many cases cover it."""
+    """Each requirement, how many cases cover it, and its level."""
     counts = Counter(covered for case in builtin_cases() for covered in case.covers)
-    _print([(r.id, f"{counts[r.id]:2}", r.sentence) for r in requirements().values()])
+    _print([(r.id, f"{counts[r.id]:2}", r.level, r.sentence) for r in requirements().values()])
 
 
 @command.command("targets")

@@ -5,15 +5,47 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, get_args
 
 import click
 
+from vcspec.base.values import format_duration, parse_duration
 from vcspec.cli import console
 from vcspec.errors import InputError
 from vcspec.reports.files import Found, Reports, write_file
+from vcspec.requirements import Level
+from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import PROFILES
 
+
+def _duration(context: click.Context, option: click.Parameter, text: str) -> int:
+    try:
+        milliseconds = parse_duration(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    if milliseconds < 0:
+        raise click.BadParameter("must not be negative")
+    return milliseconds
+
+
+level = click.option(
+    "--level",
+    type=click.Choice(get_args(Level)),
+    default="exact",
+    show_default=True,
+    help="core: is it correct?  exact: does it also do just what its profile's version does?",
+)
+late = click.option(
+    "--late",
+    metavar="DURATION",
+    default=format_duration(DEFAULT_LATE),
+    show_default=True,
+    callback=_duration,
+    help="How long after it is due a thing may happen, at the core level.",
+)
+keyword = click.option(
+    "-k", "keyword", metavar="EXPR", default="", help="Select by case id or requirement."
+)
 profile = click.option(
     "--profile",
     type=click.Choice(list(PROFILES)),

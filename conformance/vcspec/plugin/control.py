@@ -42,12 +42,11 @@ class Control:
         self._runner.schedule(cases)
         try:
             return (yield)
-        except session.Failed:  # by -x, after a test that need not be a case
-            self._runner.run.problems.append("pytest stopped before the end")
-            raise
-        except BaseException as error:
-            interrupted = type(error) is KeyboardInterrupt
-            self._runner.break_off("interrupted" if interrupted else f"pytest stopped: {error}")
+        except BaseException:
+            if not (config.option.maxfail and session.testsfailed):
+                self._runner.break_off("interrupted")
+            elif not self._runner.run.counts["failed"]:
+                self._runner.break_off("pytest stopped at another failure")
             raise
         finally:
             self._conclude(session)

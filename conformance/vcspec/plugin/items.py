@@ -11,6 +11,7 @@ from vcspec.cases.case import Case
 from vcspec.cases.loader import SUFFIXES, holds_cases, id_under, load_file, register
 from vcspec.errors import InputError
 from vcspec.reports.terminal import explain
+from vcspec.requirements import requirements
 from vcspec.runner.results import CaseResult
 from vcspec.runner.run import RUNNER
 from vcspec.text import one_line, printable
@@ -50,6 +51,8 @@ class CaseItem(pytest.Item):
         self.case = case
         self._result: CaseResult | None = None
         self.extra_keyword_matches.update(case.covers)
+        known = requirements()
+        self.user_properties += [(name, known[name].level) for name in case.covers if name in known]
 
     def runtest(self) -> None:
         self._result = result = self.config.stash[RUNNER].result(self.case)
@@ -70,4 +73,4 @@ class CaseItem(pytest.Item):
             setattr(report, NOT_RUN, printable(cause))
 
     def reportinfo(self) -> tuple[str, int, str]:
-        return one_line(str(self.case.path.absolute())), self.case.line - 1, self.case.id
+        return one_line(str(self.case.path.absolute())), self.case.lines[0] - 1, self.case.id

@@ -12,9 +12,10 @@ from vcspec.base.values import Duration
 from vcspec.errors import InputError
 from vcspec.reports.files import remove_old
 from vcspec.requirements import Level
-from vcspec.runner.plan import DEFAULT_LATE, RunOptions, parse_settings
+from vcspec.runner.plan import RunOptions, parse_settings
 from vcspec.targets.base import TargetSpec
 from vcspec.text import printable
+from vcspec_reference.history import DEFAULT_LATE
 
 
 class _Given(BaseModel):

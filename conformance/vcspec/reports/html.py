@@ -1,6 +1,5 @@
 """A run, or a comparison, as one HTML file that needs nothing else and runs no script."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,13 +9,12 @@ from vcspec.base import Given, show
 from vcspec.compare.results import Comparison, Difference
 from vcspec.reports import terminal
 from vcspec.reports.comparison import likeness, totals
+from vcspec.reports.requirements import WORST_FIRST, by_requirement
 from vcspec.reports.steps import step_text
 from vcspec.reports.timeline import Picture, lay_out, seconds
-from vcspec.requirements import requirements
 from vcspec.runner.results import CaseResult, Outcome, Run
 from vcspec.text import printable
 
-# The worst first: a requirement's verdict is the worst of its cases'.
 _WORDS: dict[Outcome, str] = {
     "failed": "failed",
     "error": "could not run",
@@ -42,17 +40,6 @@ TEMPLATES = Environment(
 TEMPLATES.filters.update(seconds=seconds, step_text=step_text, show=show, rule=terminal.rule)
 
 
-@dataclass(frozen=True)
-class _Verdict:
-    id: str
-    sentence: str
-    results: list[CaseResult]
-
-    @property
-    def outcome(self) -> Outcome:
-        return min((result.outcome for result in self.results), key=list(_WORDS).index)
-
-
 def picture_of(result: CaseResult) -> Picture | None:
     failure = result.failure
     about = [*failure.expected, *failure.found] if failure else []
@@ -60,23 +47,17 @@ def picture_of(result: CaseResult) -> Picture | None:
     return lay_out(result.subject, result.timeline, given, bool(failure), about)
 
 
-def _verdicts(run: Run) -> list[_Verdict]:
-    verdicts = {r.id: _Verdict(r.id, r.sentence, []) for r in requirements().values()}
-    for result in run.cases:
-        for covered in result.covers:
-            verdicts.setdefault(covered, _Verdict(covered, "", [])).results.append(result)
-    return list(verdicts.values())
-
-
 def render(run: Run) -> str:
-    verdicts = _verdicts(run)
+    verdicts = by_requirement(run)
     tried = [verdict for verdict in verdicts if verdict.results]
     return TEMPLATES.get_template("run.html").render(
         run=run,
         heading=terminal.heading(run),
-        verdict=terminal.verdict(run),
+        verdict=run.verdict,
+        partial=terminal.partial(run),
+        coverage=terminal.coverage,
         totals=terminal.totals(run),
-        requirements=sorted(tried, key=lambda verdict: list(_WORDS).index(verdict.outcome)),
+        requirements=sorted(tried, key=lambda verdict: WORST_FIRST.index(verdict.outcome)),
         untried=len(verdicts) - len(tried),
         anchors={result.id: f"case-{index}" for index, result in enumerate(run.cases, 1)},
         alarming=("failed", "error"),

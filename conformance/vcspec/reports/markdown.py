@@ -1,19 +1,37 @@
 """A run as Markdown."""
 
 from vcspec.reports import terminal
+from vcspec.reports.requirements import by_requirement
 from vcspec.runner.results import Run
 from vcspec.text import fenced, markdown
 
 
 def render(run: Run) -> str:
-    blocks = [f"# {markdown(terminal.heading(run))}: {terminal.verdict(run)}", terminal.totals(run)]
-    blocks += [fenced(problem) for problem in [*run.problems, run.error] if problem]
+    blocks = [f"# {markdown(terminal.heading(run))}: {run.verdict}", terminal.totals(run)]
+    subjects = [
+        [s.subject, s.core, s.exact or "not judged", terminal.coverage(run, s)]
+        for s in run.subjects
+    ]
+    blocks += _table(["Subject", "Core", "Exact", ""], subjects)
+    remarks = [*terminal.partial(run), *run.problems, run.error, *run.notes]
+    blocks += [fenced(remark) for remark in remarks if remark]
     blocks += [fenced(terminal.explain(r)) for r in run.cases if r.outcome in ("failed", "error")]
     rows = [
-        f"| {markdown(r.id)} | {r.outcome} | {markdown(r.defect or r.reason or '')} |"
+        [r.id, r.outcome, r.defect or r.reason or ""]
         for r in run.cases
         if r.outcome in ("known", "not_applicable")
     ]
-    if rows:
-        blocks.append("\n".join(["| Case | Outcome | Why |", "|---|---|---|", *rows]))
+    blocks += _table(["Case", "Outcome", "Why"], rows)
+    rows = [[r.id, r.level, r.outcome] for r in by_requirement(run) if r.results]
+    blocks += _table(["Requirement", "Level", "Outcome"], rows)
     return "\n\n".join(blocks) + "\n"
+
+
+def _table(headings: list[str], rows: list[list[str]]) -> list[str]:
+    lines = [f"| {' | '.join(map(_cell, row))} |" for row in [headings, *rows]]
+    lines.insert(1, "|---" * len(headings) + "|")
+    return ["\n".join(lines)] if rows else []
+
+
+def _cell(text: str) -> str:
+    return text if text == "not_applicable" else markdown(text)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 
+from vcspec.reports.story import story
 from vcspec.requirements import requirements
-from vcspec.runner.results import CaseResult, Run
+from vcspec.runner.results import CaseResult, Run, SubjectResult
 from vcspec.text import one_line, printable
 
-_SHOWN = 5
+_NAMED = 6
 _REASONS = 8
 _WORDS = {
     "passed": "passed",
@@ -19,25 +20,25 @@ _WORDS = {
 
 def rule(requirement_id: str) -> str:
     known = requirements().get(requirement_id)
-    return f"{requirement_id}: {known.sentence}" if known else one_line(requirement_id)
+    return f"{known.id} ({known.level}): {known.sentence}" if known else one_line(requirement_id)
 
 
 def explain(result: CaseResult) -> str:
-    """A case that did not pass: where, against which rule, and how to see it again."""
-    failure = result.failure
-    place = f", step {failure.step}, at {failure.time_ms / 1000:.3f} s" if failure else ""
+    """A case that did not pass: what happened, against which rule, and how to see it again."""
+    place = f"  ({result.file}:{result.line})" if result.file else ""
     lines = [f"{result.outcome.upper()} {one_line(result.id)}{place}"]
-    if failure:
-        lines += [f"  {rule(requirement)}" for requirement in result.covers]
-        for expected, found in list(zip(failure.expected, failure.found, strict=True))[:_SHOWN]:
-            lines += [f"  expected  {one_line(expected)}", f"  found     {one_line(found)}"]
-        if len(failure.found) > _SHOWN:
-            lines.append(f"  and {len(failure.found) - _SHOWN} more")
+    lines += [f"  {one_line(result.title)}", *(f"    {line}" for line in story(result))]
+    broken = {breach.requirement: breach for breach in result.breaches}
+    for requirement in result.requirements if result.failure else broken:
+        lines.append(f"  {rule(requirement)}")
+        if (breach := broken.get(requirement)) and breach != result.telling_breach:
+            known = f" (known: {breach.defect})" if breach.defect else ""
+            lines.append(f"    {breach.time_ms / 1000:.3f}  {one_line(breach.why)}{known}")
     if result.defect:
-        lines.append(f"  defect    {one_line(result.defect)}")
+        lines.append(f"  defect  {one_line(result.defect)}")
     if result.reason:
         lines.append(f"  {printable(result.reason)}")
-    return "\n".join([*lines, f"  replay    {one_line(result.replay)}"])
+    return "\n".join([*lines, f"  replay  {one_line(result.replay)}"])
 
 
 def totals(run: Run) -> str:
@@ -49,13 +50,63 @@ def totals(run: Run) -> str:
     )
 
 
-def verdict(run: Run) -> str:
-    return {0: "conforms", 1: "does not conform", 3: "could not be run"}[run.exit_code]
-
-
 def heading(run: Run) -> str:
     profile = f", profile {run.profile}" if run.profile else ""
-    return one_line(f"{run.target.name} ({run.target.version}){profile}")
+    level = ", level core" if run.level == "core" else ""
+    return one_line(f"{run.target.name} ({run.target.version}){profile}{level}")
+
+
+def coverage(run: Run, subject: SubjectResult) -> str:
+    """Nothing for a run of all cases, which is partial if it covers too little."""
+    total = len(subject.covered) + len(subject.not_covered)
+    if run.scope == "all" or not total:
+        return ""
+    words = f"covered {len(subject.covered)} of {total} core requirements"
+    if 0 < len(subject.covered) <= min(_NAMED, len(subject.not_covered)):
+        return f"{words}: {', '.join(subject.covered)}"
+    if 0 < len(subject.not_covered) <= _NAMED:
+        return f"{words}, not {', '.join(subject.not_covered)}"
+    return words
+
+
+def subject_lines(run: Run) -> list[str]:
+    return [
+        f"{subject.subject:9}  core: {subject.core}"
+        + (f", exact: {subject.exact}" if subject.exact else "")
+        + (f"; {words}" if (words := coverage(run, subject)) else "")
+        for subject in run.subjects
+    ]
+
+
+def partial(run: Run) -> list[str]:
+    """For each partial subject, what is missing and how to supply it."""
+    blocks = []
+    for subject in (subject for subject in run.subjects if subject.missing):
+        lines = [f"PARTIAL the {subject.subject} leaves core requirements untested"]
+        width = max(map(len, [*subject.missing, *subject.how_to_supply]))
+        lines += [f"    {r:{width}}  needs {', '.join(o)}" for r, o in subject.missing.items()]
+        lines.append("  To supply them:")
+        lines += [f"    {offer:{width}}  {how}" for offer, how in subject.how_to_supply.items()]
+        if not run.allow_partial:
+            lines.append("  Or accept this with --allow-partial (pytest: --vcspec-allow-partial).")
+        blocks.append("\n".join(lines))
+    return blocks
+
+
+def faults(run: Run) -> list[str]:
+    """Why the run fails, apart from its cases."""
+    return [*([] if run.allow_partial else partial(run)), *_problems(run)]
+
+
+def _problems(run: Run) -> list[str]:
+    problems = [f"PROBLEM {one_line(problem)}" for problem in run.problems]
+    return [*problems, f"ERROR {printable(run.error)}"] if run.error else problems
+
+
+def summary(run: Run) -> str:
+    ending = [f"NOTE {one_line(note)}" for note in run.notes]
+    ending += [*_problems(run), *subject_lines(run), f"{heading(run)}: {run.verdict}", totals(run)]
+    return "\n\n".join([*partial(run), "\n".join(ending)])
 
 
 def render(run: Run, verbose: bool = False) -> str:
@@ -84,7 +135,4 @@ def render(run: Run, verbose: bool = False) -> str:
             notes.append(
                 f"model only      {model_only:3}  passed here, but no real target can show them"
             )
-    ending = [f"PROBLEM {one_line(problem)}" for problem in run.problems]
-    ending += [f"ERROR {printable(run.error)}"] if run.error else []
-    ending += [f"{heading(run)}: {verdict(run)}", totals(run)]
-    return "\n\n".join(filter(None, [*blocks, "\n".join(notes), "\n".join(ending)]))
+    return "\n\n".join(filter(None, [*blocks, "\n".join(notes), summary(run)]))

@@ -1,16 +1,16 @@
-"""Known failures. They still run; one that passes, or matches no case, fails the run."""
+"""Known failures. They still run; one that passes, or no longer runs, fails the run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
 from vcspec import yamlfile
-from vcspec.errors import InputError, suggestion
+from vcspec.errors import InputError
 from vcspec.resources import FIXTURES
-from vcspec.runner.results import CaseResult
 from vcspec.validation import FormatVersion, Strict, validate
+from vcspec_reference.profiles import TRAITS, Kind, Trait
 
 
 class KnownFailure(Strict):
@@ -23,8 +23,17 @@ class KnownFailure(Strict):
     step: Annotated[int, Field(ge=1)] | None = None
     """The step at which it fails. A failure at any other is a new one."""
 
+    found: Annotated[list[str], Field(min_length=1)] | None = None
+    """What is found there, in the words of the report. Anything else is a new failure."""
+
     racy: bool = False
     """A race in the target decides whether the defect shows, so a pass is no sign of a fix."""
+
+    @property
+    def trait(self) -> Trait | None:
+        """The defect, if the model can play it."""
+        trait = TRAITS.get(self.defect)
+        return trait if trait and trait.kind == Kind.DEFECT else None
 
 
 class KnownFailureFile(Strict):
@@ -48,23 +57,5 @@ def load_known_failures(path: Path) -> dict[str, KnownFailure]:
     return known
 
 
-def unmatched(known: Mapping[str, KnownFailure], case_ids: Iterable[str]) -> list[str]:
-    ids = set(case_ids)
-    return [
-        f"the known failure '{case}' matches no case{suggestion(case, ids)}"
-        for case in known
-        if case not in ids
-    ]
-
-
-def judge(result: CaseResult, known: Mapping[str, KnownFailure]) -> None:
-    entry = known.get(result.id)
-    if entry is None:
-        return
-    if result.outcome == "passed" and not entry.racy:
-        result.outcome = "failed"
-        result.reason = f"it passes, but is listed as a known failure ({entry.defect}); unlist it"
-    elif result.failure and entry.step not in (None, result.failure.step):
-        result.reason = f"its known failure ({entry.defect}) is at step {entry.step}, not here"
-    elif result.failure:
-        result.outcome, result.defect = "known", entry.defect
+def named_defects(known: Mapping[str, KnownFailure]) -> frozenset[Trait]:
+    return frozenset(entry.trait for entry in known.values() if entry.trait)

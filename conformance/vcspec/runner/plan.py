@@ -13,8 +13,7 @@ from vcspec.runner.known import KnownFailure, load_known_failures, shipped_list
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import is_live
 from vcspec.text import command_line
-
-DEFAULT_LATE = 1000
+from vcspec_reference.history import DEFAULT_LATE
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,81 @@
+"""The steps of a case up to where it went wrong, so that nobody has to open it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from vcspec.reports.steps import step_text, verb_of
+from vcspec.runner.levels import BrokenRule
+from vcspec.runner.results import CaseResult, Moment
+from vcspec.text import one_line
+
+_WIDTH = 88  # of the steps on one line
+_LONGEST = 300  # of one step, expectation or finding
+_LINES = 30
+_MISMATCHES = 5
+
+_Row = tuple[int, str]  # a time, and what happened then
+
+
+def story(result: CaseResult) -> list[str]:
+    moments, ending = result.timeline, []
+    if failure := result.failure:
+        pairs = list(zip(failure.expected, failure.found, strict=True))
+        ending = [
+            (failure.time_ms, _pointing(f"expect {expected}", f"found {found}"))
+            for expected, found in pairs[:_MISMATCHES]
+        ]
+        if len(pairs) > _MISMATCHES:
+            ending.append((failure.time_ms, f"and {len(pairs) - _MISMATCHES} more"))
+    elif breach := result.telling_breach:
+        moments, last = _up_to(breach, moments)
+        ending = [(breach.time_ms, _pointing(last, breach.why))]
+    rows = [*_rows(moments), *ending]
+    lines = [_short(_words({"given": result.given}))] if result.given and rows else []
+    if len(rows) > _LINES:
+        lines.append(f"({len(rows) - _LINES} earlier lines are left out)")
+    times = [f"{time / 1000:.3f}" for time, _ in rows[-_LINES:]]
+    width = max(map(len, times), default=0)
+    return lines + [
+        f"{time if time != before else '':>{width}}  {text}"
+        for time, before, (_, text) in zip(times, ["", *times], rows[-_LINES:], strict=False)
+    ]
+
+
+def _up_to(breach: BrokenRule, moments: Sequence[Moment]) -> tuple[list[Moment], str]:
+    """What came before the step that showed it, and that step."""
+    if not breach.closing:
+        before = [m for m in moments if (m.number, m.time_ms) <= (breach.step, breach.time_ms)]
+        return before[:-1], _words(before[-1].step) if before else ""
+    steps = [_words(step) for step in breach.closing]
+    told = steps if len(steps) <= 8 else [*steps[:4], f"({len(steps) - 6} more)", *steps[-2:]]
+    return list(moments), f"in the end, after {'; '.join(told)}"
+
+
+def _rows(moments: Sequence[Moment]) -> Iterator[_Row]:
+    """Waits show in the times, and an expectation that was met did nothing."""
+    acts = (m for m in moments if verb_of(m.step)[0] not in ("advance", "expect"))
+    for time, at_once in groupby(acts, lambda moment: moment.time_ms):
+        line = ""
+        for _, of_one_step in groupby(at_once, lambda moment: moment.number):
+            texts = [_short(_words(moment.step)) for moment in of_one_step]
+            if len(texts) > 6:
+                texts[2:-1] = [f"({len(texts) - 3} more)"]
+            for text in texts:
+                if line and len(line) + len(text) > _WIDTH:
+                    yield time, line
+                    line = ""
+                line += f"; {text}" if line else text
+        yield time, line
+
+
+def _words(step: Any) -> str:
+    return step_text(step).replace(": ", " ", 1)
+
+
+def _pointing(step: str, finding: str) -> str:
+    return f"{_short(step)}      <-- {_short(finding)}"
+
+
+def _short(text: str) -> str:
+    return one_line(text if len(text) <= _LONGEST else text[:_LONGEST] + "...")
