@@ -14,6 +14,7 @@ class Scenario:
     subject: str
     given: Given
     steps: tuple[Step, ...]
+    brief: bool = False  # a target may answer briefly, but for an `expect`
 
 
 @dataclass(frozen=True)
@@ -26,3 +27,4 @@ class Case:
     path: Path
     selector: str  # what `vcspec run` takes to run it again
     when: dict[Trait, bool] = field(default_factory=dict)
+    lines: tuple[int, ...] = (1,)  # in the file: where it begins, and then each step by its number

@@ -1,17 +1,51 @@
-"""Options that several commands share."""
+"""The options that several commands share, and the files that they ask for."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import itertools
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import NoReturn, get_args
 
 import click
 
+from vcspec.base.values import format_duration, parse_duration
+from vcspec.cli import console
 from vcspec.errors import InputError
+from vcspec.reports.files import Found, Reports, write_file
+from vcspec.requirements import Level
+from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import PROFILES
 
-Found = TypeVar("Found")
 
+def _duration(context: click.Context, option: click.Parameter, text: str) -> int:
+    try:
+        milliseconds = parse_duration(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    if milliseconds < 0:
+        raise click.BadParameter("must not be negative")
+    return milliseconds
+
+
+level = click.option(
+    "--level",
+    type=click.Choice(get_args(Level)),
+    default="exact",
+    show_default=True,
+    help="core: is it correct?  exact: does it also do just what its profile's version does?",
+)
+late = click.option(
+    "--late",
+    metavar="DURATION",
+    default=format_duration(DEFAULT_LATE),
+    show_default=True,
+    callback=_duration,
+    help="How long after it is due a thing may happen, at the core level.",
+)
+keyword = click.option(
+    "-k", "keyword", metavar="EXPR", default="", help="Select by case id or requirement."
+)
 profile = click.option(
     "--profile",
     type=click.Choice(list(PROFILES)),
@@ -29,45 +63,23 @@ seed = click.option(
 )
 
 
-@dataclass(frozen=True)
-class Reports(Generic[Found]):
-    """The files that `--report` asked for."""
-
-    wanted: list[tuple[str, Path]]
-    formats: Mapping[str, Callable[[Found], str]]
-
-    @classmethod
-    def parse(
-        cls, arguments: Sequence[str], formats: Mapping[str, Callable[[Found], str]]
-    ) -> "Reports[Found]":
-        """Fails before the run, not after it, on a file that cannot be written."""
-        wanted = []
-        for argument in arguments:
-            name, _, file = argument.partition(":")
-            if name not in formats or not file:
-                raise InputError(
-                    f"--report {argument}: write FORMAT:FILE, with one of {', '.join(formats)}"
-                )
-            path = Path(file)
-            existed = path.exists()
-            write_file(path, "", "a")
-            if not existed:
-                path.unlink()
-            wanted.append((name, path))
-        return cls(wanted, formats)
-
-    def __contains__(self, name: str) -> bool:
-        return any(name == wanted for wanted, _ in self.wanted)
-
-    def write(self, found: Found) -> None:
-        for name, path in self.wanted:
-            write_file(path, self.formats[name](found))
+def conclude(found: Found, text: str, files: Reports[Found], status: int) -> NoReturn:
+    """The files come first, since a terminal may block for ever."""
+    unwritten = files.write(found)
+    console.show(text)
+    for cause in unwritten:
+        console.complain(cause)
+    sys.exit(status or (InputError.exit_code if unwritten else 0))
 
 
-def write_file(path: Path, text: str, mode: str = "w") -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open(mode, encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+def save_new(path: Path, text: str) -> Path:
+    """Under a numbered name if `path` holds something else, such as a case that was edited."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    for free in itertools.chain([path], numbered):
+        if not os.path.lexists(free):
+            write_file(free, text)
+            break
+        with suppress(OSError):
+            if free.read_bytes() == text.encode():
+                break
+    return free
