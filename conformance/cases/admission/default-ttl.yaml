@@ -34,3 +34,11 @@ given: {admission: {crd: true, default_ttl: true}}
 steps:
   - admit_job: {set: {ttlSecondsAfterFinished: -1}, outcome: refused}
   - admit_job: {outcome: accepted, ttl: 600}
+---
+name: none-from-the-webhook
+title: With no default in force, the webhook accepts a TTL of 0 or none, and leaves each as it is
+covers: [ADMIT-DEFAULT-TTL, ADMIT-TTL-MINIMUM]
+given: {admission: {webhook: true, default_ttl: false}}
+steps:
+  - admit_job: {outcome: accepted, ttl: null}
+  - admit_job: {set: {ttlSecondsAfterFinished: 0}, outcome: accepted, ttl: 0}

@@ -37,7 +37,7 @@ steps:
 ---
 name: only-the-webhook-checks
 title: Without the webhook, a Job may name a queue that does not exist
-covers: [ADMIT-QUEUE]
+covers: [ADMIT-QUEUE, ADMIT-LAYERS]
 given: {admission: {crd: true, webhook: false}}
 steps:
   - admit_job: {set: {queue: nowhere}, outcome: accepted}

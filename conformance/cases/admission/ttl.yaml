@@ -17,7 +17,7 @@ steps:
 ---
 name: negative-by-edit
 title: An edit cannot make a TTL negative
-covers: [ADMIT-TTL-MINIMUM]
+covers: [ADMIT-TTL-MINIMUM, ADMIT-LAYERS]
 given: {admission: {crd: true, webhook: false}}
 steps:
   - admit_edit:
@@ -31,7 +31,7 @@ steps:
 ---
 name: minimum-is-not-the-webhooks
 title: The webhook alone does not refuse a negative TTL
-covers: [ADMIT-TTL-MINIMUM]
+covers: [ADMIT-TTL-MINIMUM, ADMIT-LAYERS]
 given: {admission: {webhook: true, crd: false, policy: false}}
 steps:
   - admit_job: {set: {ttlSecondsAfterFinished: -1}, outcome: accepted}

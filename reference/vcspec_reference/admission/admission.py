@@ -30,7 +30,8 @@ class Review:
 
 @dataclass(kw_only=True)
 class Admission:
-    """The layers in force. With `queues` unknown (None), only `root` is known to be refused."""
+    """The layers in force. With `queues` unknown (None), only `root` is known to be refused.
+    (ADMIT-LAYERS)"""
 
     schema: bool
     policy: bool

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from vcspec.base import Given, Step, Subject, verbs_in
 from vcspec.subjects.admission import adapter, moves, verbs
 from vcspec.subjects.admission.state import AdmissionState
+from vcspec_reference.admission import rules as guarantees
+from vcspec_reference.history import rules_in
 
 
 class Admission(Subject[AdmissionState]):
@@ -16,6 +18,7 @@ class Admission(Subject[AdmissionState]):
     state_type = AdmissionState
     adapter = adapter.AdmissionAdapter
     moves = moves.AdmissionMoves
+    rules = rules_in(guarantees)
 
     features = {
         f"{prefix}:{layer}": f"{words} is {state}"

@@ -1,13 +1,15 @@
 """The Job TTL collector."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
-from vcspec.subjects.collector import adapter, expect, lanes, moves, verbs
+from vcspec.subjects.collector import adapter, closing, core_moves, expect, lanes, moves, verbs
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
+from vcspec_reference.collector import rules as guarantees
 from vcspec_reference.collector.jobs import FINISHED
+from vcspec_reference.history import History, rules_in
 
 
 class Collector(Subject[CollectorState]):
@@ -21,6 +23,8 @@ class Collector(Subject[CollectorState]):
     expect = expect.CollectorExpect
     lanes = lanes.CollectorLanes
     moves = moves.CollectorMoves
+    core_moves = core_moves.CollectorCoreMoves
+    rules = rules_in(guarantees)
 
     features = {
         **TIMED,
@@ -43,6 +47,9 @@ class Collector(Subject[CollectorState]):
         "reads": "TTL-FRESH-READ",
         "deletes": "TTL-FRESH-READ",
     }
+
+    def closing(self, history: History) -> Iterable[Step]:
+        return closing.closing(history)
 
     def needs(self, given: Given, steps: Sequence[Step]) -> Iterator[str]:
         yield from super().needs(given, steps)

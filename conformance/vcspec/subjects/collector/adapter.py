@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vcspec.base import FaultAdapter, Setup, noting
+from vcspec.base import FaultAdapter, Reply, Setup, Step, noting
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start
 from vcspec.subjects.collector import verbs
+from vcspec.subjects.collector.fuse import Blown, FusedApi
 from vcspec.subjects.collector.state import CollectorState
-from vcspec_reference import Collector, CollectorConfig, Job, JobApi, VirtualClock
+from vcspec_reference import Collector, CollectorConfig, Job, VirtualClock
 from vcspec_reference.clock import whole_second
 
 
@@ -20,7 +21,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     methods = ("job_changed", "tick", "next_tick")
 
     def __init__(self, setup: Setup) -> None:
-        self._api = JobApi()
+        self._api = FusedApi()
         self._faults = self._api.faults
         self._clock = setup.clock
         self._frozen = False
@@ -36,16 +37,23 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         self._build: Callable[[], Collector] = partial(setup.own_class or Collector, config)
         self._collector = self._build() if setup.given.running else None
 
+    def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[CollectorState]:
+        self._api.allow_for(step)
+        return super().perform(step, pass_time)
+
     def next_tick(self) -> int | None:
         return self._collector.next_tick() if self._collector else None
 
     def settle(self) -> None:
         """Each watch event arrives only once the collector has done all that it can."""
         if self._collector:
-            self._collector.tick()
-            while self._api.watch and not self._frozen:
-                self._collector.job_changed(*self._api.watch.popleft())
+            try:
                 self._collector.tick()
+                while self._api.watch and not self._frozen:
+                    self._collector.job_changed(*self._api.watch.popleft())
+                    self._collector.tick()
+            except Blown:
+                self._collector = None
 
     def state(self) -> CollectorState:
         api = self._api
@@ -130,8 +138,11 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def start(self, step: Start) -> None:
         self._collector = self._build()
         self._api.watch.clear()
-        for key, job in sorted(self._api.jobs.items()):
-            self._collector.job_changed(key, job)
+        try:
+            for key, job in sorted(self._api.jobs.items()):
+                self._collector.job_changed(key, job)
+        except Blown:
+            self._collector = None
 
     def freeze_cache(self, step: verbs.FreezeCache) -> None:
         self._frozen = True

@@ -148,10 +148,10 @@ class CollectorMoves(FaultMoves[CollectorState]):
         called = {
             (call, key_of(name))
             for call, counts in _COUNTED.items()
-            for name, count in after[counts].items()
-            if count != before[counts].get(name)
+            for name, count in after.get(counts, {}).items()
+            if count != before.get(counts, {}).get(name)
         }
-        if self._frozen and called and after["deletes"] == before["deletes"]:
+        if self._frozen and called and after.get("deletes") == before.get("deletes"):
             yield "stale cache"
         for place, broken in (("API error", self._refused), ("stalled call", self._stalled)):
             if any((call, key_of(job)) in called for call, job in broken):

@@ -8,6 +8,8 @@ from typing_extensions import TypedDict
 class DeleteOptions(TypedDict):
     uid: str | None
     propagation: str | None
+    resource_version: NotRequired[str]
+    """The precondition of a delete that has none on the UID."""
 
 
 class CollectorState(TypedDict):

@@ -1,10 +1,14 @@
 """Volcano's agent scheduler: the workers and the binder around a queue."""
 
+from collections.abc import Iterable
+
 from vcspec.base import TIMED, WORKERS, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
 from vcspec.subjects.queue.view import in_two_places
-from vcspec.subjects.scheduler import adapter, expect, lanes, moves, verbs
+from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
 from vcspec.subjects.scheduler.state import SchedulerState
+from vcspec_reference.history import History, rules_in
+from vcspec_reference.scheduler import rules as guarantees
 
 
 class Scheduler(Subject[SchedulerState]):
@@ -18,6 +22,8 @@ class Scheduler(Subject[SchedulerState]):
     expect = expect.SchedulerExpect
     lanes = lanes.SchedulerLanes
     moves = moves.SchedulerMoves
+    core_moves = core_moves.SchedulerCoreMoves
+    rules = rules_in(guarantees)
 
     features = {
         **TIMED,
@@ -29,6 +35,9 @@ class Scheduler(Subject[SchedulerState]):
     }
 
     requirement = "SCHED-BIND"
+
+    def closing(self, history: History) -> Iterable[Step]:
+        return closing.closing(history)
 
     def tolerates(
         self, step: Step, part: str, ours: SchedulerState, theirs: SchedulerState

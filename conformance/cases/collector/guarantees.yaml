@@ -1,0 +1,143 @@
+# These hold for every correct collector. What is owed only in the end, the rules judge after the
+# last step, when faults are mended and time passes.
+
+name: on-time
+title: A Job is kept to the last millisecond, and is gone within a second of its deadline
+covers: [TTL-NEVER-EARLY, TTL-IN-TIME, TTL-SUCCESSOR]
+steps:
+  - create_job: {job: report, ttl: 2}
+  - set_phase: report
+  - advance: 1999ms
+  - expect: {kept: [report]}
+  - advance: 1ms
+  - expect: {gone: [report], within: 1s}
+---
+name: on-time-at-any-moment
+title: Jobs are collected in time wherever in a second they expire, and after a wait of hours
+covers: [TTL-NEVER-EARLY, TTL-IN-TIME]
+steps:
+  - create_job: {job: job-1..5, ttl: 0}
+  - create_job: {job: slow, ttl: 7200}
+  - set_phase: slow
+  - advance: 100ms
+  - set_phase: job-1
+  - expect: {gone: [job-1], within: 1s}
+  - advance: 200ms
+  - set_phase: job-2
+  - expect: {gone: [job-2], within: 1s}
+  - advance: 200ms
+  - set_phase: job-3
+  - expect: {gone: [job-3], within: 1s}
+  - advance: 200ms
+  - set_phase: job-4
+  - expect: {gone: [job-4], within: 1s}
+  - advance: 200ms
+  - set_phase: job-5
+  - expect: {gone: [job-5], within: 1s}
+  - advance: 9m54s99ms
+  - repeat: {times: 11, steps: [advance: 10m]}
+  - expect: {kept: [slow]}
+  - advance: 1ms
+  - expect: {gone: [slow], within: 1s}
+---
+name: stale-cache
+title: Jobs that were spared unseen by the cache are kept
+covers: [TTL-STALE-CACHE, TTL-SUCCESSOR]
+steps:
+  - create_job: {job: raised, ttl: 2}
+  - create_job: {job: removed, ttl: 2}
+  - create_job: {job: replaced, ttl: 2}
+  - set_phase: raised
+  - set_phase: removed
+  - set_phase: replaced
+  - freeze_cache
+  - set_ttl: {job: raised, ttl: 600}
+  - set_ttl: {job: removed, ttl: null}
+  - create_job: {job: replaced#2, ttl: 0}
+  - advance: 4s
+  - expect: {kept: [raised, removed, replaced#2]}
+---
+name: stale-cache-in-an-outage
+title: Neither a read that fails nor one from before a failed delete lets the cache decide
+covers: [TTL-STALE-CACHE]
+steps:
+  - create_job: {job: unread, ttl: 10}
+  - create_job: {job: undeleted, ttl: 0}
+  - refuse: {call: get, of: unread}
+  - refuse: {call: delete, of: undeleted}
+  - set_phase: unread
+  - set_phase: undeleted
+  - advance: 1s
+  - freeze_cache
+  - set_ttl: {job: unread, ttl: null}
+  - set_ttl: {job: undeleted, ttl: null}
+  - mend: {call: delete, of: undeleted}
+  - advance: 5m
+  - expect: {kept: [unread, undeleted]}
+---
+name: dependants
+title: Dependants stay until the deadline, and then go with their Job
+covers: [TTL-DEPENDANTS]
+steps:
+  - create_job: {job: report, ttl: 2}
+  - add_dependant: {job: report, name: output}
+  - set_phase: report
+  - advance: 1999ms
+  - expect: {kept: [report, output]}
+  - advance: 1ms
+  - expect: {gone: [report, output], within: 1s}
+---
+name: short-outage
+title: Calls that fail are not repeated in a hot loop, and hold up no other Job
+covers: [TTL-NO-HOT-LOOP, TTL-KEEPS-TRYING, TTL-IN-TIME]
+steps:
+  - create_job: {job: a-unread, ttl: 0}
+  - create_job: {job: b-undeleted, ttl: 0}
+  - create_job: {job: other, ttl: 1}
+  - refuse: {call: get, of: a-unread}
+  - refuse: {call: delete, of: b-undeleted}
+  - set_phase: a-unread
+  - set_phase: b-undeleted
+  - set_phase: other
+  - advance: 500ms
+  - advance: 1500ms
+  - expect:
+      gone: [other]
+      kept: [b-undeleted]
+      reads: {a-unread: {at_most: 122}, b-undeleted: {at_most: 122}}
+      deletes: {b-undeleted: {at_most: 122}}
+---
+name: long-outage
+title: Jobs whose calls fail for four hours are still collected afterwards, and no others are
+covers: [TTL-KEEPS-TRYING, TTL-NO-HOT-LOOP, TTL-UNSET, TTL-UNFINISHED]
+steps:
+  - create_job: {job: unread, ttl: 0}
+  - create_job: {job: undeleted, ttl: 0}
+  - create_job: {job: unfinished, ttl: 0}
+  - create_job: forever
+  - refuse: {call: get, of: unread}
+  - refuse: {call: delete, of: undeleted}
+  - set_phase: unread
+  - set_phase: undeleted
+  - set_phase: forever
+  - advance: 1m
+  - repeat: {times: 24, steps: [advance: 10m]}
+  - expect: {kept: [undeleted, unfinished, forever]}
+---
+name: restart
+title: A collector that starts collects what expired before, and keeps to what has not
+covers: [TTL-SURVIVES-RESTART, TTL-SWITCHED-OFF, TTL-NEVER-EARLY]
+steps:
+  - create_job: {job: waiting, ttl: 6}
+  - create_job: {job: overdue, ttl: 0}
+  - set_phase: waiting
+  - stop
+  - set_phase: {job: overdue, at: -1h}
+  - advance: 2s
+  - expect: {kept: [waiting, overdue]}
+  - start
+  - expect: {gone: [overdue], within: 1s}
+  - advance: 2999ms
+  - expect: {kept: [waiting]}
+  - advance: 1ms
+  - expect: {gone: [waiting], within: 1s}

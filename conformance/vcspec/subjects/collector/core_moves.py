@@ -1,0 +1,59 @@
+"""Generated steps for any collector. They aim at the moments at which a guarantee is decided."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from vcspec.base import Draw, Step
+from vcspec.base.verbs import Advance, Mend, Refuse, Start
+from vcspec.subjects.collector import verbs
+from vcspec.subjects.collector.closing import NEAR
+from vcspec.subjects.collector.moves import NAMES, CollectorMoves
+from vcspec_reference.collector.rules_ledger import Ledger
+
+_CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
+
+
+class CollectorCoreMoves(CollectorMoves):
+    weights = {**CollectorMoves.weights, "edge": 5, "reprieve": 2, "downtime": 1}
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger(self.history)
+
+    def allows(self, step: Step) -> bool:
+        """The rules leave open which of two Jobs goes first."""
+        return True
+
+    def edge(self, draw: Draw) -> Iterator[Step]:
+        """To the last moment before the next deadline, and on to the last that is not late."""
+        self._ledger.update()
+        for deadline in self._ledger.deadlines(NEAR)[:1]:
+            for mark in (deadline - 1, deadline + self.history.late)[: draw.pick((1, 2))]:
+                if mark > self.now:
+                    yield Advance(by=mark - self.now)
+
+    def reprieve(self, draw: Draw) -> Iterator[Step]:
+        """A Job is spared unseen by the cache, perhaps while a call about it fails."""
+        if self._frozen:
+            return
+        name, call, failing = draw.pick(NAMES), draw.pick(_CALLS), draw.one_in(2)
+        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=2)
+        if failing:
+            yield Refuse(call=call, of=name)
+        yield from (verbs.SetPhase(job=job), Advance(by=draw.pick((500, 3000))))
+        yield verbs.FreezeCache()
+        if draw.one_in(2):
+            yield verbs.SetTtl(job=job, ttl=draw.pick((None, 30)))
+        else:
+            yield verbs.SetPhase(job=job, phase="Running")
+        if failing and draw.one_in(2):
+            yield Mend(call=call, of=name)
+        yield Advance(by=5000)
+
+    def downtime(self, draw: Draw) -> Iterator[Step]:
+        """A Job finishes while the collector is off."""
+        yield verbs.CreateJob(job=(job := self._fresh(draw.pick(NAMES))), ttl=draw.pick((0, 2, 5)))
+        if self._running:
+            yield verbs.Stop()
+        yield from (verbs.SetPhase(job=job), Advance(by=draw.pick((1, 3000))), Start())

@@ -1,0 +1,42 @@
+"""Cuts off a Python collector that spins, so that it fails TTL-NO-HOT-LOOP and hangs no run."""
+
+from collections import Counter
+
+from vcspec.base import Step
+from vcspec.base.verbs import Advance
+from vcspec_reference import JobApi
+from vcspec_reference.calls import Reply
+from vcspec_reference.clock import SECOND
+from vcspec_reference.outages import CALLS_A_CHANGE, CALLS_A_SECOND, CALLS_IN_A_BURST
+
+
+class Blown(BaseException):
+    """Not an Exception, which the loop under test might swallow."""
+
+
+class FusedApi(JobApi):
+    """It blows only once a step has had more calls than the rule could allow it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: Counter[tuple[str, str]] = Counter()
+        self._room = self._limit = 2 * CALLS_IN_A_BURST
+
+    def allow_for(self, step: Step) -> None:
+        self._calls.clear()
+        self._room += CALLS_A_CHANGE
+        span = step.by if isinstance(step, Advance) else 0
+        self._limit = self._room + span * CALLS_A_SECOND // SECOND
+
+    def get(self, key: str) -> Reply:
+        self._count("get", key)
+        return super().get(key)
+
+    def delete(self, key: str, *, uid: str | None = None, propagation: str | None = None) -> Reply:
+        self._count("delete", key)
+        return super().delete(key, uid=uid, propagation=propagation)
+
+    def _count(self, call: str, key: str) -> None:
+        self._calls[call, key] += 1
+        if self._calls[call, key] > self._limit:
+            raise Blown

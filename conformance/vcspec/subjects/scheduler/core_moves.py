@@ -1,0 +1,45 @@
+"""Generated steps for any scheduler: pods of several sizes, and a backlog to start on."""
+
+from collections.abc import Iterable, Iterator
+
+from vcspec.base import Draw, Given, Reply, Step
+from vcspec.base.verbs import Start
+from vcspec.subjects.scheduler import verbs
+from vcspec.subjects.scheduler.moves import NAMES, SchedulerMoves
+from vcspec.subjects.scheduler.state import SchedulerState
+
+
+def _filled(state: SchedulerState) -> SchedulerState:
+    """A part that the target does not offer counts as empty."""
+    return {"binds": {}, "attempts": {}, "in_flight": [], "pods": {}, **state}
+
+
+class SchedulerCoreMoves(SchedulerMoves):
+    def __init__(self, given: Given, state: SchedulerState) -> None:
+        super().__init__(given, _filled(state))
+        self._running = given.running
+
+    @classmethod
+    def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
+        given = super().setting(draw, offers)
+        if "start" in offers and draw.one_in(3):
+            return Given(**given.model_dump(exclude_unset=True), running=False)
+        return given
+
+    def propose(self, move: str, draw: Draw) -> Iterable[Step]:
+        return super().propose(move if self._running else "backlog", draw)
+
+    def backlog(self, draw: Draw) -> Iterator[Step]:
+        if not self._node:
+            yield from self.node(draw)
+        for name in NAMES:
+            yield from self._new_pod(draw, name)
+        yield Start()
+
+    def _new_pod(self, draw: Draw, name: str) -> Iterator[verbs.SubmitPod]:
+        for pod in super()._new_pod(draw, name):
+            yield pod.model_copy(update={"cpu": 2}) if draw.one_in(4) else pod
+
+    def follow(self, step: Step, reply: Reply[SchedulerState]) -> list[str]:
+        self._running |= isinstance(step, Start)
+        return super().follow(step, {**reply, "state": _filled(reply["state"])})

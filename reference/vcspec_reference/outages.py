@@ -1,0 +1,77 @@
+"""What a history has done to a collector or scheduler, and how often that may call the API."""
+
+from collections.abc import Iterator
+
+from vcspec_reference.clock import SECOND
+from vcspec_reference.history import Breach, History, Moment
+
+# Calls of one kind about one object. Each change in the cluster may bring a few more.
+CALLS_A_SECOND = 20
+CALLS_IN_A_BURST = 50
+CALLS_A_CHANGE = 4
+
+# A delay may grow without limit, so a long wait may be followed by one this many times as long.
+GROWTH = 3
+
+
+def name_of(uid: str) -> str:
+    """Calls go by name: `web#2` is another object called `web`."""
+    return uid.partition("#")[0]
+
+
+def began(moment: Moment) -> int:
+    """The time before the step."""
+    return moment.time - (moment.arguments["by"] if moment.verb == "advance" else 0)
+
+
+class Outages:
+    """Follows a history. A refusal counts until it is mended, even one of a few calls only."""
+
+    def __init__(self, history: History) -> None:
+        self.running: bool = history.given.get("running", True)
+        self.frozen = False
+        self.broken: set[tuple[str, str]] = set()  # each call, and the name that it is for
+        self.stalled: set[tuple[str, str]] = set()
+        self.denied: set[tuple[str, str]] = set()  # answered NotFound, whatever there is
+
+    def follow(self, moment: Moment) -> None:
+        verb, arguments = moment.verb, moment.arguments
+        if verb in ("start", "stop"):
+            self.running = verb == "start"
+        elif verb in ("freeze_cache", "thaw_cache"):
+            self.frozen = verb == "freeze_cache"
+        elif verb in ("refuse", "stall", "mend"):
+            call = arguments["call"], name_of(arguments["of"])
+            if verb == "mend":
+                for calls in (self.broken, self.stalled, self.denied):
+                    calls.discard(call)
+                return
+            self.broken.add(call)
+            if verb == "stall":
+                self.stalled.add(call)
+            elif arguments["answer"] == "not_found":
+                self.denied.add(call)
+
+    @property
+    def held_up(self) -> bool:
+        """Whether nothing can be asked of it. One stalled call may hold up its only worker."""
+        return not self.running or self.frozen or bool(self.stalled)
+
+
+def floods(history: History, *parts: str) -> Iterator[Breach]:
+    """Where a count of calls in these parts of the state outruns a leaky bucket."""
+    buckets: dict[tuple[str, str], tuple[float, int]] = {}  # how full each was, and when
+    room = CALLS_IN_A_BURST
+    for moment in history:
+        room += CALLS_A_CHANGE * (moment.verb != "advance")
+        for part in parts:
+            for name in moment.changed(part):
+                calls = moment.state[part].get(name, 0) - moment.before[part].get(name, 0)
+                level, then = buckets.get((part, name), (0, 0))
+                span = moment.time - began(moment)
+                level = max(0, level - (began(moment) - then) * CALLS_A_SECOND / SECOND)
+                level = max(0, level + calls - span * CALLS_A_SECOND / SECOND)
+                buckets[part, name] = level, moment.time
+                if level > room:
+                    why = f"{calls} more {part} of {name} in {span} ms"
+                    yield Breach(moment, f"{why} are beyond {CALLS_A_SECOND} a second and a burst")

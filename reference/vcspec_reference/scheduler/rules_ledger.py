@@ -1,0 +1,98 @@
+"""What a history shows of pods and nodes. It shares no code with the model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from vcspec_reference.clock import SECOND
+from vcspec_reference.history import History, Moment
+from vcspec_reference.outages import GROWTH, Outages, name_of
+
+BOUND_WITHIN = 60 * SECOND
+RETRY_WITHIN = 600 * SECOND
+
+
+@dataclass(slots=True)
+class Entry:
+    """A pod that exists."""
+
+    uid: str
+    cpu: int
+    priority: int
+    urgency: str | None
+    gated: bool
+    submitted: int
+    node: str | None = None
+
+
+class Ledger:
+    def __init__(self, history: History) -> None:
+        self.history = history
+        self.outages = Outages(history)
+        self.pods: dict[str, Entry] = {}
+        self.waiting: dict[str, Entry] = {}  # those with neither a node nor a gate
+        self.just_bound: list[Entry] = []
+        self.free: dict[str, int] = {}  # on each node that there has been
+        self.removed: dict[str, int] = {}  # when each node went
+        self.troubled: set[str] = set()  # the names for which a call was ever broken
+        self.quiet_since = 0
+        self._denied: set[str] = set()  # the names that the scheduler was told are gone
+        self._taken = 0
+
+    def catch_up(self) -> Iterator[Moment]:
+        """Each moment that is new, once it has been taken in."""
+        while self._taken < len(self.history):
+            moment = self.history[self._taken]
+            self._taken += 1
+            self._write(moment)
+            self._note_binds(moment)
+            if moment.verb != "advance" or self.just_bound:
+                self.quiet_since = moment.time
+            yield moment
+
+    def most_room(self) -> int:
+        return max((cpu for node, cpu in self.free.items() if node not in self.removed), default=0)
+
+    def owed(self) -> Iterator[tuple[Entry, int]]:
+        """Each pod that fits, and by when it must be bound if nothing else happens."""
+        if self.outages.running and not self.outages.broken:
+            room = self.most_room()
+            for pod in self.waiting.values():
+                if pod.cpu <= room and name_of(pod.uid) not in self._denied:
+                    least = RETRY_WITHIN if name_of(pod.uid) in self.troubled else BOUND_WITHIN
+                    patience = max(least, GROWTH * (self.quiet_since - pod.submitted))
+                    yield pod, self.quiet_since + patience + self.history.late
+
+    def _write(self, moment: Moment) -> None:
+        verb, arguments = moment.verb, moment.arguments
+        self.outages.follow(moment)
+        if verb == "add_node":
+            self.free[arguments["node"]] = arguments["cpu"]
+        elif verb == "remove_node":
+            self.removed[arguments["node"]] = moment.time
+        elif verb in ("refuse", "stall"):
+            self.troubled.add(name_of(arguments["of"]))
+            if arguments["call"] == "lookup" or arguments.get("answer") == "not_found":
+                self._denied.add(name_of(arguments["of"]))
+        elif verb == "submit_pod":
+            fields = {key: arguments[key] for key in ("cpu", "priority", "urgency", "gated")}
+            self.pods[arguments["pod"]] = Entry(arguments["pod"], submitted=moment.time, **fields)
+        elif verb == "remove_pod" and (pod := self.pods.pop(arguments["pod"], None)):
+            self.waiting.pop(pod.uid, None)
+            if pod.node:
+                self.free[pod.node] += pod.cpu
+        if verb in ("submit_pod", "edit_pod") and (pod := self.pods.get(arguments["pod"])):
+            pod.gated &= not arguments.get("ungate")
+            if not pod.gated and not pod.node:
+                self.waiting[pod.uid] = pod
+
+    def _note_binds(self, moment: Moment) -> None:
+        self.just_bound = []
+        for uid in moment.changed("nodes"):
+            pod, node = self.pods.get(uid), moment.state["nodes"].get(uid)
+            if pod and node and not pod.node:
+                if node not in self.free:
+                    self.removed[node] = -self.history.late  # there never was such a node
+                pod.node = node
+                self.free[node] = self.free.get(node, 0) - pod.cpu
+                self.waiting.pop(uid, None)
+                self.just_bound.append(pod)
