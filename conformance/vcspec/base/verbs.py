@@ -69,7 +69,7 @@ class Refuse(_Break):
     answer: Literal["error", "not_found"] = "error"
 
     times: Annotated[int, Field(ge=1, lt=2**31)] | None = None
-    """Fail only this many calls."""
+    """Fail only this many calls; null for all."""
 
     def needs(self) -> Iterable[str]:
         return [*super().needs()] + ["counted-refusals"] * (self.times is not None)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from vcspec.base import Step
+from vcspec.cases.nulls import refuse_stray_nulls
 from vcspec.errors import InputError, suggestion
 from vcspec.subjects import VERBS
 from vcspec.validation import Strict, validate
@@ -49,6 +50,7 @@ def expand(raw: Any, path: Path, line: int) -> Iterator[tuple[Step, int]]:
     else:
         for each in _each(verb, arguments, f"{path}:{line}"):
             step = validate(VERBS[verb], each, str(path), line, verb, context=path.parent)
+            refuse_stray_nulls(step, each, str(path), line, verb)
             yield from ((part, line) for part in step.unfolded())
 
 

@@ -15,6 +15,7 @@ from vcspec.base import Expect, Given, Step
 from vcspec.cases import coherence
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.expansion import MAX_STEPS, expand
+from vcspec.cases.nulls import refuse_stray_nulls
 from vcspec.errors import InputError, suggestion
 from vcspec.requirements import requirements
 from vcspec.resources import CASES
@@ -182,6 +183,7 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
         if _is_manifest(document):
             continue
         written = validate(CaseFile, document, str(path))
+        refuse_stray_nulls(written.given, document.get("given"), str(path), document.line, "given")
         case_id = f"{file_id}/{written.name}" if written.name else file_id
         if case_id in cases:
             raise InputError(f"{path}:{document.line}: a second case '{case_id}'; give each a name")

@@ -14,6 +14,7 @@ from pydantic_core import core_schema
 from vcspec.base import Step, values
 from vcspec.cases.expansion import Repeat
 from vcspec.cases.loader import CaseFile
+from vcspec.cases.nulls import means_something
 from vcspec.requirements import requirements
 from vcspec.subjects import VERBS
 from vcspec_reference.profiles import TRAITS, Kind
@@ -22,6 +23,7 @@ Schema = dict[str, Any]
 
 # To an editor, `1e3` and `no` are a number and a boolean. To vcspec they are text.
 _TEXT = ["string", "number", "boolean"]
+_NULL = {"type": "null"}
 _STEPS = {"type": "array", "minItems": 1, "items": {"$ref": "#/$defs/step"}}
 _EVENTS = [f"{resource}/{action}" for resource in values.RESOURCES for action in values.ACTIONS]
 # What the checks written as functions demand, as far as a schema can say it.
@@ -43,6 +45,17 @@ class _Generator(GenerateJsonSchema):
     ) -> JsonSchemaValue:
         check = _CHECKS.get(schema["function"]["function"], {})
         return {**super().function_after_schema(schema), **check}
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        model = super().model_schema(schema)
+        for key, field in model["properties"].items() if schema["cls"] is not CaseFile else ():
+            if _NULL in field.get("anyOf", ()) and not means_something(field.get("description")):
+                forms = [form for form in field.pop("anyOf") if form != _NULL]
+                field.pop("default", None)
+                model["properties"][key] = field | (
+                    forms[0] if len(forms) == 1 else {"anyOf": forms}
+                )
+        return model
 
     def dict_schema(self, schema: core_schema.DictSchema) -> JsonSchemaValue:
         entry = self.generate_inner(schema.get("values_schema", core_schema.any_schema()))
@@ -85,7 +98,7 @@ def _verb_schema(step: type[Step]) -> Schema:
     if step.shorthand and set(arguments.get("required", ())) <= {step.shorthand}:
         forms.append(arguments["properties"][step.shorthand])
     if _stands_alone(step):
-        forms.append({"type": "null"})
+        forms.append(_NULL)
     return {"description": inspect.getdoc(step), "anyOf": forms}
 
 

@@ -13,7 +13,9 @@ Objects = Annotated[list[Name], Key(kind=ANY_KIND)]
 
 class DeleteOptions(Strict):
     uid: Name | None
+    """Null if it has no such precondition."""
     propagation: str | None
+    """Null if it asks for none."""
 
 
 class CollectorExpect(Expect):

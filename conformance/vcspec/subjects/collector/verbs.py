@@ -36,8 +36,8 @@ class CreateJob(_JobStep):
     creates = "Job"
 
     ttl: Count | None = None
-    """`ttlSecondsAfterFinished`. In its place, `manifest: FILE` takes the TTL from a Job manifest
-    beside the case or in `fixtures/manifests`."""
+    """`ttlSecondsAfterFinished`; null for none. In its place, `manifest: FILE` takes the TTL from a
+    Job manifest beside the case or in `fixtures/manifests`."""
 
     finalizer: bool = False
 
@@ -64,6 +64,7 @@ class RunJob(_JobStep):
     creates = "Job"
 
     ttl: Count | None = None
+    """Null for none."""
 
 
 class SetPhase(_JobStep):
@@ -85,9 +86,10 @@ class SetPhase(_JobStep):
 
 
 class SetTtl(_JobStep):
-    """Changes the TTL, or with null removes it. Volcano's webhook would refuse this."""
+    """Changes the TTL. Volcano's webhook would refuse this."""
 
     ttl: Count | None
+    """Null removes it."""
 
 
 class TouchJob(_JobStep):

@@ -27,7 +27,7 @@ class Add(_PodStep):
     priority: Priority = 0
 
     urgency: str | None = None
-    """The annotation `volcano.sh/scheduling-priority`."""
+    """The annotation `volcano.sh/scheduling-priority`; null for none."""
 
     labels: Labels = {}
 

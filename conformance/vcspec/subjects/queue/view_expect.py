@@ -18,8 +18,10 @@ class Details(Strict):
     rejectors: list[Plugin] | None = None
     pending: list[Plugin] | None = None
     gated_by: Plugin | None = None
+    """Null if it is not gated."""
     labels: Labels | None = None
     urgency: str | None = None
+    """Null if it has none."""
 
 
 class ViewExpect(Expect):

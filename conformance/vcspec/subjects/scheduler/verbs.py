@@ -63,7 +63,7 @@ class SubmitPod(_PodStep):
     priority: Priority = 0
 
     urgency: str | None = None
-    """The annotation `volcano.sh/scheduling-priority`."""
+    """The annotation `volcano.sh/scheduling-priority`; null for none."""
 
     gated: bool = False
     """Whether it has a scheduling gate."""
