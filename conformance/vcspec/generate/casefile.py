@@ -1,13 +1,16 @@
-"""A divergence as an ordinary case, which expects what its `expected` side answered."""
+"""A finding as an ordinary case. That of a divergence expects what its `expected` side answered."""
 
 import json
 from typing import Any
 
 import yaml
 
-from vcspec.base import Expect, Mismatch, Step
+from vcspec.base import Expect, Given, Mismatch, Step
+from vcspec.generate.guarantees import Broken
 from vcspec.generate.lockstep import Divergence
 from vcspec.subjects import SUBJECTS
+from vcspec.targets.reference import Model
+from vcspec_reference import Trait
 
 
 def nearest_requirement(divergence: Divergence) -> str:
@@ -43,12 +46,27 @@ def mismatches(divergence: Divergence) -> list[Mismatch]:
 
 
 def case_text(divergence: Divergence, title: str, requirement: str) -> str:
-    given = divergence.scenario.given.model_dump(context="file", exclude_defaults=True)
-    lines = ["format: 1", f"title: {_flow(title)}", f"covers: {_flow([requirement])}"]
+    return _text(title, requirement, divergence.scenario.given, case_steps(divergence))
+
+
+def breach_text(broken: Broken, traits: frozenset[Trait]) -> str:
+    """Only a step that cannot be written without an expectation has one, which is the model's."""
+    scenario, steps = broken.scenario, []
+    model = Model(scenario.subject, scenario.given, traits)
+    for step in scenario.steps:
+        result, asserted = model(step).get("result", {}), step.model_fields_set & step.expectations
+        steps.append(step.model_copy(update={key: result[key] for key in asserted}))
+    title = f"The {scenario.subject} keeps to {broken.requirement}"
+    return _text(title, broken.requirement, scenario.given, steps, "by_rules: true")
+
+
+def _text(title: str, requirement: str, setting: Given, steps: list[Step], *more: str) -> str:
+    given = setting.model_dump(context="file", exclude_defaults=True)
+    lines = ["format: 1", f"title: {_flow(title)}", f"covers: {_flow([requirement])}", *more]
     if given:
         lines += ["given:", *(f"  {key}: {_flow(value)}" for key, value in given.items())]
     lines.append("steps:")
-    for step in case_steps(divergence):
+    for step in steps:
         written = _flow(step.written())
         lines.append(f"  - {written[1:-1] if written.startswith('{') else written}")
     return "\n".join(lines) + "\n"

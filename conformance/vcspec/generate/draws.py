@@ -5,10 +5,13 @@ under test, set the pace.
 """
 
 import itertools
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import hypothesis
 from hypothesis import strategies
+from hypothesis.configuration import set_hypothesis_home_dir
 
 from vcspec.base import Draw
 
@@ -20,6 +23,17 @@ def draws(seed: int) -> Iterator[Draw]:
     """Without end, and the same for the same seed."""
     for batch in itertools.count():
         yield from (Draw(drawn) for drawn in _draw(f"{seed}/{batch}") if any(drawn))
+
+
+@contextmanager
+def _home_elsewhere() -> Iterator[None]:
+    """Even with no database, Hypothesis would leave caches in `.hypothesis/`."""
+    with tempfile.TemporaryDirectory(prefix="vcspec-") as folder:
+        set_hypothesis_home_dir(folder)
+        try:
+            yield
+        finally:
+            set_hypothesis_home_dir(None)
 
 
 def _draw(seed: str) -> list[bytes]:
@@ -38,5 +52,6 @@ def _draw(seed: str) -> list[bytes]:
     def collect(choices: bytes) -> None:
         drawn.append(choices)
 
-    collect()
+    with _home_elsewhere():
+        collect()
     return drawn

@@ -1,10 +1,10 @@
 """Makes up scenarios, one valid step at a time."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import nullcontext
 
-from vcspec.base import Draw
+from vcspec.base import Draw, Moves, Step
 from vcspec.generate.draws import draws
 from vcspec.generate.lockstep import Lockstep, answering
 from vcspec.subjects import SUBJECTS
@@ -20,29 +20,38 @@ _TURNS = sorted(
 Offers = Mapping[str, frozenset[str]]
 
 
+def turns(subjects: Container[str], seed: int) -> Iterator[tuple[str, Draw]]:
+    """The subject of each scenario, and the choices that it is made from."""
+    chosen = [subject for subject, _ in _TURNS if subject in subjects]
+    return zip(itertools.cycle(chosen), draws(seed), strict=False)
+
+
+def proposals(
+    moves: Moves, offers: frozenset[str], draw: Draw, take: Callable[[Step], bool]
+) -> Iterator[Step]:
+    """Each step that was taken. A move is given up at its first step that cannot be."""
+    repertoire = moves.repertoire(draw)
+    for _ in range(moves.length * 4):
+        for step in moves.propose(draw.pick(repertoire), draw):
+            if not offers.issuperset(step.needs()) or not take(step):
+                break
+            yield step
+
+
 def explore(
     offers: Offers, traits: frozenset[Trait], seed: int, steps: int, target: Target | None = None
 ) -> Iterator[Lockstep]:
     """Scenarios of `steps` steps in all. Each ends early if the target diverges from the model."""
-    subjects = [s for s, _ in _TURNS if SUBJECTS[s].moves.needs <= offers.get(s, frozenset())]
-    for subject, draw in zip(itertools.cycle(subjects), draws(seed), strict=False):
+    subjects = [name for name, made in offers.items() if SUBJECTS[name].moves.needs <= made]
+    for subject, draw in turns(subjects, seed):
         if steps <= 0:
             return
         moves, made = SUBJECTS[subject].moves, offers[subject]
         lockstep = Lockstep(subject, moves.setting(draw, made), traits)
         with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
-            _make_up(lockstep, made, draw, min(moves.length, steps))
+            for _ in proposals(lockstep.keep_to_rules(), made, draw, lockstep.take):
+                if lockstep.divergence or len(lockstep.steps) == min(moves.length, steps):
+                    break
             lockstep.catch_up()
         steps -= len(lockstep.steps)
         yield lockstep
-
-
-def _make_up(lockstep: Lockstep, offers: frozenset[str], draw: Draw, length: int) -> None:
-    moves = lockstep.keep_to_rules()
-    repertoire = moves.repertoire(draw)
-    for _ in range(moves.length * 4):
-        for step in moves.propose(draw.pick(repertoire), draw):
-            if not offers.issuperset(step.needs()) or not lockstep.take(step):
-                break
-            if lockstep.divergence or len(lockstep.steps) == length:
-                return

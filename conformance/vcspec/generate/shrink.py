@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -11,35 +11,42 @@ from vcspec.base import Expect, Step
 from vcspec.base.verbs import Advance
 from vcspec.cases import coherence
 from vcspec.cases.case import Scenario
-from vcspec.generate.lockstep import Divergence
 from vcspec.subjects import SUBJECTS
 
 MAX_TRIALS = 1500
 _PAIRS_UP_TO = 16
 
 
-def shrink(divergence: Divergence, diverges: Callable[[Scenario], Divergence | None]) -> Divergence:
+class _Finding(Protocol):
+    @property
+    def scenario(self) -> Scenario: ...
+
+
+Finding = TypeVar("Finding", bound=_Finding)
+
+
+def shrink(found: Finding, shows: Callable[[Scenario], Finding | None]) -> Finding:
     trials, ways = 0, [_fewer_steps]
-    if SUBJECTS[divergence.scenario.subject].moves.simplifiable:
+    if SUBJECTS[found.scenario.subject].moves.simplifiable:
         ways += [_simpler_given, _simpler_steps]
     for _ in range(2):  # a simpler step can make another needless
         for simpler in ways:
             skip = 0
             while trials < MAX_TRIALS:
                 # Goes on from where the last success was: what came before it has failed already.
-                trial = next(itertools.islice(simpler(divergence.scenario), skip, None), None)
+                trial = next(itertools.islice(simpler(found.scenario), skip, None), None)
                 if trial is None:
                     break
                 valid = bool(trial.steps) and not any(coherence.problems(trial))
                 trials += valid
-                if valid and (smaller := diverges(trial)):
-                    divergence = smaller
+                if valid and (smaller := shows(trial)):
+                    found = smaller
                     skip = (
                         0 if simpler is _fewer_steps and len(trial.steps) <= _PAIRS_UP_TO else skip
                     )
                 else:
                     skip += 1
-    return divergence
+    return found
 
 
 def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:

@@ -36,6 +36,15 @@ def accounted(recorder: Recorder, defects: Defects) -> dict[str, tuple[Breach, T
     return {name: (breach, blamed(name, breach)) for name, breach in recorder.breaches().items()}
 
 
+def unaccounted(recorder: Recorder, defects: Defects) -> dict[str, Breach]:
+    """The breaches for which `accounted` has no defect, without the cost of naming the others'."""
+    breaches = recorder.breaches()
+    if not breaches or not defects:
+        return breaches
+    excused = _on_model(recorder, defects).items() - _on_model(recorder, frozenset()).items()
+    return {name: b for name, b in breaches.items() if (name, b.moment.index) not in excused}
+
+
 def _on_model(recorded: Recorder, defects: Defects) -> dict[str, int]:
     """Where the model breaks each requirement, given the very steps that the target took."""
     scenario, theirs = recorded.scenario, recorded.history

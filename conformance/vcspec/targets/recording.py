@@ -71,17 +71,20 @@ class Recorder:
         return first
 
 
+def new_history(target: Target, scenario: Scenario, traits: frozenset[Trait], late: int) -> History:
+    behaviours = frozenset(trait for trait in traits if trait.kind != Kind.DEFECT)
+    offers = target.info.offers[scenario.subject]
+    return History(scenario.given.model_dump(), behaviours, offers, late)
+
+
 @contextmanager
 def recording(
     target: Target, scenario: Scenario, traits: frozenset[Trait], late: int = DEFAULT_LATE
 ) -> Iterator[Recorder]:
-    behaviours = frozenset(trait for trait in traits if trait.kind != Kind.DEFECT)
-    offers = target.info.offers[scenario.subject]
     if len(scenario.steps) > LARGE:
         scenario = replace(scenario, brief=True)
     with target.session(scenario) as send:
-        history = History(scenario.given.model_dump(), behaviours, offers, late)
-        yield Recorder(scenario, history, send)
+        yield Recorder(scenario, new_history(target, scenario, traits, late), send)
 
 
 def replay(

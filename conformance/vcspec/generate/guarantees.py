@@ -1,0 +1,93 @@
+"""Generated scenarios that follow the target's own answers, and are judged by the rules alone."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from vcspec.base import Draw, Expect, Given, Moves, Step
+from vcspec.cases.case import Scenario
+from vcspec.generate.explore import proposals
+from vcspec.subjects import SUBJECTS
+from vcspec.targets.base import Target
+from vcspec.targets.defects import Defects, unaccounted
+from vcspec.targets.recording import Recorder, recording
+from vcspec_reference import Trait
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A scenario that breaks a requirement at its last step, or in the closing steps after it."""
+
+    scenario: Scenario
+    requirement: str
+    why: str
+    closing: Sequence[Step]
+
+
+def broken_in(recorder: Recorder, defects: Defects) -> list[Broken]:
+    """The earliest first, without those that the defects account for."""
+    own = sum(not moment.closing for moment in recorder.history)
+    return [
+        Broken(
+            replace(recorder.scenario, steps=tuple(recorder.steps[: min(end, own)])),
+            requirement,
+            breach.why,
+            recorder.steps[own:end],
+        )
+        for requirement, breach in unaccounted(recorder, defects).items()
+        for end in [breach.moment.index + 1]
+    ]
+
+
+def moves_of(subject: str) -> type[Moves]:
+    return SUBJECTS[subject].core_moves or SUBJECTS[subject].moves
+
+
+@dataclass
+class Walk:
+    """One scenario on the target."""
+
+    recorder: Recorder
+    steps: int = 0
+    reached: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        scenario = self.recorder.scenario
+        self.moves = moves_of(scenario.subject)(scenario.given, self.recorder.look()["state"])
+        self.moves.history = self.recorder.history
+
+    def take(self, step: Step) -> bool:
+        """False, with nothing done, for a step outside the contract."""
+        if not self.moves.allows(step):
+            return False
+        self.reached.update(self.moves.follow(step, self.recorder.take(step)))
+        self.steps += not isinstance(step, Expect)
+        return True
+
+
+@dataclass(frozen=True)
+class Search:
+    target: Target
+    traits: frozenset[Trait]  # the profile's behaviours
+    defects: Defects
+    late: int
+
+    def make_up(self, subject: str, offers: frozenset[str], draw: Draw, most: int) -> Walk:
+        def go(walk: Walk) -> None:
+            for _ in proposals(walk.moves, offers, draw, walk.take):
+                if walk.steps == min(walk.moves.length, most):
+                    return
+
+        return self._walk(subject, moves_of(subject).setting(draw, offers), go)
+
+    def breaks(self, scenario: Scenario, requirement: str) -> Broken | None:
+        """Up to the first step that is outside the contract, given the target's answers."""
+        walk = self._walk(scenario.subject, scenario.given, lambda w: all(map(w.take, scenario.steps)))
+        found = broken_in(walk.recorder, self.defects)
+        return next((b for b in found if b.requirement == requirement and b.scenario.steps), None)
+
+    def _walk(self, subject: str, given: Given, go: Callable[[Walk], object]) -> Walk:
+        with recording(self.target, Scenario(subject, given, ()), self.traits, self.late) as recorder:
+            go(walk := Walk(recorder))
+            recorder.close()
+        return walk
