@@ -58,7 +58,7 @@ steps:
   - expect: {kept: [raised, removed, replaced#2]}
 ---
 name: stale-cache-in-an-outage
-title: Neither a read that fails nor one from before a failed delete lets the cache decide
+title: Neither a read that fails nor an old one justifies a delete
 covers: [TTL-STALE-CACHE]
 steps:
   - create_job: {job: unread, ttl: 10}
@@ -71,6 +71,7 @@ steps:
   - freeze_cache
   - set_ttl: {job: unread, ttl: null}
   - set_ttl: {job: undeleted, ttl: null}
+  - advance: 2s
   - mend: {call: delete, of: undeleted}
   - advance: 5m
   - expect: {kept: [unread, undeleted]}

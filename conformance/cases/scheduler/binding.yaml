@@ -71,7 +71,7 @@ steps:
 ---
 name: room-is-held
 title: A bind that is under way holds its room
-covers: [SCHED-NO-OVERCOMMIT]
+covers: [SCHED-NO-OVERCOMMIT, SCHED-PRIORITY]
 steps:
   - add_node: node-1
   - stall: {call: bind, of: slow}

@@ -22,7 +22,7 @@ steps:
 ---
 name: ungated
 title: A pod is bound once its gate is removed and there is a node
-covers: [SCHED-GATES, SCHED-BIND]
+covers: [SCHED-GATES, SCHED-BIND, SCHED-WAKE]
 steps:
   - submit_pod: {pod: web, gated: true}
   - advance: 1s

@@ -107,7 +107,10 @@ def _only_grows(old: Spec, new: Spec) -> bool:
     return (
         {**old, **free} == {**new, **free}
         and isinstance(new.get("priorityClassName", ""), str)
-        and all(task == other or _has_more(task, other) for task, other in zip(tasks, others, strict=True))
+        and all(
+            task == other or _has_more(task, other)
+            for task, other in zip(tasks, others, strict=True)
+        )
     )
 
 

@@ -21,7 +21,7 @@ def _why(found: Finding) -> str:
         reason = lack if job.phase in FINAL_PHASES else f"was {job.phase}"
         return f"{job.uid} was deleted although it {reason}"
     if found.deleted:
-        return f"{job.uid} was deleted with {job.deadline - now} ms left until its deadline"
+        return f"{job.uid} was deleted at least {job.deadline - now} ms before its deadline"
     kept = f"{job.uid} is still there {now - max(job.deadline, job.written)} ms after it expired"
     return f"{kept}: a call about it failed, and no retry removed it" if found.failing else kept
 

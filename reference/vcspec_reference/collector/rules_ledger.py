@@ -31,7 +31,7 @@ class Entry:
     edited: bool = False  # it was updated once finished
     starts: int = 0  # how often the collector had been started when it was last written
     denied: bool = False  # the API server told the collector that it is gone
-    read_expired: float = -math.inf  # when it was read as expired, with no delete since
+    read_expired: float = -math.inf  # when a read last could have found it expired
     cleared_until: float = -math.inf  # an edit came too late for a delete that was on its way
 
     @property
@@ -155,6 +155,8 @@ class Ledger:
             waited = (call, name) in outages.stalled and name in self._failed
             if waited or not self._logged:
                 self._fail(call, name, moment)
+            if waited and call == "get":
+                self._read(name, moment)
         outages.follow(moment)
         if held_up:
             self._free_since = moment.time
@@ -172,16 +174,16 @@ class Ledger:
     def _note_calls(self, moment: Moment) -> None:
         for call, part in _COUNTED.items():
             for name in moment.changed(part):
-                job = self._holder(name)
                 if (call, name) in self.outages.broken:
                     self._fail(call, name, moment)
-                elif job and call == "get" and self._expired(job, moment.time):
-                    job.read_expired = moment.time
-                if call == "delete":
-                    if job:
-                        job.read_expired = -math.inf
-                    if (call, name) in self.outages.stalled:
-                        self._sending.add(name)
+                if call == "get":
+                    self._read(name, moment)
+                elif (call, name) in self.outages.stalled:
+                    self._sending.add(name)
+
+    def _read(self, name: str, moment: Moment) -> None:
+        if (job := self._holder(name)) and self._expired(job, moment.time):
+            job.read_expired = moment.time
 
     def _fail(self, call: str, name: str, moment: Moment) -> None:
         first, _ = self._failed.get(name, (began(moment), 0))

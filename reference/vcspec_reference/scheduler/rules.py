@@ -42,11 +42,12 @@ def _overtakers(history: History) -> Iterator[tuple[Breach, Entry]]:
 def _overtaking(moment: Moment, ledger: Ledger) -> Iterator[tuple[Breach, Entry]]:
     room = ledger.most_room()
     shut_out = sorted((p for p in ledger.waiting.values() if p.cpu > room), key=lambda p: p.cpu)
-    highest = list(accumulate(shut_out, lambda a, b: b if b.priority > a.priority else a))
+    highest = list(accumulate(((other.priority, other.uid) for other in shut_out), max))
     for pod in ledger.just_bound:
         no_larger = bisect_right(shut_out, pod.cpu, key=lambda other: other.cpu)
-        if no_larger and (loser := highest[no_larger - 1]).priority > pod.priority:
-            yield Breach(moment, f"{pod.uid} took the room of {loser.uid}, which outranks it"), pod
+        if no_larger and highest[no_larger - 1][0] > pod.priority:
+            _, loser = highest[no_larger - 1]
+            yield Breach(moment, f"{pod.uid} took the room of {loser}, which outranks it"), pod
 
 
 @rule("SCHED-NO-OVERCOMMIT", provoked_by=_PLACING)

@@ -48,7 +48,7 @@ class CollectorCoreMoves(CollectorMoves):
         else:
             yield verbs.SetPhase(job=job, phase="Running")
         if failing and draw.one_in(2):
-            yield Mend(call=call, of=name)
+            yield from (Advance(by=2000), Mend(call=call, of=name))
         yield Advance(by=5000)
 
     def downtime(self, draw: Draw) -> Iterator[Step]:

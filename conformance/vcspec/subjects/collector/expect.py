@@ -1,14 +1,19 @@
 """What a case may expect of a collector."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from dataclasses import replace
+from itertools import combinations
+from typing import Annotated, Any, Self
 
-from vcspec.base import ANY_KIND, Arguments, Exactly, Expect, Key, Mismatch, Reply, compare
-from vcspec.base.values import Count, Name
+from pydantic import model_validator
+
+from vcspec.base import ANY_KIND, Arguments, Bounded, Exactly, Expect, Key, Mismatch, Reply, compare
+from vcspec.base.values import Name
 from vcspec.subjects.collector.state import CollectorState
 from vcspec.validation import Strict
 
 Objects = Annotated[list[Name], Key(kind=ANY_KIND)]
+_FATES = ("kept", "terminating", "gone")  # in the order in which an object meets them
 
 
 class DeleteOptions(Strict):
@@ -28,25 +33,39 @@ class CollectorExpect(Expect):
     """Collector: those that have a deletion timestamp."""
     gone: Objects = []
     """Collector: those that no longer exist."""
-    reads: Annotated[dict[Name, Count], Key(by_name=True)] = {}
+    reads: Annotated[dict[Name, Bounded], Key(by_name=True)] = {}
     """Collector: how often it has read each Job name from the API."""
-    deletes: Annotated[dict[Name, Count], Key(by_name=True)] = {}
+    deletes: Annotated[dict[Name, Bounded], Key(by_name=True)] = {}
     """Collector: how often it has asked to delete each Job name."""
     last_delete: Annotated[dict[Name, DeleteOptions], Key(by_name=True)] = {}
     """Collector: the `uid` precondition and the `propagation` of its last delete of each name."""
     skew_warnings: Exactly = []
     """Collector: exactly the Jobs it has warned about as finished in the future. Model only."""
 
+    @model_validator(mode="after")
+    def _jobs_have_one_fate(self) -> Self:
+        for one, other in combinations(_FATES, 2):
+            if both := set(getattr(self, one)).intersection(getattr(self, other)):
+                raise ValueError(f"'{min(both)}' cannot be both {one} and {other}")
+        for name in self.last_delete:
+            count = self.deletes.get(name)
+            if getattr(count, "at_most", count) == 0:
+                raise ValueError(f"'{name}' cannot have a last delete and no deletes")
+        return self
+
     def mismatches(self, reply: Reply[CollectorState]) -> Iterator[Mismatch]:
         state = reply["state"]
-        for wanted in ("kept", "terminating", "gone"):
+        for wanted in _FATES:
             for name in getattr(self, wanted):
                 if (found := state["objects"].get(name, "gone")) != wanted:
-                    yield Mismatch(f"{name} {wanted}", f"{name} {found}")
+                    to_come = _FATES.index(found) < _FATES.index(wanted)
+                    yield Mismatch(f"{name} {wanted}", f"{name} {found}", may_be_late=to_come)
         for name, options in self.last_delete.items():
             sent = state["last_delete"].get(name)
-            yield from compare(f"delete of {name}", options.model_dump(), sent)
-        yield from self._compare(state, "skew_warnings", "reads", "deletes")
+            yield from compare(f"delete of {name}", options.model_dump(), sent, may_be_late=True)
+        yield from self._compare(state, "skew_warnings")
+        for unmet in self._compare(state, "reads", "deletes"):
+            yield replace(unmet, may_be_late=True)  # a count that is too high stays so
 
     @classmethod
     def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:

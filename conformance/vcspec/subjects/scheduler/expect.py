@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Any
+from dataclasses import replace
+from typing import Annotated, Any, Self
 
-from vcspec.base import Arguments, Key, Mismatch, Reply, compare
-from vcspec.base.values import Count, Name
+from pydantic import model_validator
+
+from vcspec.base import Arguments, Bounded, Key, Mismatch, Reply, compare
+from vcspec.base.values import Name
 from vcspec.subjects.queue.view import PLACES, QueueView
 from vcspec.subjects.queue.view_expect import ViewExpect
 from vcspec.subjects.scheduler.state import SchedulerState
@@ -18,14 +21,24 @@ class SchedulerExpect(ViewExpect):
     """Scheduler: pods that have a node."""
     unbound: list[Name] = []
     """Scheduler: pods that exist, and have none."""
-    load: Annotated[dict[Name, Count], Key(kind="node")] = {}
+    load: Annotated[dict[Name, Bounded], Key(kind="node")] = {}
     """Scheduler: how many pods are bound to each node."""
     conditions: dict[Name, str | None] = {}
     """Scheduler: the reason why each pod's PodScheduled condition is False, or null."""
-    binds: dict[Name, Count] = {}
+    binds: dict[Name, Bounded] = {}
     """Scheduler: bind requests for each pod, refused ones included."""
-    attempts: dict[Name, Count] = {}
+    attempts: dict[Name, Bounded] = {}
     """Scheduler: scheduling attempts for each pod."""
+
+    @model_validator(mode="after")
+    def _pods_are_bound_or_not(self) -> Self:
+        if both := set(self.bound).intersection(self.unbound):
+            raise ValueError(f"'{min(both)}' cannot be both bound and unbound")
+        for pod in self.bound:
+            count = self.binds.get(pod)
+            if getattr(count, "at_most", count) == 0:
+                raise ValueError(f"'{pod}' cannot be bound with no bind request")
+        return self
 
     def needs(self) -> list[str]:
         return [*super().needs()] + ["queue-view"] * bool(self.absent)
@@ -38,13 +51,18 @@ class SchedulerExpect(ViewExpect):
                 nodes = state["nodes"]
                 found = "gone" if pod not in nodes else "bound" if nodes[pod] else "unbound"
                 if found != wanted:
-                    yield Mismatch(f"{pod} {wanted}", f"{pod} {found}")
+                    yield Mismatch(f"{pod} {wanted}", f"{pod} {found}", found == "unbound")
+        for unmet in self._progress(state):
+            yield replace(unmet, may_be_late=True)  # a count that is too high stays so
+        yield from self._details(state)
+
+    def _progress(self, state: SchedulerState) -> Iterator[Mismatch]:
+        loads = Counter(state["nodes"].values())
         for node, count in self.load.items():
-            yield from compare(f"pods on {node}", count, Counter(state["nodes"].values())[node])
+            yield from compare(f"pods on {node}", count, loads[node])
         for pod, reason in self.conditions.items():
             yield from compare(f"condition of {pod}", reason, state["conditions"].get(pod))
         yield from self._compare(state, "binds", "attempts")
-        yield from self._details(state)
 
     @classmethod
     def telling(
