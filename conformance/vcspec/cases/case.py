@@ -28,3 +28,4 @@ class Case:
     selector: str  # what `vcspec run` takes to run it again
     when: dict[Trait, bool] = field(default_factory=dict)
     lines: tuple[int, ...] = (1,)  # in the file: where it begins, and then each step by its number
+    by_rules: bool = False

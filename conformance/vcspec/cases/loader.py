@@ -65,6 +65,9 @@ class CaseFile(Strict):
     when: dict[Annotated[str, AfterValidator(_behaviour)], bool] = {}
     """The behaviours that the profile must have, or lack, for the case to apply."""
 
+    by_rules: bool = False
+    """It need expect nothing, since the [rules](levels.md) of all that it covers judge it."""
+
     given: Given = Given()
     """How the target is set up."""
 
@@ -198,6 +201,7 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
             selector=case_id if builtin else "::".join(filter(None, [argument, written.name])),
             when={TRAITS[name]: wanted for name, wanted in written.when.items()},
             lines=(document.line, *document["steps"].lines.values()),
+            by_rules=written.by_rules,
         )
     return list(cases.values())
 
@@ -250,7 +254,11 @@ def _scenario(
     for key in sorted(written.given.model_fields_set - subject.settings):
         line = yamlfile.line_of(document, ["given", key])
         raise InputError(f"{path}:{line}: given.{key} has no effect in a {subject.name} case")
-    if not any(step.asserts() for step in steps):
+    ruled = {rule.requirement for rule in subject.rules}
+    if written.by_rules and (unruled := [name for name in written.covers if name not in ruled]):
+        line = yamlfile.line_of(document, ["by_rules"])
+        raise InputError(f"{path}:{line}: by_rules: no {subject.name} rule judges {unruled[0]}")
+    if not written.by_rules and not any(step.asserts() for step in steps):
         raise InputError(f"{path}:{document.line}: this case expects nothing, so it cannot fail")
     own = (subject.expect.narrowing(step) if isinstance(step, Expect) else step for step in steps)
     return Scenario(subject.name, written.given, tuple(own)), tuple(numbers)

@@ -1,28 +1,37 @@
 """vcspec fuzz"""
 
 import hashlib
-import shlex
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from textwrap import shorten
 
 import click
 
+from vcspec.base.values import format_duration
+from vcspec.cases.loader import as_argument
 from vcspec.cli import console, options
 from vcspec.errors import InputError
 from vcspec.generate import casefile
-from vcspec.generate.fuzz import DEFAULT_STEPS, Findings, fuzz
+from vcspec.generate.fuzz import DEFAULT_STEPS, Findings, fuzz, moves_at
+from vcspec.generate.guarantees import Broken
 from vcspec.generate.lockstep import Divergence
+from vcspec.reports.steps import step_text
 from vcspec.reports.terminal import rule
-from vcspec.runner.known import load_known_failures, shipped_list
-from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import TargetSpec
+from vcspec.requirements import Level
+from vcspec.runner.known import load_known_failures, named_defects, shipped_list
+from vcspec.runner.untested import untested
+from vcspec.targets.base import TargetInfo, TargetSpec
 from vcspec.targets.registry import is_live, open_target, profile_of
-from vcspec.text import one_line, printable
-from vcspec_reference.profiles import TRAITS, Kind, Profile, Trait
+from vcspec.text import command_line, one_line, printable
+from vcspec_reference.history import DEFAULT_LATE
+from vcspec_reference.profiles import Profile, Trait
 
 
 @click.command("fuzz")
 @click.option("--target", required=True, help="Any but a live one. See 'vcspec list targets'.")
+@options.level
+@options.late
 @options.profile
 @options.seed
 @click.option("--steps", type=click.IntRange(min=1), default=DEFAULT_STEPS, show_default=True)
@@ -38,11 +47,13 @@ from vcspec_reference.profiles import TRAITS, Kind, Profile, Trait
     default="vcspec-findings",
     show_default=True,
     metavar="FOLDER",
-    help="Where a divergence is saved, as a case.",
+    help="Where what it finds is saved, as a case.",
 )
 @options.timeout
 def command(
     target: str,
+    level: Level,
+    late: int,
     profile: str | None,
     seed: int,
     steps: int,
@@ -50,48 +61,54 @@ def command(
     save: Path,
     timeout: float,
 ) -> None:
-    """Put generated operations to a target and the model, and compare after every step.
+    """Put generated operations to a target, and check the rules. At the exact level, also compare
+    it with the model after every step.
 
     \b
     Examples:
       vcspec fuzz --target kubernetes-1.34
-      vcspec fuzz --target exec:./my-driver --seed 7 --steps 1000000
+      vcspec fuzz --target exec:./my-driver --level core --seed 7 --steps 1000000
     """
     if is_live(target):
         raise InputError(f"fuzz needs virtual time, which the live target {target} does not have")
-    spec = TargetSpec(target, profile, timeout)
-    defects = _defects(known_failures or shipped_list(target))
+    spec, listed = TargetSpec(target, profile, timeout), known_failures or shipped_list(target)
+    defects = named_defects(load_known_failures(listed) if listed else {})
     with open_target(spec) as opened, console.Progress() as progress:
         held_to = profile_of(spec, opened).without_defects()
         model = Profile(held_to.name, held_to.traits | defects)
         findings = fuzz(
-            opened, model, seed, steps, lambda done: progress(f"{done} of {steps} steps")
+            opened,
+            model,
+            seed,
+            steps,
+            lambda done: progress(f"{done} of {steps} steps"),
+            level=level,
+            late=late,
         )
+    replay = ["--target", target, "--profile", model.name]
     if findings.divergence:
-        replay = ["--target", target, "--profile", model.name]
-        console.show(_save(findings.divergence, save, replay) + "\n")
-    console.show(_statistics(findings, defects))
-    verdict = "does not conform" if findings.divergence else "conforms"
+        console.show(_divergence(findings.divergence, save, replay) + "\n")
+    if findings.broken:
+        replay += ["--level", "core"] + ["--late", format_duration(late)] * (late != DEFAULT_LATE)
+        # With the shipped list, a defect that this search did not excuse would be a known one.
+        replay += ["--known-failures", str(known_failures)] * bool(
+            known_failures and shipped_list(target)
+        )
+        console.show(_breach(findings.broken, held_to, save, replay) + "\n")
+    console.show(_statistics(findings, level, defects, _unchecked(findings, opened.info, held_to)))
+    verdict = "does not conform" if findings.divergence or findings.broken else "conforms"
     if not findings.scenarios:
         verdict = "it offers too little to generate anything, so it does not conform"
     name = one_line(f"{opened.info.name} ({opened.info.version})")
-    console.show(f"{name}, profile {model.name}: {verdict}")
+    console.show(f"{name}, profile {model.name}{', level core' * (level == 'core')}: {verdict}")
     console.show(f"{findings.steps.total()} steps in {findings.scenarios} scenarios, seed {seed}")
     sys.exit(0 if verdict == "conforms" else 1)
 
 
-def _defects(known_failures: Path | None) -> frozenset[Trait]:
-    entries = load_known_failures(known_failures).values() if known_failures else ()
-    named = (TRAITS[entry.defect] for entry in entries if entry.defect in TRAITS)
-    return frozenset(trait for trait in named if trait.kind == Kind.DEFECT)
-
-
-def _save(divergence: Divergence, folder: Path, replay: list[str]) -> str:
+def _divergence(divergence: Divergence, folder: Path, replay: list[str]) -> str:
     requirement = casefile.nearest_requirement(divergence)
     subject = divergence.scenario.subject
     text = casefile.case_text(divergence, f"The {subject} answers as the model does", requirement)
-    path = folder / f"{subject}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
-    path = options.save_new(path, text)
     lines = [f"DIVERGED after {len(divergence.scenario.steps)} steps; the nearest requirement is"]
     lines.append(f"  {rule(requirement)}")
     for mismatch in casefile.mismatches(divergence):
@@ -99,18 +116,46 @@ def _save(divergence: Divergence, folder: Path, replay: list[str]) -> str:
             f"  expected  {one_line(mismatch.expected)}",
             f"  found     {one_line(mismatch.found)}",
         ]
-    lines.append(f"  replay    {one_line(shlex.join(['vcspec', 'run', str(path), *replay]))}")
-    return "\n".join([*lines, "", printable(text).rstrip()])
+    return "\n".join([*lines, _save(text, folder / subject, replay)])
 
 
-def _statistics(findings: Findings, defects: frozenset[Trait]) -> str:
+def _breach(broken: Broken, profile: Profile, folder: Path, replay: list[str]) -> str:
+    lines = [f"FAILED after {len(broken.scenario.steps)} steps; the broken guarantee is"]
+    lines += [f"  {rule(broken.requirement)}", f"  found     {one_line(broken.why)}"]
+    if broken.closing:
+        steps = "; ".join(step_text(step.written()) for step in broken.closing)
+        lines.append(f"  after     {shorten(one_line(steps), 200)} (closing steps)")
+    text = casefile.breach_text(broken, profile.traits)
+    return "\n".join([*lines, _save(text, folder / broken.scenario.subject, replay)])
+
+
+def _save(text: str, stem: Path, replay: list[str]) -> str:
+    """Returns the line that replays the case, and the case."""
+    name = f"{stem.name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
+    path = options.save_new(stem.with_name(name), text)
+    command = command_line(["vcspec", "run", as_argument(path), *replay])
+    return f"  replay    {command}\n\n{printable(text).rstrip()}"
+
+
+def _unchecked(findings: Findings, target: TargetInfo, profile: Profile) -> Iterator[str]:
+    for subject, lacking in findings.left_out.items():
+        why = f"does not offer {', '.join(lacking)}" if lacking else "has none"
+        yield f"left out: {subject}, since the target {why}"
+    for subject in findings.steps:
+        for requirement, offers in untested(subject, target.offers[subject], profile).items():
+            yield f"untested: {requirement}, which needs {', '.join(sorted(offers))}"
+
+
+def _statistics(
+    findings: Findings, level: Level, defects: frozenset[Trait], unchecked: Iterable[str]
+) -> str:
     lines = []
     for subject, steps in findings.steps.items():
         lines.append(f"{subject}: {steps} steps, which reached")
         lines += [
             f"  {findings.reached[subject, place]:8} {place}"
-            for place in SUBJECTS[subject].moves.hard_places
+            for place in moves_at(level, subject).hard_places
         ]
     if defects:
         lines.append(f"searched past: {', '.join(sorted(trait.id for trait in defects))}")
-    return "\n".join([*lines, ""])
+    return "\n".join([*lines, *unchecked, ""])

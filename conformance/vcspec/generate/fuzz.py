@@ -1,11 +1,11 @@
-"""vcspec fuzz: generated scenarios on one target, until it breaks a rule or departs from the model."""
+"""vcspec fuzz: generated scenarios on a target, until it breaks a rule or is unlike the model."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
-from vcspec.base import Moves, Reply, Step
+from vcspec.base import Moves, Reply
 from vcspec.cases.case import Scenario
 from vcspec.generate.explore import Offers, explore, turns
 from vcspec.generate.guarantees import Broken, Search, broken_in, moves_of
@@ -93,7 +93,9 @@ def _beside_the_model(
         findings.count(lockstep.subject, len(lockstep.steps), lockstep.reached)
         findings.divergence = lockstep.divergence
         if lockstep.found and not lockstep.divergence:
-            findings.broken = next(iter(broken_in(_recorded(lockstep, search), search.defects)), None)
+            findings.broken = next(
+                iter(broken_in(_recorded(lockstep, search), search.defects)), None
+            )
         yield
 
 

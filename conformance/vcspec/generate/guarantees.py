@@ -1,7 +1,7 @@
 """Generated scenarios that follow the target's own answers, and are judged by the rules alone."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from vcspec.base import Draw, Expect, Given, Moves, Step
@@ -82,12 +82,16 @@ class Search:
 
     def breaks(self, scenario: Scenario, requirement: str) -> Broken | None:
         """Up to the first step that is outside the contract, given the target's answers."""
-        walk = self._walk(scenario.subject, scenario.given, lambda w: all(map(w.take, scenario.steps)))
+        walk = self._walk(
+            scenario.subject, scenario.given, lambda w: all(map(w.take, scenario.steps))
+        )
         found = broken_in(walk.recorder, self.defects)
         return next((b for b in found if b.requirement == requirement and b.scenario.steps), None)
 
     def _walk(self, subject: str, given: Given, go: Callable[[Walk], object]) -> Walk:
-        with recording(self.target, Scenario(subject, given, ()), self.traits, self.late) as recorder:
+        with recording(
+            self.target, Scenario(subject, given, ()), self.traits, self.late
+        ) as recorder:
             go(walk := Walk(recorder))
             recorder.close()
         return walk

@@ -44,7 +44,9 @@ def picture_of(result: CaseResult) -> Picture | None:
     failure = result.failure
     about = [*failure.expected, *failure.found] if failure else []
     given = Given.model_validate(result.given)
-    return lay_out(result.subject, result.timeline, given, bool(failure), about)
+    # A large case keeps the state of only a few of its moments.
+    timeline = [moment for moment in result.timeline if moment.state] or result.timeline
+    return lay_out(result.subject, timeline, given, bool(failure), about)
 
 
 def render(run: Run) -> str:

@@ -10,12 +10,14 @@ from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.errors import TargetError
 from vcspec.requirements import Level
 from vcspec.runner.judging import Trial
-from vcspec.runner.levels import Levels, binds_at_core
+from vcspec.runner.levels import binds_at_core
 from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
 from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile, Trait
+
+_NO_RULES = "only rules could judge it, and they need virtual time"
 
 
 def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
@@ -36,7 +38,17 @@ def why_not_applicable(case: Case, target: TargetInfo, profile: Profile) -> str 
     for trait, wanted in case.when.items():
         if (trait in profile.traits) != wanted:
             return f"the profile {profile.name} {'lacks' if wanted else 'has'} {trait.id}"
-    return lacks(target, case.scenario)
+    return lacks(target, case.scenario) or (_unchecked(case, target) if case.by_rules else None)
+
+
+def _unchecked(case: Case, target: TargetInfo) -> str | None:
+    """Why the rules that are to judge it cannot."""
+    if target.real_time:
+        return _NO_RULES
+    subject = case.scenario.subject
+    rules = (rule for rule in SUBJECTS[subject].rules if rule.requirement in case.covers)
+    missing = {need for rule in rules for need in rule.needs} - target.offers[subject]
+    return f"the target does not offer {', '.join(sorted(missing))}" if missing else None
 
 
 def moments(
@@ -52,10 +64,6 @@ def moments(
             state=reply["state"],
             result=reply.get("result"),
         )
-
-
-class _Result(CaseResult):
-    levels: Levels | None = None  # until CaseResult has it
 
 
 def run_case(
@@ -77,7 +85,7 @@ def run_case(
     have an empty state.
     """
     scenario = case.scenario
-    result = _Result(
+    result = CaseResult(
         id=case.id,
         title=case.title,
         covers=list(case.covers),
@@ -88,7 +96,7 @@ def run_case(
         given=scenario.given.model_dump(context="file", exclude_unset=True),
     )
     if level == "core" and target.info.real_time and not binds_at_core(case.covers):
-        result.reason = result.reason or "it is exact, and no rule can be checked in real time"
+        result.reason = result.reason or _NO_RULES
     if result.reason:
         return result
     started = time.monotonic()

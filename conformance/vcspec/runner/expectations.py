@@ -61,7 +61,7 @@ class Expectations:
             if index in watched:
                 earlier.append(recorder.look())
             reply = recorder.take(step)
-            unmet = _unmet(lambda step, reply: step.mismatches(reply), step, reply, earlier)
+            unmet = _unmet(self._as_written, step, reply, earlier)
             settled = self.core and not _only_late(self.core[-1])
             if unmet and not settled and (lenient := _unmet(at_core, step, reply, earlier)):
                 self.core.append(Unmet(index, lenient))
@@ -77,6 +77,10 @@ class Expectations:
             self.replies.append(reply)
             if isinstance(step, Expect):
                 earlier.clear()
+
+    def _as_written(self, step: Step, reply: Reply) -> Iterable[Mismatch]:
+        """A case that the rules judge does not expect even what a verb does by default."""
+        return step.mismatches(reply) if step.asserts() or not self.case.by_rules else ()
 
     def first_at_core(self, target: Target, late: int) -> Unmet | None:
         """Each that may be late is waited for in a run of its own. Waiting in the case's run would

@@ -87,7 +87,7 @@ def _subject(name: str, results: list[CaseResult], run: Run, target: TargetInfo)
         lacking = {}
 
     def verdict(level: Level) -> Verdict:
-        found = {getattr(result.levels, level) for result in results if result.levels}
+        found = {getattr(result.levels, level) for result in results if result.levels} - {None}
         if "failed" in found:
             return "does not conform"
         if run.error or run.counts["error"]:
