@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -20,6 +21,16 @@ def seconds_of(command: Sequence[str | Path], folder: Path | None = None) -> flo
         words = " ".join(map(str, command))
         sys.exit(f"{words} exited {done.returncode}:\n{(done.stdout + done.stderr)[-3000:]}")
     return time.perf_counter() - started
+
+
+def megabytes_of(command: Sequence[str]) -> float:
+    """The peak of a whole process, or of the largest that it started."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{' '.join(command)} exited {process.returncode}")
+    return usage.ru_maxrss * RSS_UNIT / 1e6
 
 
 def peak_megabytes() -> float:

@@ -6,7 +6,16 @@ from pathlib import Path
 
 import click
 
-BENCHMARKS = ("cases", "own_tests", "generation", "diff", "model_scale", "explain_scale", "live")
+BENCHMARKS = (
+    "cases",
+    "own_tests",
+    "generation",
+    "diff",
+    "model_scale",
+    "case_scale",
+    "explain_scale",
+    "live",
+)
 
 
 @click.command(help=__doc__)

@@ -15,6 +15,7 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
+from vcspec.targets.abridging import abridged
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.process import Broken, LineProcess
 
@@ -54,10 +55,19 @@ class DriverTarget(Target):
     def session(self, scenario: Scenario) -> Iterator[Session]:
         subject, offers = scenario.subject, self.info.offers[scenario.subject]
 
-        def ask(request: str, step: Step | None) -> Reply:
-            return self._exchange(
-                request, lambda raw: protocol.read_reply(raw, subject, offers, step)
+        whole: dict[str, Any] = {}  # the latest state as it came, in a brief scenario
+
+        def read(raw: dict[str, Any], step: Step | None) -> Reply:
+            nonlocal whole
+            cut = abridged(raw.get("state"), whole) if whole else None
+            reply = protocol.read_reply(
+                raw | {"state": cut[0]} if cut else raw, subject, offers, step
             )
+            whole = raw["state"] if scenario.brief else {}
+            return reply | {"among": cut[1]} if cut else reply
+
+        def ask(request: str, step: Step | None) -> Reply:
+            return self._exchange(request, lambda raw: read(raw, step))
 
         if self._process is None:
             self._launch()
@@ -66,6 +76,8 @@ class DriverTarget(Target):
         def send(step: Step) -> Reply:
             nonlocal last
             if isinstance(step, Expect):
+                if "among" in last:
+                    last = protocol.read_reply({"state": whole}, subject, offers, None)
                 return {"state": last["state"]}
             request = self._announced.popleft() if self._announced else self._post(step.message())
             last = ask(request, step)
