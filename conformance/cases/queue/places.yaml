@@ -32,7 +32,7 @@ steps:
 ---
 name: add-replaces-backoff
 title: Adding a pod that backs off after an error leaves no copy in backoffQ
-covers: [QUEUE-ONE-PLACE]
+covers: [QUEUE-ONE-PLACE, QUEUE-ADD]
 steps:
   - add: web
   - pop: web
@@ -46,7 +46,7 @@ steps:
 ---
 name: add-replaces-woken
 title: Adding a pod that backs off after a rejection leaves no copy for Pop to take early
-covers: [QUEUE-ONE-PLACE]
+covers: [QUEUE-ONE-PLACE, QUEUE-ADD]
 steps:
   - add: web
   - pop: web
@@ -60,7 +60,7 @@ steps:
 ---
 name: refused-add-makes-no-copy
 title: Adding an active or backing-off pod again, which a gate now refuses, parks no copy
-covers: [QUEUE-ONE-PLACE]
+covers: [QUEUE-ONE-PLACE, QUEUE-ADD]
 steps:
   - add: erred
   - pop: erred
@@ -74,7 +74,7 @@ steps:
 ---
 name: update-wakes-once
 title: An update with two changes, of which the first wakes the pod, leaves it in one place
-covers: [QUEUE-ONE-PLACE]
+covers: [QUEUE-ONE-PLACE, QUEUE-UPDATE-PARKED]
 given:
   features: {SchedulerPopFromBackoffQ: false}
   plugins: {Affinity: {Pod/UpdatePodLabel: queue}}

@@ -1,13 +1,17 @@
 """The scheduling queue."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from vcspec.base import TIMED, Given, Step, Subject, verbs_in
+from vcspec.base import TIMED, Given, Mismatch, Reply, Step, Subject, verbs_in
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import adapter, expect, lanes, moves, verbs
+from vcspec.subjects.queue.closing import closing_steps
+from vcspec.subjects.queue.core_moves import CoreMoves
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view import in_two_places
 from vcspec_reference import Trait
+from vcspec_reference.history import History, rules_in
+from vcspec_reference.queue import rules as guarantees
 
 
 class Queue(Subject[QueueState]):
@@ -20,6 +24,8 @@ class Queue(Subject[QueueState]):
     expect = expect.QueueExpect
     lanes = lanes.QueueLanes
     moves = moves.QueueMoves
+    core_moves = CoreMoves
+    rules = rules_in(guarantees)
 
     features = TIMED | {
         "pod-details": "the state has `pods`, `queued` and `cycle`",
@@ -51,6 +57,14 @@ class Queue(Subject[QueueState]):
             yield "early-pop-off"
         if not given.features.SchedulerQueueingHints:
             yield "hints-off"
+
+    def closing(self, history: History) -> Iterable[Step]:
+        return closing_steps(history)
+
+    def core_mismatches(self, step: Step, reply: Reply[QueueState]) -> Iterable[Mismatch]:
+        if isinstance(step, expect.QueueExpect):
+            return step.core_mismatches(reply)
+        return step.mismatches(reply)
 
     def tolerates(self, step: Step, part: str, ours: QueueState, theirs: QueueState) -> bool:
         return part == "pods" and in_two_places(ours)

@@ -1,7 +1,10 @@
 """What a case may expect of a queue."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import model_validator
 
 from vcspec.base import Exactly, Key, Mismatch, Reply, compare
 from vcspec.base.values import Count, Name
@@ -34,6 +37,24 @@ class QueueExpect(ViewExpect):
     """Queue: how often PreEnqueue has refused each pod."""
     gauges: Annotated[Gauges, Key(exact=True)] = Gauges()
     """Queue: the gauges `active`, `backoff`, `unschedulable` and `gated`; one left out is 0."""
+
+    @model_validator(mode="after")
+    def _lists_agree(self) -> Self:
+        if len(set(self.held)) < len(self.held):
+            raise ValueError("'held' names a pod twice, but lists each only once")
+        if "queued" in self.model_fields_set:
+            self._refuse_unqueued("queued", self.queued)
+            for key in ("active", "backoff", "parked", "pods"):
+                if omitted := {*getattr(self, key)} - {*self.queued}:
+                    raise ValueError(f"'{min(omitted)}' is in '{key}', so 'queued' must have it")
+        return self
+
+    def core_mismatches(self, reply: Reply[QueueState]) -> Iterator[Mismatch]:
+        """A pod may be late on its way to activeQ or to a Pop, but never comes back from one."""
+        state, given = reply["state"], self.model_fields_set
+        too_far = "held" in given and not {*state["held"]} <= {*self.held}
+        too_far |= "waiting" in given and state["waiting"] < self.waiting
+        return (replace(unmet, may_be_late=not too_far) for unmet in self.mismatches(reply))
 
     def mismatches(self, reply: Reply[QueueState]) -> Iterator[Mismatch]:
         state = reply["state"]

@@ -85,6 +85,8 @@ class Pop(_QueueStep):
             raise ValueError(f"a Pop that is {self.outcome} hands out no pod to describe")
         if self.pod and self.any_of is not None:
             raise ValueError("give pod or any_of, not both")
+        if self.any_of == []:
+            raise ValueError("no pod is any of none; for that, write 'outcome: blocked'")
         return self
 
     def mentions(self) -> Iterable[str]:
@@ -125,10 +127,15 @@ class Fail(_PodStep):
     pending: list[Plugin] = []
     """Plugins that answered Pending."""
 
-    outcome: Literal["accepted", "refused", "not_popped"] = "accepted"
+    outcome: Literal["accepted", "refused", "not_popped", "any"] = "accepted"
+    """With `any`, the pod is returned if a Pop has taken it, and nothing is checked."""
+
+    def asserts(self) -> bool:
+        return super().asserts() and self.outcome != "any"
 
     def mismatches(self, reply: Reply) -> Iterator[Mismatch]:
-        return compare(f"return of {self.pod}", self.outcome, reply["result"]["outcome"])
+        if self.outcome != "any":
+            yield from compare(f"return of {self.pod}", self.outcome, reply["result"]["outcome"])
 
     def expecting(self, result: dict[str, Any], in_full: bool) -> Step:
         return self if result["outcome"] == self.outcome else super().expecting(result, in_full)

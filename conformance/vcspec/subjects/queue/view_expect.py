@@ -43,6 +43,26 @@ class ViewExpect(Expect):
             raise ValueError("a pod in 'pods' with no details checks nothing")
         return self
 
+    @model_validator(mode="after")
+    def _pods_can_be_there(self) -> Self:
+        """Two places at once are no contradiction: a defect does that, and findings say so."""
+        absent = set(self.absent)
+        for key in (*PLACES, "pods"):
+            if both := absent.intersection(getattr(self, key)):
+                raise ValueError(f"'{min(both)}' cannot be both in '{key}' and in 'absent'")
+        self._refuse_unqueued("pods", self.pods)
+        return self
+
+    def _refuse_unqueued(self, key: str, pods: Iterable[str]) -> None:
+        """For a key that names only queued pods."""
+        all_listed = self.model_fields_set >= {"active", "backoff", "parked"}
+        unplaced = {*pods} - {*self.active, *self.backoff, *self.parked}
+        if unqueued := unplaced if all_listed else unplaced & {*self.absent, *self.in_flight}:
+            raise ValueError(
+                f"'{min(unqueued)}' is in '{key}', so it is queued, but the other keys have it in "
+                "none of 'active', 'backoff' and 'parked'"
+            )
+
     def _places(self, view: QueueView) -> Iterator[Mismatch]:
         listed = [place for place in PLACES if place in self.model_fields_set]
         named = dict.fromkeys(

@@ -1,0 +1,72 @@
+"""Generated steps for any queue. They follow its answers, and need not be predictable."""
+
+from collections.abc import Iterator
+
+from vcspec.base import Draw, Step
+from vcspec.base.verbs import Advance
+from vcspec.subjects.queue import verbs
+from vcspec.subjects.queue.moves import EVENTS, LABELS, NAMES, QueueMoves
+from vcspec_reference.queue.rules_limits import MOST_RETRIES, rescue_limit, retry_limit
+
+_MOST_WAITING = 3
+
+
+class CoreMoves(QueueMoves):
+    length = 100  # room for a hot loop
+    weights = QueueMoves.weights | {
+        "starve": 3,
+        "contest": 2,
+        "wanted": 4,
+        "spin": 2,
+        "add_again": 1,
+    }
+
+    def pop(self, draw: Draw) -> Iterator[Step]:
+        """A queue that is late needs time to answer."""
+        yield from super().pop(draw)
+        if self.state["waiting"] and draw.one_in(2):
+            yield Advance(by=self.history.late or 1)
+
+    def starve(self, draw: Draw) -> Iterator[Step]:
+        """Only a Pop that stays blocked shows that a pod is overdue."""
+        for _ in NAMES:
+            if not self.state["waiting"]:
+                yield verbs.Pop()
+        limit = draw.pick((retry_limit, retry_limit, rescue_limit))(self.history.given)
+        yield Advance(by=limit + self.history.late)
+
+    def contest(self, draw: Draw) -> Iterator[Step]:
+        """Priority binds only among pods that have had time to become ready."""
+        for name in draw.some(NAMES):
+            yield from self.add(draw, name)
+        yield Advance(by=self.history.late + draw.pick((1, retry_limit(self.history.given))))
+        yield verbs.Pop()
+
+    def wanted(self, draw: Draw) -> Iterator[Step]:
+        """A rejection and an event that its plugin registered for, in either order."""
+        plugin = draw.pick(list(self.given.plugins))
+        events = [event for event in self.given.plugins[plugin] if event in EVENTS] or EVENTS
+        for pod in self.state["held"][:1]:
+            steps = [verbs.Fail(pod=pod, rejectors=[plugin]), verbs.Event(event=draw.pick(events))]
+            yield from steps[:: draw.pick((1, -1))]
+
+    def spin(self, draw: Draw) -> Iterator[Step]:
+        """Fails a pod for as long as it comes straight back."""
+        rejectors = draw.some(list(self.given.plugins)[:1], 3)
+        for pod in self.state["held"][:1]:
+            yield verbs.ClearRejectors(pod=pod)
+            for _ in range(MOST_RETRIES + 2):
+                yield from (verbs.Fail(pod=pod, rejectors=rejectors), verbs.Pop())
+                if self.state["waiting"]:
+                    yield Advance(by=20)
+
+    def add_again(self, draw: Draw) -> Iterator[Step]:
+        return (verbs.Add(pod=pod, labels=draw.pick(LABELS)) for pod in self._any(draw))
+
+    def allows(self, step: Step) -> bool:
+        if isinstance(step, verbs.Pop):
+            return self.state["waiting"] < _MOST_WAITING
+        if isinstance(step, verbs.Fail):
+            # Beside a blocked Pop, a return is the race of kubernetes#139186.
+            return step.pod in self._out and not self.state["waiting"]
+        return not (isinstance(step, verbs.Close) and self._closed)
