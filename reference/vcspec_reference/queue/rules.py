@@ -124,7 +124,10 @@ def no_hot_loop(history: History) -> Iterator[Breach]:
     for out in () if asks_for_hot_loops(history.given) else account(history).handouts:
         if out.unprompted_retry:
             (times := retries[out.pod]).append(out.moment.time)
-            if len(times) > MOST_RETRIES and (span := times[-1] - times[-1 - MOST_RETRIES]) < SECOND:
+            if (
+                len(times) > MOST_RETRIES
+                and (span := times[-1] - times[-1 - MOST_RETRIES]) < SECOND
+            ):
                 often = f"{MOST_RETRIES + 1} times in {span} ms"
                 yield Breach(out.moment, f"{out.pod} was retried {often}")
 
