@@ -40,6 +40,17 @@ steps:
   - advance: 1ms
   - expect: {gone: [slow], within: 1s}
 ---
+name: final-phases
+title: Jobs that differ only in their final phase are all collected
+covers: [TTL-FINISHED]
+steps:
+  - create_job: {job: job-1..3, ttl: 1}
+  - set_phase: {job: job-1, phase: Completed}
+  - set_phase: {job: job-2, phase: Failed}
+  - set_phase: {job: job-3, phase: Terminated}
+  - advance: 1s
+  - expect: {gone: [job-1..3], within: 1s}
+---
 name: stale-cache
 title: Jobs that were spared unseen by the cache are kept
 covers: [TTL-STALE-CACHE, TTL-SUCCESSOR]

@@ -174,7 +174,9 @@ class Ledger:
     def _note_calls(self, moment: Moment) -> None:
         for call, part in _COUNTED.items():
             for name in moment.changed(part):
-                if (call, name) in self.outages.broken:
+                # A delete that leaves the Job was refused, if only for its precondition.
+                left = moment.state["objects"].get(self._holders.get(name)) == "kept"
+                if (call, name) in self.outages.broken or (call == "delete" and left):
                     self._fail(call, name, moment)
                 if call == "get":
                     self._read(name, moment)

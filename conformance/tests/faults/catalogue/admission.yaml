@@ -1,17 +1,20 @@
 fraction-truncated:
   breaks: ADMIT-TTL-INTEGER
+  guarantee: ADMIT-TTL-INTEGER
   edits:
     - in: _ttl_refusals
       old: or ttl % 1
       new: ''
 whole-float-refused:
   breaks: ADMIT-TTL-INTEGER
+  guarantee: ADMIT-TTL-INTEGER
   edits:
     - in: _ttl_refusals
       old: int | float
       new: int
 negative-ttl-accepted:
   breaks: ADMIT-TTL-MINIMUM
+  guarantee: ADMIT-TTL-MINIMUM
   reports: [volcano#167]
   edits:
     - in: _ttl_refusals
@@ -19,48 +22,64 @@ negative-ttl-accepted:
       new: 'False'
 zero-ttl-refused:
   breaks: ADMIT-TTL-MINIMUM
+  guarantee: ADMIT-TTL-MINIMUM
   edits:
     - in: _ttl_refusals
       old: ttl < 0
       new: ttl <= 0
 ttl-above-int32-accepted:
   breaks: ADMIT-TTL-INT32
+  guarantee: none
   edits:
     - old: ttl > MAX_TTL
       new: 'False'
 default-overwrites-zero:
   breaks: ADMIT-DEFAULT-TTL
+  guarantee: ADMIT-DEFAULT-TTL
   edits:
     - old: spec.get(TTL) is None
       new: spec.get(TTL) is None or (self.default_ttl and not spec[TTL])
 replicas-frozen:
   breaks: ADMIT-EDITABLE
+  guarantee: ADMIT-EDITABLE
   edits:
     - old: '''replicas'', '
       new: ''
 ttl-editable:
   breaks: ADMIT-FROZEN-SPEC
+  guarantee: none
   edits:
     - old: '''priorityClassName'''
       new: '''priorityClassName'', TTL'
 policy-lets-queue-change:
   breaks: ADMIT-POLICY-FROZEN
+  guarantee: none
   edits:
     - old: before.get('queue') != after.get('queue')
       new: 'False'
 closed-queue-accepted:
   breaks: ADMIT-QUEUE
+  guarantee: ADMIT-QUEUE
   edits:
     - old: self.queues[name].state != 'Open'
       new: 'False'
 parent-queue-accepted:
   breaks: ADMIT-QUEUE
+  guarantee: ADMIT-QUEUE
   edits:
     - old: queue.parent == name
       new: 'False'
 strict-validation-only-warns:
   breaks: ADMIT-STRICT-FIELDS
+  guarantee: none
   edits:
     - in: create
       old: if strict
       new: if False
+webhook-repeats-the-minimum:
+  breaks: ADMIT-LAYERS
+  guarantee: none
+  edits:
+    - in: _ttl_refusals
+      old: self.schema or self.policy
+      new: 'True'

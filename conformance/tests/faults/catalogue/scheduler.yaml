@@ -1,62 +1,75 @@
 exact-fit-refused:
   breaks: SCHED-BIND
+  guarantee: SCHED-BIND
   edits:
     - in: _attempt
       old: '>= cpu'
       new: '> cpu'
 room-not-reserved:
   breaks: SCHED-NO-OVERCOMMIT
+  guarantee: SCHED-NO-OVERCOMMIT
   edits:
     - old: .reserve(uid, cpu)
       new: .reserve(uid, 0)
 priority-dropped:
   breaks: SCHED-PRIORITY
+  guarantee: SCHED-HIGHER-FIRST
   edits:
     - old: self.queue.add(pod)
       new: self.queue.add(replace(pod, priority=0))
 waiting-pod-reserves-room:
   breaks: SCHED-NO-NOMINATION
+  guarantee: SCHED-NO-NOMINATION
   edits:
     - in: _attempt
       old: '>= cpu'
       new: '>= cpu + sum(s.cpu for s in self.pods.values() if s.condition == "Unschedulable" and s.pod.priority > pod.priority)'
 binds-gated-pods:
   breaks: SCHED-GATES
+  guarantee: SCHED-GATES
   defect: binds-gated-pods
   reports: [volcano#6008]
 never-parks:
   breaks: SCHED-PARK
+  guarantee: none
   defect: never-parks
 hint-has-no-plugin:
   breaks: SCHED-WAKE
+  guarantee: SCHED-BIND
   defect: hint-has-no-plugin
 freed-room-wakes-nothing:
   breaks: SCHED-WAKE
+  guarantee: SCHED-BIND
   edits:
     - old: self.queue.event(Event('AssignedPod', 'Delete'))
       new: pass
 one-scheduling-worker-only:
   breaks: SCHED-WORKERS
+  guarantee: none
   edits:
     - in: tick
       old: self._size
       new: '1'
 worker-strands-pod:
   breaks: SCHED-NOT-STRANDED
+  guarantee: SCHED-KEEPS-TRYING
   defect: worker-strands-pod
   reports: [volcano#5560]
 failed-snapshot-drops-pod:
   breaks: SCHED-NOT-STRANDED
+  guarantee: SCHED-KEEPS-TRYING
   edits:
     - in: _work
       old: retry=found
       new: retry=False
 update-in-flight-lost:
   breaks: SCHED-RETURN-LATEST
+  guarantee: none
   defect: update-in-flight-lost
   reports: [kubernetes#141645]
 in-flight-during-bind:
   breaks: SCHED-DONE-BEFORE-BIND
+  guarantee: none
   edits:
     - old: self.queue.done(pod.uid)
       new: pass
@@ -67,52 +80,96 @@ in-flight-during-bind:
       new: self.queue.delete(submitted.pod); self.queue.done(submitted.pod.uid)
 update-in-bind-requeues:
   breaks: SCHED-BIND-ONCE
+  guarantee: none
   defect: update-in-bind-requeues
   reports: [kubernetes#141645]
 binder-edits-cached-pod:
   breaks: SCHED-BIND-REFUSED
+  guarantee: none
   defect: binder-edits-cached-pod
 refused-bind-keeps-room:
   breaks: SCHED-BIND-REFUSED
+  guarantee: SCHED-BIND
   edits:
     - old: self._release(pod.uid)
       new: pass
 refused-bind-hides-room:
   breaks: SCHED-BIND-REFUSED
+  guarantee: SCHED-BIND
   defect: refused-bind-hides-room
 refused-bind-is-urgent:
   breaks: SCHED-BIND-REFUSED
+  guarantee: none
   edits:
     - in: _bind
       old: self._return(queued)
       new: self._return(queued); queued.pod = replace(queued.pod, urgency=URGENT)
 stale-snapshot-binds:
   breaks: SCHED-CONFLICT
+  guarantee: SCHED-NO-OVERCOMMIT
   edits:
     - old: nodes[name].generation == generation
       new: 'True'
 only-first-candidate-tried:
   breaks: SCHED-CONFLICT
+  guarantee: none
   edits:
     - old: in choices.items()
       new: in list(choices.items())[:1]
 conflict-loser-waits-its-turn:
   breaks: SCHED-URGENT-RETRY
+  guarantee: none
   reports: [volcano#5939]
   edits:
     - old: urgency=URGENT
       new: urgency=None
 conflict-loser-dropped:
   breaks: SCHED-URGENT-RETRY
+  guarantee: SCHED-KEEPS-TRYING
   edits:
     - old: self.queue.add(replace(pod, urgency=URGENT))
       new: pass
 update-drops-urgency:
   breaks: SCHED-URGENCY-KEPT
+  guarantee: none
   defect: update-drops-urgency
 submitted-urgency-counts:
   breaks: SCHED-URGENCY-INTERNAL
+  guarantee: SCHED-URGENCY-INTERNAL
   defect: submitted-urgency-counts
 retry-overwrites-successor:
   breaks: SCHED-RETRY-IDENTITY
+  guarantee: SCHED-KEEPS-TRYING
   defect: retry-overwrites-successor
+priority-negated:
+  breaks: SCHED-HIGHER-FIRST
+  guarantee: SCHED-HIGHER-FIRST
+  edits:
+    - old: self.queue.add(pod)
+      new: self.queue.add(replace(pod, priority=-pod.priority))
+dropped-after-20-refusals:
+  breaks: SCHED-KEEPS-TRYING
+  guarantee: SCHED-KEEPS-TRYING
+  edits:
+    - in: _bind
+      old: self._return(queued)
+      new: self.binds[pod.uid] < 20 and self._return(queued)
+refused-bind-repeated-at-once:
+  breaks: SCHED-NO-HOT-LOOP
+  guarantee: SCHED-NO-HOT-LOOP
+  edits:
+    - in: _bind
+      old: if (yield from wait_for(reply)).status != 'ok'
+      new: |-
+        for _ in range(200):
+                if reply.status == 'error':
+                    self.binds[pod.uid] += 1
+                    reply = self.faults.call('bind', pod.key, lambda: self._serve_bind(pod.uid, node))
+            if (yield from wait_for(reply)).status != 'ok'
+removed-node-still-used:
+  breaks: SCHED-BIND
+  guarantee: SCHED-BIND
+  edits:
+    - in: remove_node
+      old: del self.nodes[name]
+      new: pass
