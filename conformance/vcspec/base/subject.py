@@ -46,6 +46,8 @@ class Subject(Generic[S]):
     # unlike the model's, may be wrong, and lack the parts that the target does not offer.
     core_moves: type[Moves[S]] | None = None
 
+    lag: ClassVar[int] = 0  # ms that real code may take over what the model does within a step
+
     features: ClassVar[Mapping[str, str]]  # offers other than a verb's name, and what each means
     offer_traits: ClassVar[Mapping[str, Trait]] = {}  # offers that take a certain behaviour
     model_only: ClassVar[frozenset[str]] = frozenset()  # offers that nothing real can make

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.recording import Recorder
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
@@ -31,7 +32,7 @@ def accounted(recorder: Recorder, defects: Defects) -> dict[str, tuple[Breach, T
     on_model = cache(lambda chosen: _on_model(recorder, chosen))
 
     def blamed(requirement: str, breach: Breach) -> Trait | None:
-        return blame(defects, lambda d: on_model(d).get(requirement) == breach.moment.index)
+        return blame(defects, lambda d: _alike(recorder, breach, on_model(d).get(requirement)))
 
     return {name: (breach, blamed(name, breach)) for name, breach in recorder.breaches().items()}
 
@@ -41,8 +42,22 @@ def unaccounted(recorder: Recorder, defects: Defects) -> dict[str, Breach]:
     breaches = recorder.breaches()
     if not breaches or not defects:
         return breaches
-    excused = _on_model(recorder, defects).items() - _on_model(recorder, frozenset()).items()
-    return {name: b for name, b in breaches.items() if (name, b.moment.index) not in excused}
+    faulty, sound = _on_model(recorder, defects), _on_model(recorder, frozenset())
+    return {
+        name: breach
+        for name, breach in breaches.items()
+        if not _alike(recorder, breach, faulty.get(name))
+        or _alike(recorder, breach, sound.get(name))
+    }
+
+
+def _alike(recorder: Recorder, breach: Breach, on_model: int | None) -> bool:
+    """Whether it is at the model's step, or at one that began within the subject's lag of it."""
+    history, index = recorder.history, breach.moment.index
+    if on_model is None or on_model >= index:
+        return on_model == index
+    lag = SUBJECTS[recorder.scenario.subject].lag
+    return history[index - 1].time - history[on_model].time < lag
 
 
 def _on_model(recorded: Recorder, defects: Defects) -> dict[str, int]:

@@ -21,6 +21,7 @@ class Scheduler(Subject[SchedulerState]):
     adapter = adapter.SchedulerAdapter
     expect = expect.SchedulerExpect
     lanes = lanes.SchedulerLanes
+    lag = moves.BIND_DELAY
     moves = moves.SchedulerMoves
     core_moves = core_moves.SchedulerCoreMoves
     rules = rules_in(guarantees)
