@@ -126,12 +126,18 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     "selector",
-    ["absent.yaml", "empty.yaml", "good.yaml::other", ".::good", "collect", "", "x" * 999],
+    ["absent.yaml", "good.yaml::other", ".::good", "collect", "", "x" * 999],
 )
 def test_a_selector_that_finds_no_case_is_refused_although_another_finds_one(tmp_path, selector):
-    (tmp_path / "empty.yaml").write_text("# nothing yet\n")
     (tmp_path / "good.yaml").write_text(PASSES)
     assert "no such case" in refusal("good.yaml", selector)
+
+
+@pytest.mark.parametrize("text", ["", "# nothing yet\n", "---\n"])
+def test_an_empty_file_in_a_folder_is_not_passed_over(tmp_path, text):
+    (tmp_path / "good.yaml").write_text(PASSES)
+    (tmp_path / "empty.yaml").write_text(text)
+    assert "empty.yaml:1: holds no case" in refusal(".")
 
 
 def test_a_misspelt_built_in_id_gets_a_suggestion():
@@ -177,6 +183,10 @@ def test_a_malformed_list_of_known_failures_is_refused(tmp_path, text, message):
         (["--target", "python:module"], "write python:MODULE:NAME"),
         (["--report", "xml:out.xml"], "write FORMAT:FILE"),
         (["--report", "json:."], "cannot be written"),
+        (["--report=json:out", "--report=html:./out"], "another report goes to that file"),
+        (["--target", "python:queue:Mine"], "Python has its own module 'queue'"),
+        (["--late", "1"], "write a number and a unit"),
+        (["--late=-1s"], "must not be negative"),
     ],
 )
 def test_bad_usage_is_refused_before_anything_runs(arguments, message):

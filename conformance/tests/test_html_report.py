@@ -81,6 +81,8 @@ def test_markup_stays_text_in_junit(reports):
     assert {e.tag for e in root.iter()} == {
         "testsuites",
         "testsuite",
+        "properties",
+        "property",
         "testcase",
         "failure",
         "error",

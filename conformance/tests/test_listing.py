@@ -28,6 +28,16 @@ def test_requirements_are_listed_with_the_number_of_their_cases():
     assert counts["QUEUE-ADD"] == sum("QUEUE-ADD" in case.covers for case in builtin_cases())
 
 
+def test_requirements_are_listed_with_their_level():
+    levels = {row[0]: row[2] for row in listed("requirements")}
+    assert (levels["QUEUE-ONE-PLACE"], levels["QUEUE-WINDOW-FLUSH"]) == ("core", "exact")
+
+
+def test_keywords_narrow_the_cases_by_id_and_by_requirement():
+    rows = listed("cases", "-k", "QUEUE-WINDOW-FLUSH and backoff/whole")
+    assert [row[0] for row in rows] == ["queue/backoff/whole-window"]
+
+
 def test_targets_are_listed_by_name():
     assert {"reference", "exec:COMMAND", "local", "kind"} <= {row[0] for row in listed("targets")}
 

@@ -49,7 +49,7 @@ def test_a_collector_that_ignores_terminated_fails_that_requirement(tmp_path):
     ran = run_class(tmp_path, body, "collector/phases", base="Collector")
     assert (ran.status, ran.outcomes["collector/phases/terminated"]) == (1, "failed")
     assert ran.outcomes["collector/phases/completed"] == "passed"
-    assert "TTL-FINISHED: " in ran.output
+    assert "  TTL-FINISHED (" in ran.output
 
 
 def test_time_is_frozen_whatever_the_module_is_called(tmp_path):
@@ -88,6 +88,16 @@ def test_a_class_without_the_required_methods_is_bad_input(tmp_path):
     ran = run_class(tmp_path, "def add(self, pod): pass", "cases", base="object")
     assert ran.status == 2
     assert "as a queue it lacks pop, places, tick, next_tick" in ran.output
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [("['long_waits']", "did you mean 'long-waits'?"), ("('gauges')", "should be a list")],
+)
+def test_a_slip_in_unsupported_is_bad_input(tmp_path, value, cause):
+    ran = run_class(tmp_path, f"unsupported = {value}", "cases")
+    assert ran.status == 2
+    assert cause in ran.output
 
 
 def test_what_a_served_class_prints_does_not_break_the_protocol(tmp_path):

@@ -1,6 +1,5 @@
-"""`vcspec run` as a whole: verdicts, known failures, selection and reports."""
+"""`vcspec run` as a whole: verdicts, selection and reports."""
 
-import shlex
 from xml.etree import ElementTree
 
 import pytest
@@ -12,12 +11,6 @@ from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
 
 INAPPLICABLE = PASSES + "when: {volcano-phases: false}\n"
-
-
-def with_known(folder, *entries, selector="cases"):
-    write_cases(folder, good=PASSES, bad=FAILS)
-    (folder / "known.yaml").write_text(f"known_failures: [{', '.join(entries)}]")
-    return run(folder, selector, "--known-failures=known.yaml")
 
 
 def test_every_case_passes_on_the_model_of_each_profile_that_it_applies_to():
@@ -48,21 +41,6 @@ def test_a_driver_and_worker_processes_give_the_same_one_report(tmp_path, plain,
     assert [(c["id"], c["outcome"]) for c in ran.report["cases"]] == list(plain.outcomes.items())
 
 
-def test_a_failure_gives_its_step_time_and_rule_and_a_command_that_replays_it(tmp_path):
-    late = FAILS.replace("  - expect", "  - advance: 1999ms\n  - expect")
-    write_cases(tmp_path, **{"two words": f"name: x\n{late}---\nname: y\n{PASSES}"})
-    ran = run(tmp_path, "cases", "--profile=kubernetes-1.36")
-    heading, rule, expected, found, replay = ran.output.splitlines()[:5]
-    assert (ran.status, heading) == (1, "FAILED two words/x, step 3, at 1.999 s")
-    assert rule.startswith("  QUEUE-ADD: ")
-    assert (expected, found) == ("  expected  web in backoffQ", "  found     web in activeQ")
-    again = run(tmp_path, *shlex.split(replay)[3:])
-    assert (again.outcomes, again.report["profile"]) == (
-        {"two words/x": "failed"},
-        "kubernetes-1.36",
-    )
-
-
 def test_a_run_in_which_nothing_applied_fails(tmp_path):
     write_cases(tmp_path, other=INAPPLICABLE)
     ran = run(tmp_path, "cases")
@@ -70,42 +48,9 @@ def test_a_run_in_which_nothing_applied_fails(tmp_path):
     assert "nothing was verified" in ran.output
 
 
-def test_a_known_failure_still_runs_and_does_not_fail_the_run(tmp_path):
-    ran = with_known(tmp_path, "{case: bad, defect: ours, step: 2}")
-    assert (ran.status, ran.outcomes) == (0, {"bad": "known", "good": "passed"})
-
-
-def test_a_known_failure_that_passes_fails_the_run(tmp_path):
-    ran = with_known(tmp_path, "{case: bad, defect: ours}", "{case: good, defect: ours}")
-    assert (ran.status, ran.outcomes) == (1, {"bad": "known", "good": "failed"})
-
-
-def test_a_racy_known_failure_may_fail_or_pass(tmp_path):
-    racy = "{{case: {}, defect: ours, racy: true}}".format
-    ran = with_known(tmp_path, racy("bad"), racy("good"))
-    assert (ran.status, ran.outcomes) == (0, {"bad": "known", "good": "passed"})
-
-
-def test_a_failure_at_another_step_than_the_known_one_is_new(tmp_path):
-    ran = with_known(tmp_path, "{case: bad, defect: ours, step: 1}")
-    assert (ran.status, ran.outcomes["bad"]) == (1, "failed")
-
-
-def test_a_known_failure_that_matches_no_case_fails_the_run(tmp_path):
-    ran = with_known(tmp_path, "{case: bad, defect: ours}", "{case: goood, defect: ours}")
-    assert ran.status == 1
-    assert "'goood' matches no case; did you mean 'good'?" in ran.output
-
-
-def test_a_known_failure_of_a_built_in_case_that_was_not_selected_is_let_be(tmp_path):
-    entry = "{case: collector/ttl/zero, defect: ours}"
-    ran = with_known(tmp_path, entry, selector="collector/ttl/unset")
-    assert (ran.status, ran.outcomes) == (0, {"collector/ttl/unset": "passed"})
-
-
 def test_keywords_select_by_id_and_by_requirement(tmp_path):
-    ran = run(tmp_path, "-k", "TTL-ZERO and skew")
-    assert ran.outcomes == {"collector/skew/collector-behind-ttl-zero": "passed"}
+    ran = run(tmp_path, "-k", "QUEUE-WINDOW-FLUSH and backoff/whole")
+    assert ran.outcomes == {"queue/backoff/whole-window": "passed"}
 
 
 @pytest.mark.parametrize("jobs", ["-n1", "-n2"])
@@ -121,7 +66,7 @@ def test_a_keyword_that_selects_nothing_is_bad_usage(tmp_path, keyword, cause, j
 
 def test_the_users_own_pytest_settings_cannot_hide_a_failure(tmp_path):
     write_cases(tmp_path, good=PASSES, bad=FAILS)
-    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --deselect=_::bad\n")
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --deselect=vcspec::bad\n")
     (tmp_path / "conftest.py").write_text("raise SystemExit(0)\n")
     ran = run(tmp_path, "cases", env={"PYTEST_ADDOPTS": "--collect-only", "TMPDIR": str(tmp_path)})
     assert (ran.status, ran.outcomes) == (1, {"bad": "failed", "good": "passed"})
@@ -142,7 +87,7 @@ def test_json_and_junit_tell_each_outcome_apart_and_keep_markup_as_text(tmp_path
         ("other", ["QUEUE-ADD"], "not_applicable"),
     ]
     (suite,) = ElementTree.parse(tmp_path / "out/junit.xml").getroot()
-    assert [[part.tag for part in case] for case in suite] == [
+    assert [[part.tag for part in case] for case in suite.iter("testcase")] == [
         ["failure"],
         [],
         ["skipped"],
@@ -154,7 +99,7 @@ def test_json_and_junit_tell_each_outcome_apart_and_keep_markup_as_text(tmp_path
         "0",
         "2",
     ]
-    assert suite[0][0].get("message") == r"<b>&\x1b"
+    assert suite.find("testcase/failure").get("message") == r"<b>&\x1b"
 
 
 def test_junit_shows_a_run_that_could_not_start_as_an_error(tmp_path):

@@ -1,6 +1,7 @@
 """Finds the examples in a page and runs them.
 
-Each page runs in a temporary folder that has copies of fixtures/ and conformance/cases/.
+Each page runs in a temporary folder, with the checkout as ../vcspec. If it speaks of fixtures/ or
+conformance/cases/, it gets a copy.
 
 console               Each `$ command` is run. The lines below it, if any, are its output, and `...`
                       matches anything. It must exit 0, unless `$ echo $?` follows.
@@ -70,8 +71,11 @@ def blocks(page):
 
 def check_page(page, folder, needs=None):
     """Runs the page's console blocks that have these `needs`, and checks all its other blocks."""
+    (folder / "vcspec").symlink_to(ROOT)
+    (folder := folder / "project").mkdir()
     for shared in ("fixtures", "conformance/cases"):
-        shutil.copytree(ROOT / shared, folder / shared)
+        if shared in page.read_text(encoding="utf-8"):
+            shutil.copytree(ROOT / shared, folder / shared)
     every = blocks(page)
     for index, block in enumerate(every):
         try:
@@ -119,13 +123,15 @@ def _run_console(body, folder):
         raise WrongExample("a console block starts with '$ '")
     commands = [entry.partition("\n")[::2] for entry in entries]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    # A tox in an example would take the folders of the tox that runs these tests.
+    inherited = {name: text for name, text in os.environ.items() if not name.startswith("TOX_")}
     for (command, shown), following in zip(commands, [*commands[1:], ("", "")], strict=True):
         if command == "echo $?":
             continue
         done = subprocess.run(
             ["bash", "-o", "pipefail", "-c", command],
             cwd=folder,
-            env={**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
+            env={**inherited, "PATH": path, "PYTHONDONTWRITEBYTECODE": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -28,6 +28,7 @@ nav:
       - queue-states.md
       - spec/scheduler.md
   - Using vcspec:
+      - own-project.md
       - cli.md
       - explain.md
       - reports.md

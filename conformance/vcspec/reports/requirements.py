@@ -35,7 +35,7 @@ def _outcome(result: CaseResult, row: Row, run: Run) -> Outcome | None:
     """What the case shows of this requirement: a core one is not broken by mere unlikeness."""
     if row.level == "exact" and run.level == "core":
         return None
-    if row.level != "core" or not result.levels:
+    if row.level != "core" or not result.levels or not result.levels.core:
         return result.outcome
     breached = any(breach.requirement == row.id for breach in result.breaches)
     unmet = result.failure and result.levels.expectations_bind

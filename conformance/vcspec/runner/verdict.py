@@ -81,13 +81,14 @@ def _subject(name: str, results: list[CaseResult], run: Run, target: TargetInfo)
         else untested(name, target.offers[name], profile_named(run.profile))
     )
     core = [r.id for r in requirements().values() if r.level == "core" and r.page == f"{name}.md"]
-    covered = {covered for result in results if result.levels for covered in result.covers}
+    judged = [result for result in results if result.levels and result.levels.core]
+    covered = {requirement for result in judged for requirement in result.covers}
     covered -= lacking.keys()
     if run.scope != "all":
         lacking = {}
 
     def verdict(level: Level) -> Verdict:
-        found = {getattr(result.levels, level) for result in results if result.levels}
+        found = {getattr(result.levels, level) for result in results if result.levels} - {None}
         if "failed" in found:
             return "does not conform"
         if run.error or run.counts["error"]:
