@@ -8,11 +8,13 @@ from pathlib import Path
 
 import pytest
 from faults.fault import Edit, Fault, catalogue
-from faults.target import FaultyTarget, catching_case
+from faults.target import FaultyTarget, catching_case, catching_case_at_core
 
-from vcspec.cases.loader import select_cases
+from vcspec.cases.loader import builtin_cases, select_cases
 from vcspec.requirements import requirements
-from vcspec.runner.execute import run_case
+from vcspec.runner.execute import run_case, why_not_applicable
+from vcspec.subjects import SUBJECTS
+from vcspec.targets.recording import replay
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import Kind, Trait
 
@@ -24,8 +26,41 @@ def test_a_case_that_covers_the_broken_requirement_catches_the_fault(fault):
     assert catching_case(fault)
 
 
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_the_core_level_catches_a_fault_only_if_it_breaks_a_guarantee(fault):
+    """One that breaks none meets the cases that show it here, and all in `tox -e faults`."""
+    assert bool(catching_case_at_core(fault, every_case=fault.is_incorrect)) == fault.is_incorrect
+
+
+def test_a_guarantee_is_a_core_requirement_and_to_break_one_is_to_be_marked():
+    core = {name for name, requirement in requirements().items() if requirement.level == "core"}
+    assert {fault.guarantee for fault in catalogue().values()} <= {*core, "none"}
+    assert [f.name for f in FAULTS if f.breaks in core and not f.is_incorrect] == []
+
+
+def breaches_of(rule):
+    """On the faults that are meant for it, in the cases that are."""
+    for fault in FAULTS:
+        if rule.requirement in (fault.guarantee, fault.breaks):
+            target = FaultyTarget(fault)
+            for case in builtin_cases():
+                meant = not {rule.requirement, fault.breaks}.isdisjoint(case.covers)
+                if meant and not why_not_applicable(case, target.info, target.specification):
+                    yield rule(replay(target, case.scenario, target.specification.traits).history)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [rule for subject in SUBJECTS.values() for rule in subject.rules],
+    ids=lambda rule: rule.check.__name__,
+)
+def test_every_rule_fails_on_some_fault(rule):
+    assert any(breaches_of(rule))
+
+
 def test_every_requirement_is_broken_by_a_fault():
-    assert {fault.breaks for fault in FAULTS} == set(requirements())
+    broken = {name for fault in FAULTS for name in (fault.breaks, fault.guarantee)}
+    assert broken - {"none"} == set(requirements())
 
 
 def test_every_defect_of_a_real_version_is_catalogued():
@@ -41,7 +76,7 @@ def test_the_docs_link_every_report():
 
 def edited(old, new):
     edit = Edit.model_validate({"in": "SchedulingQueue.done", "old": old, "new": new})
-    return Fault(name="edited", breaks="QUEUE-DONE", edits=(edit,))
+    return Fault(name="edited", breaks="QUEUE-DONE", guarantee="none", edits=(edit,))
 
 
 def test_an_edit_that_changes_no_behaviour_is_not_caught():

@@ -1,8 +1,11 @@
 import itertools
 import os
+import re
 import shlex
+import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -20,7 +23,9 @@ from vcspec.runner.execute import run_case
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference import PROFILES
+from vcspec_reference import PROFILES, Trait
+from vcspec_reference.history import Breach, rule
+from vcspec_reference.profiles import Profile
 
 SPECIFICATION = PROFILES["volcano"].without_defects()
 
@@ -125,6 +130,74 @@ def test_a_target_that_offers_too_little_does_not_pass():
     result = vcspec("fuzz", "--target", "exec:" + shlex.join(["echo", hello]))
     assert result.exit_code == 1
     assert "0 steps" in result.output
+    assert "left out: queue, since the target does not offer long-waits, pop" in result.output
+    assert "left out: collector, since the target has none" in result.output
+
+
+def core(target, profile=SPECIFICATION, **options):
+    return fuzz(target, profile, level="core", **options)
+
+
+@pytest.mark.parametrize("subject", ["QUEUE", "TTL", "ADMIT", "SCHED"])
+def test_a_saved_breach_fails_on_the_fault_and_passes_on_the_model(tmp_path, subject):
+    faults = [f for f in catalogue().values() if f.guarantee.startswith(subject) and f.edits]
+    saved = 0
+    for fault in faults[:: len(faults) // 2]:
+        target = FaultyTarget(fault)
+        profile, offers = target.specification, target.info.offers
+        (name,) = (n for n, s in SUBJECTS.items() if s.requirement.startswith(subject))
+        target.info = replace(target.info, offers={name: offers[name]})
+        if broken := core(target, profile, steps=1500).broken:
+            path = tmp_path / "found.yaml"
+            path.write_text(casefile.breach_text(broken, profile.traits))
+            (case,) = load_file(path, "found")
+            again = run_case(case, target, profile, "core")
+            assert broken.requirement in [b.requirement for b in again.breaches], fault.name
+            assert run_case(case, ReferenceTarget(profile), profile).outcome == "passed", fault.name
+            saved += 1
+    assert saved
+
+
+def test_the_core_level_goes_on_where_a_target_is_only_unlike_the_model():
+    target = FaultyTarget(catalogue()["flush-one-window-early"])
+    assert fuzz(target, SPECIFICATION, steps=2000, minimal=False).divergence
+    findings = core(target, steps=2000)
+    assert (findings.broken, findings.steps.total()) == (None, 2000)
+
+
+def test_a_listed_defect_is_searched_past_at_the_core_level_and_hides_no_other_breach():
+    def having(*defects):
+        return Profile("volcano", SPECIFICATION.traits | set(defects))
+
+    listed, other = Trait.SWEEP_SKIPS_GATED, Trait.ADD_COPIES_BACKOFF_POD
+    found = core(ReferenceTarget(having(listed)), minimal=False)
+    assert found.broken.requirement == "QUEUE-GATE-FREED"
+    steps = found.steps.total() + 500
+    assert not core(ReferenceTarget(having(listed)), having(listed), steps=steps).broken
+    both = core(ReferenceTarget(having(listed, other)), having(listed), minimal=False)
+    assert both.broken.requirement != "QUEUE-GATE-FREED"
+
+
+def test_the_default_level_checks_the_rules_too(monkeypatch):
+    never = rule("QUEUE-DELETE")(lambda h: (Breach(m, "no") for m in h if m.verb == "delete"))
+    monkeypatch.setattr(SUBJECTS["queue"], "rules", [never])
+    findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION, steps=2000)
+    assert [step.verb for step in findings.broken.scenario.steps][1:] == ["delete"]
+
+
+def test_a_breach_names_its_guarantee_replays_and_leaves_only_its_case_behind(tmp_path):
+    def in_folder(*arguments):
+        env = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+        command = [sys.executable, "-m", *arguments]
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    driver = "exec:" + shlex.join([sys.executable, "-m", "faults", "unset-ttl-is-zero"])
+    found = in_folder("vcspec", "fuzz", "--target", driver, "--level", "core", "--late", "2s")
+    assert (found.returncode, found.stdout.splitlines()[1].split()[0]) == (1, "TTL-UNSET")
+    assert [path.name for path in tmp_path.iterdir()] == ["vcspec-findings"]
+    command = re.search("replay +(.*--late 2s)", found.stdout)[1]
+    replayed = in_folder(*shlex.split(command))
+    assert (replayed.returncode, "TTL-UNSET (core)" in replayed.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(("target", "status"), [("local", 2), ("exec:./missing", 3)])
@@ -133,8 +206,10 @@ def test_a_target_that_cannot_be_fuzzed_gets_no_verdict(target, status):
 
 
 @pytest.mark.go
+@pytest.mark.parametrize(("level", "steps"), [("exact", "10000"), ("core", "3000")])
 @pytest.mark.parametrize("target", go_targets())
-def test_the_real_code_follows_the_model(target, tmp_path):
-    result = vcspec("fuzz", "--target", target, "--steps", "10000", "--save", str(tmp_path))
+def test_the_real_code_follows_the_model_and_keeps_the_rules(target, level, steps, tmp_path):
+    options = ["--level", level, "--steps", steps, "--save", str(tmp_path)]
+    result = vcspec("fuzz", "--target", target, *options)
     assert result.exit_code == 0, result.output
-    assert "10000 steps" in result.output
+    assert f"{steps} steps" in result.output

@@ -3,11 +3,14 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import vcspec_reference
 from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import MODEL_ONLY, needs
-from vcspec.requirements import requirements
+from vcspec.requirements import read_page, requirements
 from vcspec.resources import SPEC
+from vcspec.subjects import SUBJECTS
 from vcspec_reference import Trait
 
 PAGES = "".join(page.read_text() + "\n" for page in sorted(SPEC.glob("*.md")))
@@ -23,6 +26,17 @@ def test_the_model_names_every_requirement_and_no_other():
     source = "".join(path.read_text() for path in models)
     named = re.findall(r"\b(?:QUEUE|TTL|ADMIT|SCHED)(?:-[A-Z0-9]+)+\b", source)
     assert set(named) == set(requirements())
+
+
+def test_exactly_the_core_requirements_have_rules_in_their_subject():
+    ruled = {(f"{name}.md", rule.requirement) for name, s in SUBJECTS.items() for rule in s.rules}
+    assert ruled == {(r.page, r.id) for r in requirements().values() if r.level == "core"}
+
+
+@pytest.mark.parametrize("level", ["", "Level: cor\n", "Why: w.\n\nLevel: core\n"])
+def test_a_requirement_with_no_level_after_its_sentence_is_an_error(level):
+    with pytest.raises(ValueError, match="OURS-1 needs"):
+        list(read_page("page.md", f"### OURS-1\n\nIt holds.\n\n{level}"))
 
 
 def test_every_behaviour_and_defect_points_at_a_requirement():

@@ -1,5 +1,7 @@
 """Shows which case catches each catalogued fault, and whether generated testing alone does.
 
+The core level must catch exactly the faults that break a guarantee.
+
 NAMES narrow the run to those faults, or to the faults of requirements that begin so, as in TTL.
 """
 
@@ -10,20 +12,21 @@ from pathlib import Path
 import click
 
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
+from vcspec.requirements import Level
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # faults are never installed
 
 from faults.fault import Fault, catalogue
-from faults.target import FaultyTarget, catching_case
+from faults.target import FaultyTarget, catching_case, catching_case_at_core
 
 GENERATED_FLOOR = 0.9
 
 
-def steps_to_catch(fault: Fault, seed: int) -> int | None:
+def steps_to_catch(fault: Fault, seed: int, level: Level) -> int | None:
     """How far into its default budget `vcspec fuzz` finds the fault, if it does."""
     target = FaultyTarget(fault)
-    findings = fuzz(target, target.specification, seed, minimal=False)
-    return findings.steps.total() if findings.divergence else None
+    findings = fuzz(target, target.specification, seed, minimal=False, level=level)
+    return findings.steps.total() if findings.divergence or findings.broken else None
 
 
 def chosen(names: tuple[str, ...]) -> list[Fault]:
@@ -39,6 +42,27 @@ def share(caught: int, total: int) -> str:
     return f"{caught} of {total} ({caught / total:.1%})"
 
 
+def try_out(fault: Fault, seed: int | None) -> Counter[str]:
+    """With no seed, by the cases alone."""
+    case, at_core = catching_case(fault), catching_case_at_core(fault)
+    kind = "incorrect" if fault.is_incorrect else "correct"
+    count = Counter({"faults": 1, "written": bool(case), kind: 1, f"{kind} written": bool(at_core)})
+    click.echo(f"  case      {case or 'MISSED'}")
+    click.echo(f"  core case {judged(fault, at_core)}")
+    if seed is not None:
+        steps, core_steps = (steps_to_catch(fault, seed, level) for level in ("exact", "core"))
+        count.update({"generated": bool(steps), f"{kind} generated": bool(core_steps)})
+        click.echo(f"  generated {f'step {steps}' if steps else 'MISSED'}")
+        click.echo(f"  at core   {judged(fault, core_steps and f'step {core_steps}')}")
+    return count
+
+
+def judged(fault: Fault, caught: object) -> str:
+    if fault.is_incorrect:
+        return f"{caught or 'MISSED'}, for {fault.guarantee}"
+    return f"{caught}, WRONGLY" if caught else "none, rightly"
+
+
 @click.command(help=__doc__)
 @click.argument("names", nargs=-1)
 @click.option("--seed", default=0, help="For generated testing.")
@@ -49,20 +73,19 @@ def main(names: tuple[str, ...], seed: int, cases_only: bool) -> None:
         click.echo(f"{fault.name} breaks {' '.join([fault.breaks, *fault.reports])}")
         if fault.race:
             click.echo("  a race    left to vcspec stress")
-            continue
-        case = catching_case(fault)
-        count.update(faults=1, written=bool(case))
-        click.echo(f"  case      {case or 'MISSED'}")
-        if not cases_only:
-            steps = steps_to_catch(fault, seed)
-            count.update(generated=bool(steps))
-            click.echo(f"  generated {f'step {steps}' if steps else 'MISSED'}")
-    click.echo(f"\nThe cases catch {share(count['written'], count['faults'])}.")
+        else:
+            count += try_out(fault, None if cases_only else seed)
+    ways = {"written": "The cases"}
     if not cases_only:
-        caught = share(count["generated"], count["faults"])
-        click.echo(f"Generated testing ({DEFAULT_STEPS} steps, seed {seed}) catches {caught}.")
-    if count["written"] < count["faults"]:
-        sys.exit("The cases must catch every fault.")
+        ways["generated"] = f"Generated scenarios ({DEFAULT_STEPS} steps, seed {seed})"
+    for way, words in ways.items():
+        click.echo(f"\n{words} catch {share(count[way], count['faults'])}. At the core level:")
+        for kind, what in (("incorrect", "a guarantee"), ("correct", "none")):
+            click.echo(f"  {count[f'{kind} {way}']} of the {count[kind]} that break {what}")
+    if count["written"] < count["faults"] or count["incorrect written"] < count["incorrect"]:
+        sys.exit("The cases must catch every fault, and at the core level every broken guarantee.")
+    if count["correct written"] or count["correct generated"]:
+        sys.exit("The core level must pass every fault that breaks no guarantee.")
     if not cases_only and count["generated"] < GENERATED_FLOOR * count["faults"]:
         sys.exit(f"Generated testing must catch {GENERATED_FLOOR:.0%}.")
 

@@ -1,9 +1,10 @@
 """The requirements, read from the specification in docs/spec."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Literal, cast
 
 from vcspec.resources import SPEC
 
@@ -32,14 +33,10 @@ def requirements() -> dict[str, Requirement]:
     }
 
 
-def read_page(page: str, text: str) -> list[Requirement]:
+def read_page(page: str, text: str) -> Iterator[Requirement]:
     """Each has a heading, a sentence, and then the paragraph `Level: core` or `Level: exact`."""
-    return [
-        Requirement(
-            found["id"],
-            " ".join(found["sentence"].split()),
-            page,
-            "core" if found["level"] == "core" else "exact",
-        )
-        for found in _REQUIREMENT.finditer(text)
-    ]
+    for found in _REQUIREMENT.finditer(text):
+        if not found["level"]:
+            raise ValueError(f"{page}: {found['id']} needs 'Level: core' or 'Level: exact'")
+        sentence = " ".join(found["sentence"].split())
+        yield Requirement(found["id"], sentence, page, cast(Level, found["level"]))

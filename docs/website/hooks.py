@@ -40,7 +40,8 @@ def _definitions(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, range]]
     """Outer ones first."""
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.ClassDef | ast.FunctionDef):
-            yield prefix + child.name, range(child.lineno - 1, child.end_lineno or child.lineno)
+            first = min(part.lineno for part in (child, *child.decorator_list))
+            yield prefix + child.name, range(first - 1, child.end_lineno or first)
             yield from _definitions(child, f"{prefix}{child.name}.")
 
 

@@ -29,6 +29,7 @@ nav:
       - spec/scheduler.md
   - Using vcspec:
       - own-project.md
+      - levels.md
       - cli.md
       - explain.md
       - reports.md

@@ -23,12 +23,16 @@ class Edit(Strict):
 class Fault(Strict):
     name: str
     breaks: str
-    guarantee: str = "none"  # the core requirement that it breaks, or "none" if it is only unlike
+    guarantee: str  # the core requirement that it breaks, or "none" if it is only unlike the model
     reports: tuple[str, ...] = ()  # where it really happened
     profile: str = "volcano"
     edits: tuple[Edit, ...] = ()
     defect: str | None = None  # a real version has it, so the model can switch it on
     race: bool = False  # no sequence of steps shows it: it is left to `vcspec stress`
+
+    @property
+    def is_incorrect(self) -> bool:
+        return self.guarantee != "none"
 
     @model_validator(mode="after")
     def _of_one_kind(self) -> Self:

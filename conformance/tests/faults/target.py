@@ -1,14 +1,16 @@
 """A faulty implementation as a target, and the cases that catch it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from faults.fault import Fault
 from faults.patching import Patch
-from vcspec.cases.case import Scenario
+from vcspec.cases.case import Case, Scenario
 from vcspec.cases.loader import builtin_cases
+from vcspec.requirements import Level
 from vcspec.runner.execute import run_case
+from vcspec.runner.results import CaseResult
 from vcspec.targets.base import Session
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import PROFILES, TRAITS, Profile
@@ -34,7 +36,31 @@ class FaultyTarget(ReferenceTarget):
 
 def catching_case(fault: Fault) -> str | None:
     """The first case that fails on the fault, among those that would name the broken rule."""
-    target = FaultyTarget(fault)
     covering = (case for case in builtin_cases() if fault.breaks in case.covers)
-    results = (run_case(case, target, target.specification) for case in covering)
-    return next((result.id for result in results if result.outcome == "failed"), None)
+    failed = _failures(fault, covering, "exact")
+    return next((result.id for result in failed if _names(result, fault.breaks)), None)
+
+
+def catching_case_at_core(fault: Fault, every_case: bool = True) -> str | None:
+    """The first that names its guarantee. For a fault that breaks none, the first that fails."""
+    named = {fault.breaks, fault.guarantee}
+    cases = sorted(builtin_cases(), key=lambda case: named.isdisjoint(case.covers))
+    subject = cases[0].scenario.subject
+    # The scheduler is built on the queue, so a case of any subject may show a fault.
+    cases.sort(key=lambda case: case.scenario.subject != subject)
+    tried = (case for case in cases if every_case or not named.isdisjoint(case.covers))
+    failed = _failures(fault, tried, "core")
+    return next(
+        (r.id for r in failed if not fault.is_incorrect or _names(r, fault.guarantee)), None
+    )
+
+
+def _failures(fault: Fault, cases: Iterable[Case], level: Level) -> Iterator[CaseResult]:
+    target = FaultyTarget(fault)
+    results = (run_case(case, target, target.specification, level) for case in cases)
+    return (result for result in results if result.outcome == "failed")
+
+
+def _names(result: CaseResult, requirement: str) -> bool:
+    breached = any(breach.requirement == requirement for breach in result.breaches)
+    return breached or bool(result.failure and requirement in result.covers)

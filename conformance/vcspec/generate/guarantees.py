@@ -9,7 +9,7 @@ from vcspec.cases.case import Scenario
 from vcspec.generate.explore import proposals
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
-from vcspec.targets.defects import Defects, unaccounted
+from vcspec.targets.defects import Defects, Suspects
 from vcspec.targets.recording import Recorder, recording
 from vcspec_reference import Trait
 
@@ -27,6 +27,7 @@ class Broken:
 def broken_in(recorder: Recorder, defects: Defects) -> list[Broken]:
     """The earliest first, without those that the defects account for."""
     own = sum(not moment.closing for moment in recorder.history)
+    suspects = Suspects(recorder, defects)
     return [
         Broken(
             replace(recorder.scenario, steps=tuple(recorder.steps[: min(end, own)])),
@@ -34,7 +35,8 @@ def broken_in(recorder: Recorder, defects: Defects) -> list[Broken]:
             breach.why,
             recorder.steps[own:end],
         )
-        for requirement, breach in unaccounted(recorder, defects).items()
+        for requirement, breach in recorder.breaches().items()
+        if not suspects.account_for(requirement, breach)
         for end in [breach.moment.index + 1]
     ]
 

@@ -10,7 +10,7 @@ from vcspec.requirements import Level
 from vcspec.runner.expectations import Expectations, Unmet
 from vcspec.runner.levels import BrokenRule, Levels, Verdict, binds_at_core
 from vcspec.targets.base import Target
-from vcspec.targets.defects import Defects, accounted
+from vcspec.targets.defects import Defects, Suspects
 from vcspec.targets.recording import Recorder, recording
 from vcspec_reference.profiles import Profile
 
@@ -69,8 +69,9 @@ class Trial:
     def _breaches(self, recorder: Recorder) -> Iterator[BrokenRule]:
         pairs = zip(self.case.scenario.steps, self.case.numbers, strict=True)
         numbers = [number for step, number in pairs if not isinstance(step, Expect)]
-        for requirement, (breach, defect) in accounted(recorder, self.defects).items():
-            moment = breach.moment
+        suspects = Suspects(recorder, self.defects)
+        for requirement, breach in recorder.breaches().items():
+            moment, defect = breach.moment, suspects.blamed_for(requirement, breach)
             closing = recorder.steps[len(numbers) : moment.index + 1]
             yield BrokenRule(
                 requirement=requirement,

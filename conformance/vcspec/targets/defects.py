@@ -1,10 +1,8 @@
-"""Whether a defect that is listed for a target accounts for what it did wrong."""
+"""Whether a defect that is listed for a target accounts for a rule that it broke."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from vcspec.subjects import SUBJECTS
 from vcspec.targets.recording import Recorder
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
@@ -13,55 +11,45 @@ from vcspec_reference.history import Breach, History
 Defects = frozenset[Trait]
 
 
-def blame(defects: Defects, shows: Callable[[Defects], bool]) -> Trait | None:
-    """One of the defects without which the model would not show what it does with them all."""
-    if not defects or not shows(defects):
-        return None
-    needed = set(defects)
-    for defect in sorted(defects, key=list(Trait).index, reverse=True):
-        if shows(frozenset(needed - {defect})):
-            needed.remove(defect)
-    return min(needed, key=list(Trait).index, default=None)
+@dataclass
+class Suspects:
+    """A defect accounts for a breach if, given the target's very steps, it makes the model break
+    that requirement there too. So it excuses nothing in a scenario in which it does not show."""
+
+    recorded: Recorder
+    defects: Defects
+    _on_model: dict[Defects, dict[str, Breach]] = field(default_factory=dict)
+
+    def account_for(self, requirement: str, breach: Breach) -> bool:
+        shows = bool(self.defects) and self._shows(self.defects, requirement, breach)
+        return shows and not self._shows(frozenset(), requirement, breach)
+
+    def blamed_for(self, requirement: str, breach: Breach) -> Trait | None:
+        """One of the defects that it takes."""
+        if not self.account_for(requirement, breach):
+            return None
+        needed = self.defects
+        for defect in reversed(list(_in_order(self.defects))):
+            if self._shows(needed - {defect}, requirement, breach):
+                needed -= {defect}
+        return next(_in_order(needed))
+
+    def _shows(self, defects: Defects, requirement: str, breach: Breach) -> bool:
+        """The model acts at once, so the target's breach may follow it by the allowed lateness."""
+        if defects not in self._on_model:
+            self._on_model[defects] = _breaches_of_model(self.recorded, defects)
+        modelled, history = self._on_model[defects].get(requirement), self.recorded.history
+        if not modelled or modelled.moment.index > breach.moment.index:
+            return False
+        began = history[max(breach.moment.index - 1, 0)].time
+        return began <= modelled.moment.time + history.late
 
 
-def accounted(recorder: Recorder, defects: Defects) -> dict[str, tuple[Breach, Trait | None]]:
-    """Each breach, with the defect that has the model break that requirement at that step too.
-
-    A defect therefore excuses nothing in a scenario in which it does not show.
-    """
-    on_model = cache(lambda chosen: _on_model(recorder, chosen))
-
-    def blamed(requirement: str, breach: Breach) -> Trait | None:
-        return blame(defects, lambda d: _alike(recorder, breach, on_model(d).get(requirement)))
-
-    return {name: (breach, blamed(name, breach)) for name, breach in recorder.breaches().items()}
+def _in_order(defects: Defects) -> Iterator[Trait]:
+    return (trait for trait in Trait if trait in defects)
 
 
-def unaccounted(recorder: Recorder, defects: Defects) -> dict[str, Breach]:
-    """The breaches for which `accounted` has no defect, without the cost of naming the others'."""
-    breaches = recorder.breaches()
-    if not breaches or not defects:
-        return breaches
-    faulty, sound = _on_model(recorder, defects), _on_model(recorder, frozenset())
-    return {
-        name: breach
-        for name, breach in breaches.items()
-        if not _alike(recorder, breach, faulty.get(name))
-        or _alike(recorder, breach, sound.get(name))
-    }
-
-
-def _alike(recorder: Recorder, breach: Breach, on_model: int | None) -> bool:
-    """Whether it is at the model's step, or at one that began within the subject's lag of it."""
-    history, index = recorder.history, breach.moment.index
-    if on_model is None or on_model >= index:
-        return on_model == index
-    lag = SUBJECTS[recorder.scenario.subject].lag
-    return history[index - 1].time - history[on_model].time < lag
-
-
-def _on_model(recorded: Recorder, defects: Defects) -> dict[str, int]:
-    """Where the model breaks each requirement, given the very steps that the target took."""
+def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach]:
     scenario, theirs = recorded.scenario, recorded.history
     history = History(theirs.given, theirs.traits, theirs.offers, theirs.late, theirs.closed)
     model = Model(
@@ -71,7 +59,7 @@ def _on_model(recorded: Recorder, defects: Defects) -> dict[str, int]:
         peek=None if scenario.brief else lambda: recorded.replies[: len(history) + 1],
         brief=scenario.brief,
     )
-    recorder = Recorder(replace(scenario, steps=()), history, model)
+    recorder = Recorder(scenario, history, model)
     for step, moment in zip(recorded.steps, theirs, strict=True):
         recorder.take(step, moment.closing)
-    return {name: breach.moment.index for name, breach in recorder.breaches().items()}
+    return recorder.breaches()
