@@ -88,8 +88,13 @@ def test_a_broken_rule_is_shown_at_its_step_and_names_its_own_requirement():
 
 
 def test_a_rule_that_is_broken_in_the_end_shows_the_closing_steps():
-    story = breached([(1, {"add": "web"})], step=1, time_ms=5000, closing=[{"advance": "5s"}])
-    assert story[1] == "    5.000  in the end, after advance 5s      <-- web is lost"
+    closing = [{"advance": "1s"}, "pop", {"advance": "4s"}]
+    assert breached([(1, {"add": "web"})], step=1, time_ms=5000, closing=closing)[:-1] == [
+        "    0.000  add web",
+        "           (the case ends)",
+        "    1.000  pop",
+        "    5.000  in the end      <-- web is lost",
+    ]
 
 
 def test_a_range_is_told_by_its_ends():

@@ -37,15 +37,15 @@ def test_a_driver_that_can_only_add_is_partial_and_is_told_what_to_offer(partial
     assert (partial.verdict, partial.exit_code, partial.counts["failed"]) == ("partial", 1, 0)
     (queue,) = partial.subjects
     assert (queue.core, queue.exact) == ("partial", "partial")
-    assert "delete" in queue.missing["QUEUE-DELETE"]
-    assert "QUEUE-DELETE" in queue.not_covered
+    assert "delete" in queue.missing["QUEUE-STAYS-DELETED"]
+    assert "QUEUE-STAYS-DELETED" in queue.not_covered
 
 
 @pytest.mark.parametrize("render", [terminal.render, *RUN_FORMATS.values()])
 def test_every_report_says_what_is_missing_and_how_to_supply_it(partial, render):
     text = render(partial)
     assert "partial" in text
-    assert "QUEUE-DELETE" in text
+    assert "QUEUE-STAYS-DELETED" in text
     assert "offer it in the hello" in text
 
 
@@ -53,7 +53,7 @@ def test_every_report_file_gives_the_level_of_each_requirement(partial):
     html, as_json, junit, markdown = (render(partial) for render in RUN_FORMATS.values())
     properties = ElementTree.fromstring(junit).iter("property")
     in_junit = {found.get("name"): found.get("value") for found in properties}
-    for name, level in [("QUEUE-DELETE", "core"), ("QUEUE-WINDOW-FLUSH", "exact")]:
+    for name, level in [("QUEUE-STAYS-DELETED", "core"), ("QUEUE-WINDOW-FLUSH", "exact")]:
         assert json.loads(as_json)["requirements"][name] == in_junit[name] == level
         assert f"| {name} | {level} |" in markdown
         assert f'{name}</code></td><td class="tight">{level}<' in html
@@ -67,7 +67,7 @@ def test_partial_fails_in_junit_unless_it_is_allowed(partial):
 
 
 @pytest.mark.parametrize(
-    "how", [{"selectors": ["queue"]}, {"keyword": "QUEUE-ADD"}, {"real_time": True}], ids=str
+    "how", [{"selectors": ["queue"]}, {"keyword": "queue/"}, {"real_time": True}], ids=str
 )
 def test_a_selection_or_a_live_target_says_what_it_covered_and_keeps_its_status(how):
     run = run_only_add(**how)

@@ -211,4 +211,4 @@ class SlowScanner(Scanner):
 
 class CapsTheTtl(Scanner):
     def expiry(self, job):
-        return super().expiry(job and job.ttl and replace(job, ttl=min(job.ttl, 3600)) or job)
+        return super().expiry((job and job.ttl and replace(job, ttl=min(job.ttl, 3600))) or job)

@@ -27,11 +27,6 @@ COMMANDS = {
 }
 
 
-def _is_usage(error: BaseException | None) -> bool:
-    """Whether it arose as a usage error was being shown."""
-    return isinstance(error, click.UsageError) or bool(error and _is_usage(error.__context__))
-
-
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -49,7 +44,7 @@ class _Commands(click.Group):
         except OSError as error:
             # Left to Python, a full disk would be status 1, which is a verdict.
             console.complain(str(error))
-            sys.exit(InputError.exit_code if _is_usage(error) else TargetError.exit_code)
+            sys.exit(TargetError.exit_code)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:

@@ -6,7 +6,7 @@ import re
 import sys
 import time
 from contextlib import suppress
-from typing import TextIO
+from typing import Any
 
 import click
 
@@ -20,6 +20,15 @@ _COLOURS = {
 }
 
 
+class _Lossy(io.FileIO):
+    """For stderr, which has nowhere to report that it cannot be written."""
+
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
 def prepare() -> None:
     """A closed stream becomes an empty one, and what a stream cannot encode is escaped."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -28,6 +37,11 @@ def prepare() -> None:
             os.set_inheritable(getattr(sys, name).fileno(), True)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.stderr is sys.__stderr__:
+        lossy = _Lossy(sys.stderr.fileno(), "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(
+            lossy, sys.stderr.encoding, "backslashreplace", write_through=True
+        )
 
 
 def show(text: str) -> None:
@@ -46,22 +60,15 @@ def output(text: str) -> None:
     try:
         click.echo(text)
     except OSError as error:
-        _give_up(sys.stdout)
+        # Python would try again as it exits, and put its own status in place of ours.
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             raise InputError(f"stdout cannot be written: {error.strerror}") from None
 
 
 def complain(text: str) -> None:
-    try:
-        click.echo(f"vcspec: {printable(text)}", err=True)
-    except OSError:
-        _give_up(sys.stderr)
-
-
-def _give_up(stream: TextIO) -> None:
-    """Python would try again as it exits, and put its own status in place of ours."""
-    with suppress(OSError), open(os.devnull, "w") as nowhere:
-        os.dup2(nowhere.fileno(), stream.fileno())
+    click.echo(f"vcspec: {printable(text)}", err=True)
 
 
 class Progress:
@@ -85,8 +92,5 @@ class Progress:
 
     def _write(self, status: str) -> None:
         if self._on:
-            try:
-                self._stream.write(f"\r{status[:78]:78}\r")
-                self._stream.flush()
-            except OSError:
-                _give_up(self._stream)
+            self._stream.write(f"\r{status[:78]:78}\r")
+            self._stream.flush()

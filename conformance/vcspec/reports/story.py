@@ -1,9 +1,10 @@
 """The steps of a case up to where it went wrong, so that nobody has to open it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
 
+from vcspec.base.values import parse_duration
 from vcspec.reports.steps import step_text, verb_of
 from vcspec.runner.levels import BrokenRule
 from vcspec.runner.results import CaseResult, Moment
@@ -27,9 +28,13 @@ def story(result: CaseResult) -> list[str]:
         ]
         if len(pairs) > _MISMATCHES:
             ending.append((failure.time_ms, f"and {len(pairs) - _MISMATCHES} more"))
-    elif breach := result.telling_breach:
-        moments, last = _up_to(breach, moments)
-        ending = [(breach.time_ms, _pointing(last, breach.why))]
+    elif (breach := result.telling_breach) and breach.closing:
+        ending = [*_rows(_closing(breach)), (breach.time_ms, _pointing("in the end", breach.why))]
+    elif breach:
+        *moments, last = (
+            m for m in moments if (m.number, m.time_ms) <= (breach.step, breach.time_ms)
+        )
+        ending = [(breach.time_ms, _pointing(_words(last.step), breach.why))]
     rows = [*_rows(moments), *ending]
     lines = [_short(_words({"given": result.given}))] if result.given and rows else []
     if len(rows) > _LINES:
@@ -42,17 +47,19 @@ def story(result: CaseResult) -> list[str]:
     ]
 
 
-def _up_to(breach: BrokenRule, moments: Sequence[Moment]) -> tuple[list[Moment], str]:
-    """What came before the step that showed it, and that step."""
-    if not breach.closing:
-        before = [m for m in moments if (m.number, m.time_ms) <= (breach.step, breach.time_ms)]
-        return before[:-1], _words(before[-1].step) if before else ""
-    steps = [_words(step) for step in breach.closing]
-    told = steps if len(steps) <= 8 else [*steps[:4], f"({len(steps) - 6} more)", *steps[-2:]]
-    return list(moments), f"in the end, after {'; '.join(told)}"
+def _closing(breach: BrokenRule) -> Iterator[Moment]:
+    """The steps that followed the case's own, numbered so that a run of one verb counts as one."""
+    steps = [verb_of(step) for step in breach.closing]
+    waits = [parse_duration(by) if verb == "advance" else 0 for verb, by in steps]
+    now, number = breach.time_ms - sum(waits), 0
+    yield Moment(number=number, time_ms=now, step="(the case ends)", state={})
+    for index, step in enumerate(breach.closing):
+        now += waits[index]
+        number += not index or steps[index][0] != steps[index - 1][0]
+        yield Moment(number=number, time_ms=now, step=step, state={})
 
 
-def _rows(moments: Sequence[Moment]) -> Iterator[_Row]:
+def _rows(moments: Iterable[Moment]) -> Iterator[_Row]:
     """Waits show in the times, and an expectation that was met did nothing."""
     acts = (m for m in moments if verb_of(m.step)[0] not in ("advance", "expect"))
     for time, at_once in groupby(acts, lambda moment: moment.time_ms):

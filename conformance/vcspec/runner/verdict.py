@@ -112,7 +112,8 @@ def _subject(name: str, results: list[CaseResult], run: Run, target: TargetInfo)
 def _how_to_supply(name: str, offer: str, target: TargetInfo) -> str:
     subject = SUBJECTS[name]
     if not target.name.startswith("python:"):
-        return f"offer it in the hello: {subject.features.get(offer, 'the driver takes this verb')}"
+        meaning = subject.features.get(offer)
+        return f"offer it in the hello{f', if {meaning}' if meaning else ', and take that verb'}"
     if method := subject.adapter.optional_methods.get(offer):
         return f"give the class the method {method}, and leave it out of `unsupported`"
     return "take it out of the class's `unsupported`"
