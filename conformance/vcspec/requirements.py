@@ -1,12 +1,19 @@
 """The requirements, read from the specification in docs/spec."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal, cast
 
 from vcspec.resources import SPEC
 
-_REQUIREMENT = re.compile(r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?P<sentence>(?:.+\n)+)", re.MULTILINE)
+Level = Literal["core", "exact"]
+
+_REQUIREMENT = re.compile(
+    r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?P<sentence>(?:.+\n)+)(?:\nLevel: (?P<level>core|exact)$)?",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -14,12 +21,22 @@ class Requirement:
     id: str
     sentence: str
     page: str
+    level: Level
 
 
 @cache
 def requirements() -> dict[str, Requirement]:
     return {
-        found["id"]: Requirement(found["id"], " ".join(found["sentence"].split()), page.name)
+        found.id: found
         for page in sorted(SPEC.glob("*.md"))
-        for found in _REQUIREMENT.finditer(page.read_text(encoding="utf-8"))
+        for found in read_page(page.name, page.read_text(encoding="utf-8"))
     }
+
+
+def read_page(page: str, text: str) -> Iterator[Requirement]:
+    """Each has a heading, a sentence, and then the paragraph `Level: core` or `Level: exact`."""
+    for found in _REQUIREMENT.finditer(text):
+        if not found["level"]:
+            raise ValueError(f"{page}: {found['id']} needs 'Level: core' or 'Level: exact'")
+        sentence = " ".join(found["sentence"].split())
+        yield Requirement(found["id"], sentence, page, cast(Level, found["level"]))

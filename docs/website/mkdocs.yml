@@ -30,6 +30,8 @@ nav:
       - queue-states.md
       - spec/scheduler.md
   - Using vcspec:
+      - own-project.md
+      - levels.md
       - cli.md
       - explain.md
       - reports.md

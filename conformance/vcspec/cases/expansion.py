@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from vcspec.base import Step
+from vcspec.cases.nulls import refuse_stray_nulls
 from vcspec.errors import InputError, suggestion
 from vcspec.subjects import VERBS
 from vcspec.validation import Strict, validate
@@ -48,7 +49,9 @@ def expand(raw: Any, path: Path, line: int) -> Iterator[tuple[Step, int]]:
         raise InputError(f"{path}:{line}: unknown verb '{verb}'{hint}")
     else:
         for each in _each(verb, arguments, f"{path}:{line}"):
-            yield validate(VERBS[verb], each, str(path), line, verb, context=path.parent), line
+            step = validate(VERBS[verb], each, str(path), line, verb, context=path.parent)
+            refuse_stray_nulls(step, each, str(path), line, verb)
+            yield from ((part, line) for part in step.unfolded())
 
 
 def _names(text: Any) -> list[Any]:

@@ -1,24 +1,74 @@
-"""Colour and progress, for a person at a terminal and nobody else."""
+"""The standard streams: colour and progress for a person, and no verdict lost to a bad one."""
 
+import io
 import os
 import re
 import sys
 import time
+from contextlib import suppress
+from typing import Any
 
 import click
 
+from vcspec.errors import InputError
+from vcspec.text import printable
+
 _COLOURS = {
     r"^(FAILED|ERROR|PROBLEM|DIVERGED|UNACCEPTED)\b|(does not conform|could not be run)$": "red",
-    r"^(KNOWN|ACCEPTED)\b": "yellow",
+    r"^(KNOWN|ACCEPTED|PARTIAL)\b|\bpartial$": "yellow",
     r"\bconforms$": "green",
 }
 
 
+class _Lossy(io.FileIO):
+    """For stderr, which has nowhere to report that it cannot be written."""
+
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data)
+        return len(data)
+
+
+def prepare() -> None:
+    """A closed stream becomes an empty one, and what a stream cannot encode is escaped."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+            os.set_inheritable(getattr(sys, name).fileno(), True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    if sys.stderr is sys.__stderr__:
+        lossy = _Lossy(sys.stderr.fileno(), "w", closefd=False)
+        sys.stderr = io.TextIOWrapper(
+            lossy, sys.stderr.encoding, "backslashreplace", write_through=True
+        )
+
+
 def show(text: str) -> None:
+    """For words about a verdict, which stands whether or not they can be read."""
     if not os.environ.get("NO_COLOR"):
         for pattern, colour in _COLOURS.items():
             text = re.sub(pattern, click.style(r"\g<0>", fg=colour), text, flags=re.MULTILINE)
-    click.echo(text)
+    try:
+        output(text)
+    except InputError as error:
+        complain(str(error))
+
+
+def output(text: str) -> None:
+    """For what a command is there to print. Only its reader may cut it short."""
+    try:
+        click.echo(text)
+    except OSError as error:
+        # Python would try again as it exits, and put its own status in place of ours.
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"stdout cannot be written: {error.strerror}") from None
+
+
+def complain(text: str) -> None:
+    click.echo(f"vcspec: {printable(text)}", err=True)
 
 
 class Progress:

@@ -8,10 +8,16 @@ from vcspec.base.verbs import Advance
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.errors import TargetError
-from vcspec.runner.results import CaseResult, Failure, Moment
+from vcspec.requirements import Level
+from vcspec.runner.judging import Trial
+from vcspec.runner.levels import binds_at_core
+from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
-from vcspec_reference.profiles import Profile
+from vcspec_reference.history import DEFAULT_LATE
+from vcspec_reference.profiles import Profile, Trait
+
+_NO_RULES = "only rules could judge it, and they need virtual time"
 
 
 def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
@@ -32,7 +38,17 @@ def why_not_applicable(case: Case, target: TargetInfo, profile: Profile) -> str 
     for trait, wanted in case.when.items():
         if (trait in profile.traits) != wanted:
             return f"the profile {profile.name} {'lacks' if wanted else 'has'} {trait.id}"
-    return lacks(target, case.scenario)
+    return lacks(target, case.scenario) or (_unchecked(case, target) if case.by_rules else None)
+
+
+def _unchecked(case: Case, target: TargetInfo) -> str | None:
+    """Why the rules that are to judge it cannot."""
+    if target.real_time:
+        return _NO_RULES
+    subject = case.scenario.subject
+    rules = (rule for rule in SUBJECTS[subject].rules if rule.requirement in case.covers)
+    missing = {need for rule in rules for need in rule.needs} - target.offers[subject]
+    return f"the target does not offer {', '.join(sorted(missing))}" if missing else None
 
 
 def moments(
@@ -50,8 +66,24 @@ def moments(
         )
 
 
-def run_case(case: Case, target: Target, profile: Profile) -> CaseResult:
-    """Stops at the first step whose expectation is not met."""
+def run_case(
+    case: Case,
+    target: Target,
+    profile: Profile,
+    level: Level = "exact",
+    late: int = DEFAULT_LATE,
+    defects: frozenset[Trait] = frozenset(),
+) -> CaseResult:
+    """Takes every step and then the closing ones, and judges the case at `level`.
+
+    `late` is in milliseconds. `defects` are those named anywhere in the target's known failures.
+
+    A case that ran has `levels`, with its result at each level and its breaches, and `outcome` is
+    the one for `level`. `failure` is an unmet expectation; a case that failed without one has a
+    breach whose `defect` is None. With only breaches that `defects` account for, it is "known".
+    The timeline ends at the failure, and has no closing steps. In a large case, most of its moments
+    have an empty state.
+    """
     scenario = case.scenario
     result = CaseResult(
         id=case.id,
@@ -63,27 +95,20 @@ def run_case(case: Case, target: Target, profile: Profile) -> CaseResult:
         model_only=bool(needs(scenario) & MODEL_ONLY),
         given=scenario.given.model_dump(context="file", exclude_unset=True),
     )
+    if level == "core" and target.info.real_time and not binds_at_core(case.covers):
+        result.reason = result.reason or _NO_RULES
     if result.reason:
         return result
     started = time.monotonic()
-    replies: list[Reply] = []
-    mismatches = []
+    trial = Trial(case, target, profile, level, late, defects)
+    shown = len(scenario.steps)
     try:
-        with target.session(scenario) as send:
-            for step in scenario.steps:
-                replies.append(send(step))
-                if mismatches := list(step.mismatches(replies[-1])):
-                    break
-        result.outcome = "failed" if mismatches else "passed"
+        result.levels, unmet = trial.run()
+        result.outcome = result.levels.exact or result.levels.core or "not_applicable"
+        if unmet:
+            result.failure, shown = unmet.failure(case), unmet.index + 1
     except TargetError as error:
         result.outcome, result.reason = "error", str(error)
     result.seconds = round(time.monotonic() - started, 4)
-    result.timeline = list(moments(scenario, case.numbers, replies))
-    if result.outcome == "failed":
-        result.failure = Failure(
-            step=result.timeline[-1].number,
-            time_ms=result.timeline[-1].time_ms,
-            expected=[mismatch.expected for mismatch in mismatches],
-            found=[mismatch.found for mismatch in mismatches],
-        )
+    result.timeline = list(moments(scenario, case.numbers[:shown], trial.expectations.replies))
     return result

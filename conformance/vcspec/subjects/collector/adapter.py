@@ -1,16 +1,17 @@
 """Puts the collector's verbs to a Python collector, standing in for the cluster."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vcspec.base import FaultAdapter, Setup
+from vcspec.base import FaultAdapter, Reply, Setup, Step, noting
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start
 from vcspec.subjects.collector import verbs
+from vcspec.subjects.collector.fuse import Blown, FusedApi
 from vcspec.subjects.collector.state import CollectorState
-from vcspec_reference import Collector, CollectorConfig, Job, JobApi, VirtualClock
+from vcspec_reference import Collector, CollectorConfig, Job, VirtualClock
 from vcspec_reference.clock import whole_second
 
 
@@ -20,15 +21,25 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     methods = ("job_changed", "tick", "next_tick")
 
     def __init__(self, setup: Setup) -> None:
-        self._api = JobApi()
+        self._api = FusedApi()
         self._faults = self._api.faults
         self._clock = setup.clock
         self._frozen = False
+        self._owners: dict[str, str] = {}  # of the dependants
+        if setup.brief:
+            self._touched = set()
+            for table in ("jobs", "reads", "deletes"):
+                setattr(self._api, table, noting(getattr(self._api, table), self._touched))
+            self._api.dependants = noting(self._api.dependants, self._touched, with_values=True)
         config = CollectorConfig(
             api=self._api, clock=setup.clock, traits=setup.traits, workers=setup.given.workers or 1
         )
         self._build: Callable[[], Collector] = partial(setup.own_class or Collector, config)
         self._collector = self._build() if setup.given.running else None
+
+    def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[CollectorState]:
+        self._api.allow_for(step)
+        return super().perform(step, pass_time)
 
     def next_tick(self) -> int | None:
         return self._collector.next_tick() if self._collector else None
@@ -36,25 +47,46 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def settle(self) -> None:
         """Each watch event arrives only once the collector has done all that it can."""
         if self._collector:
-            self._collector.tick()
-            while self._api.watch and not self._frozen:
-                self._collector.job_changed(*self._api.watch.popleft())
+            try:
                 self._collector.tick()
+                while self._api.watch and not self._frozen:
+                    self._collector.job_changed(*self._api.watch.popleft())
+                    self._collector.tick()
+            except Blown:
+                self._collector = None
 
     def state(self) -> CollectorState:
         api = self._api
         going = {job.uid: job.deleting for job in api.jobs.values()}
         for owned in api.dependants.values():
             going |= owned
+        state = self._state(going, dict.fromkeys([*api.reads, *api.deletes]))
+        state["skew_warnings"] = sorted(getattr(self._collector, "skew_warnings", ()))
+        return state
+
+    def state_among(self, names: list[str]) -> CollectorState:
+        """Without `skew_warnings`, which come with no call."""
+        api = self._api
+        going = {name: job.deleting for name in names if (job := self._job(name))}
+        for name in filter(self._owners.__contains__, names):
+            if name in (owned := api.dependants[self._owners[name]]):
+                going[name] = owned[name]
+        return self._state(going, list(map(key_of, names)))
+
+    def _state(self, going: dict[str, bool], keys: Collection[str]) -> CollectorState:
+        api = self._api
+        deleted = [key for key in keys if key in api.deletes]
         return {
             "objects": {name: "terminating" if going[name] else "kept" for name in going},
-            "reads": {name_of(key): count for key, count in api.reads.items()},
-            "deletes": {name_of(key): count for key, count in api.deletes.items()},
+            "reads": {name_of(key): api.reads[key] for key in keys if key in api.reads},
+            "deletes": {name_of(key): api.deletes[key] for key in deleted},
             "last_delete": {
-                name_of(key): {"uid": uid, "propagation": propagation}
-                for key, (uid, propagation) in api.last_delete.items()
+                name_of(key): {
+                    "uid": api.last_delete[key][0],
+                    "propagation": api.last_delete[key][1],
+                }
+                for key in deleted
             },
-            "skew_warnings": sorted(getattr(self._collector, "skew_warnings", ())),
         }
 
     def _job(self, name: str) -> Job | None:
@@ -92,6 +124,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def add_dependant(self, step: verbs.AddDependant) -> None:
         if self._job(step.job):
             self._api.dependants.setdefault(step.job, {})[step.name] = False
+            self._owners[step.name] = step.job
             if step.finalizer:
                 self._api.finalized.add(step.name)
 
@@ -105,8 +138,11 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def start(self, step: Start) -> None:
         self._collector = self._build()
         self._api.watch.clear()
-        for key, job in sorted(self._api.jobs.items()):
-            self._collector.job_changed(key, job)
+        try:
+            for key, job in sorted(self._api.jobs.items()):
+                self._collector.job_changed(key, job)
+        except Blown:
+            self._collector = None
 
     def freeze_cache(self, step: verbs.FreezeCache) -> None:
         self._frozen = True

@@ -18,8 +18,10 @@ class Details(Strict):
     rejectors: list[Plugin] | None = None
     pending: list[Plugin] | None = None
     gated_by: Plugin | None = None
+    """Null if it is not gated."""
     labels: Labels | None = None
     urgency: str | None = None
+    """Null if it has none."""
 
 
 class ViewExpect(Expect):
@@ -43,15 +45,37 @@ class ViewExpect(Expect):
             raise ValueError("a pod in 'pods' with no details checks nothing")
         return self
 
+    @model_validator(mode="after")
+    def _pods_can_be_there(self) -> Self:
+        """Two places at once are no contradiction: a defect does that, and findings say so."""
+        absent = set(self.absent)
+        for key in (*PLACES, "pods"):
+            if both := absent.intersection(getattr(self, key)):
+                raise ValueError(f"'{min(both)}' cannot be both in '{key}' and in 'absent'")
+        self._refuse_unqueued("pods", self.pods)
+        return self
+
+    def _refuse_unqueued(self, key: str, pods: Iterable[str]) -> None:
+        """For a key that names only queued pods."""
+        all_listed = self.model_fields_set >= {"active", "backoff", "parked"}
+        unplaced = {*pods} - {*self.active, *self.backoff, *self.parked}
+        if unqueued := unplaced if all_listed else unplaced & {*self.absent, *self.in_flight}:
+            raise ValueError(
+                f"'{min(unqueued)}' is in '{key}', so it is queued, but the other keys have it in "
+                "none of 'active', 'backoff' and 'parked'"
+            )
+
     def _places(self, view: QueueView) -> Iterator[Mismatch]:
         listed = [place for place in PLACES if place in self.model_fields_set]
-        named = [*self.absent, *(pod for place in listed for pod in getattr(self, place))]
-        for pod in dict.fromkeys([*named, *(pod for place in listed for pod in view[place])]):
-            wanted = _where(pod, ((place, getattr(self, place)) for place in listed))
-            found = _where(pod, ((place, view[place]) for place in PLACES))
-            if pod not in named:
-                wanted = "not " + _where(pod, ((place, view[place]) for place in listed))
-            if wanted != found:
+        named = dict.fromkeys(
+            [*self.absent, *(p for place in listed for p in getattr(self, place))]
+        )
+        expected = _where((place, getattr(self, place)) for place in listed)
+        unwanted = _where((place, view[place]) for place in listed)
+        actual = _where((place, view[place]) for place in PLACES) if named or unwanted else {}
+        for pod in {**named, **unwanted}:
+            wanted = expected.get(pod, "nowhere") if pod in named else f"not {unwanted[pod]}"
+            if wanted != (found := actual.get(pod, "nowhere")):
                 yield Mismatch(f"{pod} {wanted}", f"{pod} {found}")
 
     def _details(self, view: QueueView) -> Iterator[Mismatch]:
@@ -86,6 +110,9 @@ class ViewExpect(Expect):
             arguments.setdefault(part, {})[name] = changed
 
 
-def _where(pod: str, places: Iterable[tuple[Place, list[str]]]) -> str:
-    found = [PLACES[place] for place, pods in places for name in pods if name == pod]
-    return " and ".join(found) or "nowhere"
+def _where(places: Iterable[tuple[Place, list[str]]]) -> dict[str, str]:
+    found: dict[str, list[str]] = {}
+    for place, pods in places:
+        for pod in pods:
+            found.setdefault(pod, []).append(PLACES[place])
+    return {pod: " and ".join(words) for pod, words in found.items()}

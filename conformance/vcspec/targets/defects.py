@@ -1,0 +1,65 @@
+"""Whether a defect that is listed for a target accounts for a rule that it broke."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from vcspec.targets.recording import Recorder
+from vcspec.targets.reference import Model
+from vcspec_reference import Trait
+from vcspec_reference.history import Breach, History
+
+Defects = frozenset[Trait]
+
+
+@dataclass
+class Suspects:
+    """A defect accounts for a breach if, given the target's very steps, it makes the model break
+    that requirement there too. So it excuses nothing in a scenario in which it does not show."""
+
+    recorded: Recorder
+    defects: Defects
+    _on_model: dict[Defects, dict[str, Breach]] = field(default_factory=dict)
+
+    def account_for(self, requirement: str, breach: Breach) -> bool:
+        shows = bool(self.defects) and self._shows(self.defects, requirement, breach)
+        return shows and not self._shows(frozenset(), requirement, breach)
+
+    def blamed_for(self, requirement: str, breach: Breach) -> Trait | None:
+        """One of the defects that it takes."""
+        if not self.account_for(requirement, breach):
+            return None
+        needed = self.defects
+        for defect in reversed(list(_in_order(self.defects))):
+            if self._shows(needed - {defect}, requirement, breach):
+                needed -= {defect}
+        return next(_in_order(needed))
+
+    def _shows(self, defects: Defects, requirement: str, breach: Breach) -> bool:
+        """The model acts at once, so the target's breach may follow it by the allowed lateness."""
+        if defects not in self._on_model:
+            self._on_model[defects] = _breaches_of_model(self.recorded, defects)
+        modelled, history = self._on_model[defects].get(requirement), self.recorded.history
+        if not modelled or modelled.moment.index > breach.moment.index:
+            return False
+        began = history[max(breach.moment.index - 1, 0)].time
+        return began <= modelled.moment.time + history.late
+
+
+def _in_order(defects: Defects) -> Iterator[Trait]:
+    return (trait for trait in Trait if trait in defects)
+
+
+def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach]:
+    scenario, theirs = recorded.scenario, recorded.history
+    history = History(theirs.given, theirs.traits, theirs.offers, theirs.late, theirs.closed)
+    model = Model(
+        scenario.subject,
+        scenario.given,
+        theirs.traits | defects,
+        peek=None if scenario.brief else lambda: recorded.replies[: len(history) + 1],
+        brief=scenario.brief,
+    )
+    recorder = Recorder(scenario, history, model)
+    for step, moment in zip(recorded.steps, theirs, strict=True):
+        recorder.take(step, moment.closing)
+    return recorder.breaches()
