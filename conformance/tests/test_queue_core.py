@@ -9,7 +9,7 @@ import pytest
 from commandline import VCSPEC, run
 
 HERE = Path(__file__).parent
-ENV = {"PYTHONPATH": str(HERE)}
+ENV = {"PYTHONPATH": os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")]))}
 CORE_CASES = [f"queue/core-{part}" for part in ("events", "gates", "pods", "pop", "retry")]
 
 

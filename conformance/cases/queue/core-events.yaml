@@ -26,7 +26,7 @@ steps:
   - event: PersistentVolumeClaim/Add
   - event: Node/Add
   - event: Node/Delete
-  - event: PersistentVolumeClaim/Add
+  - repeat: {times: 40, steps: [event: PersistentVolumeClaim/Add]}
   - done: other
   - fail: {pod: job-1, rejectors: [Fit]}
   - advance: 20s
@@ -79,13 +79,13 @@ steps:
   - repeat: {times: 8, steps: [pop]}
   - advance: 5s
   - fail: {pod: job-1, rejectors: [Broad]}
-  - fail: {pod: job-2, rejectors: [Nodes]}
+  - fail: {pod: job-2, rejectors: [Skipping], pending: [Nodes]}
   - fail: {pod: job-3, rejectors: [Everything]}
   - fail: {pod: job-4, rejectors: [Erring]}
   - fail: {pod: job-5, rejectors: [Broad, Skipping]}
   - fail: {pod: job-6, pending: [Nodes]}
-  - fail: {pod: job-7, rejectors: [Ports]}
-  - fail: {pod: job-8, rejectors: [Volumes]}
+  - fail: {pod: job-7, rejectors: [Ports], pending: [Skipping]}
+  - fail: {pod: job-8, rejectors: [Skipping, Volumes]}
   - event: Node/UpdateNodeLabel
   - event: AssignedPod/Delete
   - event: {event: PersistentVolumeClaim/Add, about: job-8}
@@ -113,13 +113,13 @@ steps:
   - event: AssignedPod/Delete
   - event: {event: PersistentVolumeClaim/Add, about: job-8}
   - fail: {pod: job-1, rejectors: [Broad]}
-  - fail: {pod: job-2, rejectors: [Nodes]}
+  - fail: {pod: job-2, rejectors: [Skipping], pending: [Nodes]}
   - fail: {pod: job-3, rejectors: [Everything]}
   - fail: {pod: job-4, rejectors: [Erring]}
   - fail: {pod: job-5, rejectors: [Broad, Skipping]}
   - fail: {pod: job-6, pending: [Nodes]}
-  - fail: {pod: job-7, rejectors: [Ports]}
-  - fail: {pod: job-8, rejectors: [Volumes]}
+  - fail: {pod: job-7, rejectors: [Ports], pending: [Skipping]}
+  - fail: {pod: job-8, rejectors: [Skipping, Volumes]}
   - repeat: {times: 8, steps: [pop]}
   - advance: 12s
   - expect: {held: [job-1..8]}

@@ -262,9 +262,9 @@ class Ledger:
         if only is not None:
             self._tell(only, plugins)
             return
-        for plugin in plugins:
+        for plugin in sorted(plugins):
             self._heard_at[plugin] = self._index
-            for pod in sorted(self._listeners.pop(plugin, set()).intersection(self.claims)):
+            for pod in sorted(filter(self.claims.__contains__, self._listeners.pop(plugin, ()))):
                 self._hear(self.claims[pod], plugins)
 
     def _on_assigned_pod(self, pod: str, labels: dict[str, str], action: str) -> None:

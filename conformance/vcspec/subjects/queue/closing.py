@@ -34,9 +34,11 @@ def closing_steps(history: History) -> Iterator[Step]:
     for pod in sorted(pod for pod, claim in claims.items() if claim.gates):
         yield from (verbs.Ungate(pod=pod, by=by) for by in sorted(ledger.closed_gates[pod]))
         yield verbs.Activate(pod=pod)
-    if claims:
-        yield from _wait(history, retry_limit(history.given))
-    yield from _wait(history, rescue_limit(history.given))
+    yield from _wait(history, retry_limit(history.given))
+    # The long wait is costly for a queue that polls, so there must be something to wait for.
+    listed = any(history.state[place] for place in ("active", "backoff", "parked"))
+    if listed or ledger.deleted or account(history).ledger.claims:
+        yield from _wait(history, rescue_limit(history.given))
 
 
 def _end_flights(history: History) -> list[Step]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vcspec.base import Draw, Step
+from vcspec.base import Draw, Given, Step
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs
 from vcspec.subjects.queue.moves import EVENTS, LABELS, NAMES, QueueMoves
@@ -20,6 +20,13 @@ class CoreMoves(QueueMoves):
         "spin": 2,
         "add_again": 1,
     }
+
+    @classmethod
+    def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
+        """With a time of 0, a correct queue may ask a gate in every millisecond of a long wait."""
+        given = super().setting(draw, offers)
+        times = ("initial_backoff", "max_backoff", "max_parked")
+        return given.model_copy(update={name: 700 for name in times if not getattr(given, name)})
 
     def pop(self, draw: Draw) -> Iterator[Step]:
         """A queue that is late needs time to answer."""
