@@ -14,6 +14,8 @@ import (
 type deleteOptions struct {
 	UID         *string `json:"uid"`
 	Propagation *string `json:"propagation"`
+	// Version is told only where it stands in for the UID.
+	Version *string `json:"resource_version,omitempty"`
 }
 
 // handle logs a call of the collector on arrival, and serves it once any stall is over.
@@ -30,6 +32,9 @@ func (j *jobs) handle(call fakeapi.Call) (int, any) {
 	var version *string
 	if options.Preconditions != nil {
 		sent.UID, version = (*string)(options.Preconditions.UID), options.Preconditions.ResourceVersion
+	}
+	if sent.UID == nil {
+		sent.Version = version
 	}
 	j.log(call, kind, sent)
 	if kind == "" || call.Name == "" {

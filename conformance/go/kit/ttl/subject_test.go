@@ -160,6 +160,17 @@ func TestARefusedCallIsLoggedAndChangesNothing(t *testing.T) {
 	})
 }
 
+func TestAPreconditionOnTheVersionIsToldWhereThereIsNoneOnTheUID(t *testing.T) {
+	inWorld(t, running, func(f *fixture) {
+		f.do("create_job", `{"job":"web"}`)
+		options := metav1.NewRVDeletionPrecondition("999")
+		if err := f.jobs.Delete(f.Context(), "web", *options); !errors.IsConflict(err) {
+			f.Errorf("delete: %v", err)
+		}
+		f.expect("last_delete", `{"web":{"uid":null,"propagation":null,"resource_version":"999"}}`)
+	})
+}
+
 func TestAStalledDeleteHitsTheJobThatIsThereWhenItIsServed(t *testing.T) {
 	inWorld(t, running, func(f *fixture) {
 		f.do("stall", `{"call":"delete","of":"web"}`)
