@@ -53,6 +53,16 @@ steps:
   - admit_job: {set: {ttlSecondsAfterFinished: 1.5}, outcome: refused}
   - admit_job: {set: {ttlSecondsAfterFinished: 600.0}, outcome: accepted, ttl: 600}
 ---
+name: every-whole-number
+title: A Job that is accepted with no TTL is accepted with 0, 1 or 600.0
+covers: [ADMIT-TTL-INTEGER, ADMIT-TTL-MINIMUM]
+given: {admission: {crd: true}}
+steps:
+  - admit_job: {outcome: accepted}
+  - admit_job: {set: {ttlSecondsAfterFinished: 0}, outcome: accepted, ttl: 0}
+  - admit_job: {set: {ttlSecondsAfterFinished: 1}, outcome: accepted, ttl: 1}
+  - admit_job: {set: {ttlSecondsAfterFinished: 600.0}, outcome: accepted, ttl: 600}
+---
 name: boolean
 title: A TTL of true is not taken for 1
 covers: [ADMIT-TTL-INTEGER]

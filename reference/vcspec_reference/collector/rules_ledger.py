@@ -182,6 +182,8 @@ class Ledger:
                     self._read(name, moment)
                 elif (call, name) in self.outages.stalled:
                     self._sending.add(name)
+                    if (job := self._holder(name)) and job.cleared_until >= began(moment):
+                        job.cleared_until = math.inf
 
     def _read(self, name: str, moment: Moment) -> None:
         if (job := self._holder(name)) and self._expired(job, moment.time):

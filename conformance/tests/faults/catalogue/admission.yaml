@@ -49,7 +49,8 @@ ttl-editable:
   breaks: ADMIT-FROZEN-SPEC
   guarantee: none
   edits:
-    - old: '''priorityClassName'''
+    - in: _frozen_part
+      old: '''priorityClassName'''
       new: '''priorityClassName'', TTL'
 policy-lets-queue-change:
   breaks: ADMIT-POLICY-FROZEN

@@ -15,7 +15,7 @@ _CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
 
 
 class CollectorCoreMoves(CollectorMoves):
-    weights = {**CollectorMoves.weights, "edge": 5, "reprieve": 2, "downtime": 1}
+    weights = {**CollectorMoves.weights, "edge": 5, "reprieve": 2, "downtime": 1, "old": 2}
 
     @cached_property
     def _ledger(self) -> Ledger:
@@ -50,6 +50,14 @@ class CollectorCoreMoves(CollectorMoves):
         if failing and draw.one_in(2):
             yield from (Advance(by=2000), Mend(call=call, of=name))
         yield Advance(by=5000)
+
+    def old(self, draw: Draw) -> Iterator[Step]:
+        """A long TTL that is nearly over, and at times a long outage at its end."""
+        name, ttl = draw.pick(NAMES), draw.pick((60, 3600, 86_400, 3_000_000))
+        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=ttl)
+        yield verbs.SetPhase(job=job, at=(2 - ttl) * 1000)
+        if draw.one_in(16):
+            yield from (Refuse(call=draw.pick(_CALLS), of=name), Advance(by=1_800_000))
 
     def downtime(self, draw: Draw) -> Iterator[Step]:
         """A Job finishes while the collector is off."""
