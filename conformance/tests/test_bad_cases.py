@@ -57,6 +57,30 @@ MALFORMED = {
     "no-expectation": (steps("add: a"), 1, "expects nothing, so it cannot fail"),
     "bare-expect": (steps("add: a", "expect"), 5, "expects nothing"),
     "empty-expectation": (steps("create_job: a", "expect: {gone: []}"), 5, "checks nothing"),
+    "null-in-a-step": (steps("add: a", "pop: {pod: }"), 5, "pop.pod: has no value"),
+    "null-detail": (
+        steps("add: a", "expect: {pods: {a: {attempts: }}}"),
+        5,
+        "expect.pods.a.attempts: has no value",
+    ),
+    "null-bound": (
+        steps("create_job: a", "expect: {reads: {a: {at_least: 1, at_most: }}}"),
+        5,
+        "at_most: has no value",
+    ),
+    "null-given": (PASSES + "given:\n  workers:\n", 7, "given.workers: has no value"),
+    "empty-bounds": (
+        steps("create_job: a", "expect: {reads: {a: {at_least: 0}}}"),
+        5,
+        "check nothing",
+    ),
+    "crossed-bounds": (
+        steps("create_job: a", "expect: {reads: {a: {at_least: 2, at_most: 1}}}"),
+        5,
+        "at_least is more than at_most",
+    ),
+    "only-within": (steps("add: a", "expect: {within: 1s}"), 5, "expects nothing"),
+    "by-no-rule": (steps("add: a") + "by_rules: true\n", 5, "no queue rule judges MINE-1"),
     "null-expectation": (steps("add: a", "expect: {active: }"), 5, "should be a valid list"),
     "mixed-subjects": (steps("add: a", "create_job: b"), 5, "no place in a queue case"),
     "foreign-expectation": (steps("add: a", "expect: {gone: [a]}"), 5, "cannot be expected"),
@@ -126,12 +150,18 @@ def test_a_file_past_the_size_limit_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     "selector",
-    ["absent.yaml", "empty.yaml", "good.yaml::other", ".::good", "collect", "", "x" * 999],
+    ["absent.yaml", "good.yaml::other", ".::good", "collect", "", "x" * 999],
 )
 def test_a_selector_that_finds_no_case_is_refused_although_another_finds_one(tmp_path, selector):
-    (tmp_path / "empty.yaml").write_text("# nothing yet\n")
     (tmp_path / "good.yaml").write_text(PASSES)
     assert "no such case" in refusal("good.yaml", selector)
+
+
+@pytest.mark.parametrize("text", ["", "# nothing yet\n", "---\n"])
+def test_an_empty_file_in_a_folder_is_not_passed_over(tmp_path, text):
+    (tmp_path / "good.yaml").write_text(PASSES)
+    (tmp_path / "empty.yaml").write_text(text)
+    assert "empty.yaml:1: holds no case" in refusal(".")
 
 
 def test_a_misspelt_built_in_id_gets_a_suggestion():
@@ -177,6 +207,10 @@ def test_a_malformed_list_of_known_failures_is_refused(tmp_path, text, message):
         (["--target", "python:module"], "write python:MODULE:NAME"),
         (["--report", "xml:out.xml"], "write FORMAT:FILE"),
         (["--report", "json:."], "cannot be written"),
+        (["--report=json:out", "--report=html:./out"], "another report goes to that file"),
+        (["--target", "python:queue:Mine"], "Python has its own module 'queue'"),
+        (["--late", "1"], "write a number and a unit"),
+        (["--late=-1s"], "must not be negative"),
     ],
 )
 def test_bad_usage_is_refused_before_anything_runs(arguments, message):

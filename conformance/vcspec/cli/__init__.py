@@ -44,8 +44,7 @@ class _Commands(click.Group):
         except OSError as error:
             # Left to Python, a full disk would be status 1, which is a verdict.
             console.complain(str(error))
-            usage = isinstance(error.__context__, click.UsageError)
-            sys.exit(InputError.exit_code if usage else TargetError.exit_code)
+            sys.exit(TargetError.exit_code)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:

@@ -81,7 +81,8 @@ def _subject(name: str, results: list[CaseResult], run: Run, target: TargetInfo)
         else untested(name, target.offers[name], profile_named(run.profile))
     )
     core = [r.id for r in requirements().values() if r.level == "core" and r.page == f"{name}.md"]
-    covered = {covered for result in results if result.levels for covered in result.covers}
+    judged = [result for result in results if result.levels and result.levels.core]
+    covered = {requirement for result in judged for requirement in result.covers}
     covered -= lacking.keys()
     if run.scope != "all":
         lacking = {}
@@ -111,7 +112,8 @@ def _subject(name: str, results: list[CaseResult], run: Run, target: TargetInfo)
 def _how_to_supply(name: str, offer: str, target: TargetInfo) -> str:
     subject = SUBJECTS[name]
     if not target.name.startswith("python:"):
-        return f"offer it in the hello: {subject.features.get(offer, 'the driver takes this verb')}"
+        meaning = subject.features.get(offer)
+        return f"offer it in the hello{f', if {meaning}' if meaning else ', and take that verb'}"
     if method := subject.adapter.optional_methods.get(offer):
         return f"give the class the method {method}, and leave it out of `unsupported`"
     return "take it out of the class's `unsupported`"
