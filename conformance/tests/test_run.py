@@ -7,6 +7,8 @@ from commandline import FAILS, PASSES, SERVE, run, write_cases
 
 from vcspec.cases.loader import builtin_cases
 from vcspec.runner.execute import run_case
+from vcspec.runner.run import RunOptions, run_cases
+from vcspec.targets.base import TargetSpec
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
 
@@ -39,6 +41,19 @@ def test_a_driver_and_worker_processes_give_the_same_one_report(tmp_path, plain,
     ran = run(tmp_path, *how)
     assert ran.status == 0
     assert [(c["id"], c["outcome"]) for c in ran.report["cases"]] == list(plain.outcomes.items())
+
+
+def test_a_target_is_handed_all_selected_cases_at_once_and_may_reorder_them(monkeypatch):
+    batches = []
+
+    def last_first(self, cases, run):
+        batches.append([case.id for case in cases])
+        yield from ((case, run(case).model_copy(update={"seconds": 7})) for case in cases[::-1])
+
+    monkeypatch.setattr(ReferenceTarget, "run_each", last_first)
+    ran = run_cases(RunOptions(spec=TargetSpec("reference"), keyword="queue/close/"))
+    assert len(ran.cases) > 1
+    assert batches == [[result.id for result in ran.cases if result.seconds == 7]]
 
 
 def test_a_run_in_which_nothing_applied_fails(tmp_path):

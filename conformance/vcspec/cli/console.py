@@ -37,7 +37,7 @@ def prepare() -> None:
             os.set_inheritable(getattr(sys, name).fileno(), True)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if sys.stderr is sys.__stderr__:
+    if sys.__stderr__ and sys.stderr is sys.__stderr__:
         lossy = _Lossy(sys.stderr.fileno(), "w", closefd=False)
         sys.stderr = io.TextIOWrapper(
             lossy, sys.stderr.encoding, "backslashreplace", write_through=True

@@ -64,9 +64,10 @@ seed = click.option(
 
 
 def conclude(found: Found, text: str, files: Reports[Found], status: int) -> NoReturn:
-    """The files come first, since a terminal may block for ever."""
-    unwritten = files.write(found)
-    console.show(text)
+    try:
+        console.show(text)
+    finally:  # a pager may hold up the text until someone interrupts
+        unwritten = files.write(found)
     for cause in unwritten:
         console.complain(cause)
     sys.exit(status or (InputError.exit_code if unwritten else 0))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic_core import PydanticCustomError
 
 from vcspec.base import Reply, Step
 from vcspec.cases.case import Scenario
@@ -43,7 +44,7 @@ class Hello(BaseModel):
             if subject in SUBJECTS:
                 check_spelling(subject, names)
             elif meant := misspelt(subject, SUBJECTS):
-                raise ValueError(f"no subject '{subject}'; did you mean '{meant}'?")
+                raise _slip("no subject", subject, meant)
         return offers
 
 
@@ -52,7 +53,12 @@ def check_spelling(subject: str, offers: Iterable[str]) -> None:
     elsewhere = VERBS.keys() | {offer for other in SUBJECTS.values() for offer in other.offers}
     for offer in offers:
         if offer not in elsewhere and (meant := misspelt(offer, SUBJECTS[subject].offers)):
-            raise ValueError(f"the {subject} has no offer '{offer}'; did you mean '{meant}'?")
+            raise _slip(f"the {subject} has no offer", offer, meant)
+
+
+def _slip(what: str, word: str, meant: str) -> ValueError:
+    cause = f"{what} '{word}'; did you mean '{meant}'?"
+    return PydanticCustomError("spelling", "{cause}", {"cause": cause})
 
 
 def begin(scenario: Scenario) -> dict[str, Any]:
