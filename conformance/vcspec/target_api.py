@@ -1,7 +1,7 @@
 """All of this package that the live targets may import. Not public."""
 
 from vcspec import yamlfile
-from vcspec.base import DEFAULT_TTL, LONG_WAIT, Expect, Reply, State, Step
+from vcspec.base import DEFAULT_TTL, Bounds, Expect, Reply, State, Step
 from vcspec.base import manifests as job_manifests
 from vcspec.base.values import Duration, key_of, name_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start

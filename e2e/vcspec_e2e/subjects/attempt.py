@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from vcspec.target_api import (
+    Bounds,
     Expect,
     Mend,
     Refuse,
@@ -121,5 +122,11 @@ def meets(step: Expect, state: State) -> bool:
     return not list(step.mismatches({"state": state}))
 
 
-def exceeds(found: Mapping[str, int], most: Mapping[str, int]) -> bool:
-    return any(found.get(name, 0) > count for name, count in most.items())
+def exceeds(found: Mapping[str, int], expected: Mapping[str, int | Bounds]) -> bool:
+    limits = {n: e.at_most if isinstance(e, Bounds) else e for n, e in expected.items()}
+    return any(most is not None and found.get(name, 0) > most for name, most in limits.items())
+
+
+def falls_short(found: Mapping[str, int], expected: Mapping[str, int | Bounds]) -> bool:
+    limits = {n: e.at_least if isinstance(e, Bounds) else e for n, e in expected.items()}
+    return any(found.get(name, 0) < least for name, least in limits.items())

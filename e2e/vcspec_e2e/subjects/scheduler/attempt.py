@@ -21,7 +21,7 @@ from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import PODS
 from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.attempt import Attempt, exceeds, meets
+from vcspec_e2e.subjects.attempt import Attempt, exceeds, falls_short, meets
 from vcspec_e2e.subjects.probe import QUIET
 from vcspec_e2e.subjects.scheduler.world import World
 
@@ -193,10 +193,10 @@ class SchedulerAttempt(Attempt):
         """A retry or a counted request has no tolerance once a newer pod has been tried."""
 
         def owed() -> bool:
-            binds, timed = self._world.binds(), self._world.timed_binds()
-            return any(len(binds.get(pod, ())) < n for pod, n in step.binds.items()) or any(
-                not timed[pod][-1].succeeded for pod in timed.keys() & step.bound
-            )
+            counts = {pod: len(calls) for pod, calls in self._world.binds().items()}
+            timed = self._world.timed_binds()
+            refused = (not timed[pod][-1].succeeded for pod in timed.keys() & step.bound)
+            return falls_short(counts, step.binds) or any(refused)
 
         run = self.run
         if run.wait(lambda: not owed(), self._zero + self._now / 1000 - run.pulse.earliest()):
