@@ -1,5 +1,6 @@
 """The cases catch every catalogued fault, and name the requirement that it breaks."""
 
+import itertools
 import os
 import shlex
 import subprocess
@@ -11,6 +12,8 @@ from faults.fault import Edit, Fault, catalogue
 from faults.target import FaultyTarget, catching_case, catching_case_at_core
 
 from vcspec.cases.loader import builtin_cases, select_cases
+from vcspec.generate.explore import turns
+from vcspec.generate.guarantees import Search
 from vcspec.requirements import requirements
 from vcspec.runner.execute import run_case, why_not_applicable
 from vcspec.subjects import SUBJECTS
@@ -38,24 +41,29 @@ def test_a_guarantee_is_a_core_requirement_and_to_break_one_is_to_be_marked():
     assert [f.name for f in FAULTS if f.breaks in core and not f.is_incorrect] == []
 
 
-def breaches_of(rule):
-    """On the faults that are meant for it, in the cases that are."""
-    for fault in FAULTS:
-        if rule.requirement in (fault.guarantee, fault.breaks):
-            target = FaultyTarget(fault)
-            for case in builtin_cases():
-                meant = not {rule.requirement, fault.breaks}.isdisjoint(case.covers)
-                if meant and not why_not_applicable(case, target.info, target.specification):
-                    yield rule(replay(target, case.scenario, target.specification.traits).history)
+def histories(subject, requirement):
+    """Of the faults that break it: in the cases that cover it, and then in generated scenarios."""
+    targets = [FaultyTarget(f) for f in FAULTS if requirement in (f.guarantee, f.breaks)]
+    for case in (case for case in builtin_cases() if requirement in case.covers):
+        for target in targets:
+            if not why_not_applicable(case, target.info, target.specification):
+                yield replay(target, case.scenario, target.specification.traits).history
+    for _, draw in itertools.islice(turns([subject], seed=0), 50):
+        for target in targets:
+            search = Search(target, target.specification.traits, frozenset(), late=1000)
+            yield search.make_up(subject, target.info.offers[subject], draw, 100).recorder.history
 
 
 @pytest.mark.parametrize(
-    "rule",
-    [rule for subject in SUBJECTS.values() for rule in subject.rules],
-    ids=lambda rule: rule.check.__name__,
+    ("subject", "rule"),
+    [
+        pytest.param(name, rule, id=f"{name}-{rule.check.__name__}")
+        for name, subject in SUBJECTS.items()
+        for rule in subject.rules
+    ],
 )
-def test_every_rule_fails_on_some_fault(rule):
-    assert any(breaches_of(rule))
+def test_every_rule_fails_on_some_fault(subject, rule):
+    assert any(map(rule, histories(subject, rule.requirement)))
 
 
 def test_every_requirement_is_broken_by_a_fault():
@@ -98,45 +106,43 @@ def test_the_sound_model_is_untouched_while_a_faulty_one_runs():
 
 
 @pytest.mark.parametrize(
-    ("fault", "case", "place", "expected", "found"),
+    ("fault", "case", "time", "expected", "found"),
     [
         (
             "flush-one-window-early",
             "queue/backoff/whole-window",
-            "step 6, at 1.999 s",
+            "1.999",
             "web in backoffQ",
             "web in activeQ",
         ),
         (
             "flush-not-aligned",
             "queue/windows/started-mid-second",
-            "step 7, at 2.000 s",
+            "2.000",
             "web in activeQ",
             "web in backoffQ",
         ),
         (
             "terminated-ignored",
             "collector/phases/terminated",
-            "step 6, at 2.000 s",
+            "2.000",
             "report gone",
             "report kept",
         ),
     ],
 )
-def test_a_faulty_driver_fails_with_the_rule_and_a_replay(fault, case, place, expected, found):
+def test_a_faulty_driver_fails_with_the_rule_and_a_replay(fault, case, time, expected, found):
     target = "exec:" + shlex.join([sys.executable, "-m", "faults", fault])
     run = subprocess.run(
         [sys.executable, "-m", "vcspec", "run", case, "--target", target],
-        env={**os.environ, "PYTHONPATH": str(Path(__file__).parent)},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
         capture_output=True,
         text=True,
     )
     rule = requirements()[catalogue()[fault].breaks]
     assert run.returncode == 1, run.stderr
-    assert run.stdout.splitlines()[:5] == [
-        f"FAILED {case}, {place}",
-        f"  {rule.id}: {rule.sentence}",
-        f"  expected  {expected}",
-        f"  found     {found}",
-        f"  replay    vcspec run {case} --target {shlex.quote(target)}",
-    ]
+    lines = [" ".join(line.split()) for line in run.stdout.splitlines()]
+    assert lines[0].startswith(f"FAILED {case} (")
+    assert f"{time} expect {expected} <-- found {found}" in lines
+    assert f"{rule.id} ({rule.level}): {rule.sentence}" in lines
+    assert f"replay vcspec run {case} --target {shlex.quote(target)}" in lines

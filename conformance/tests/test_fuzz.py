@@ -191,13 +191,13 @@ def test_a_breach_names_its_guarantee_replays_and_leaves_only_its_case_behind(tm
         command = [sys.executable, "-m", *arguments]
         return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
 
-    driver = "exec:" + shlex.join([sys.executable, "-m", "faults", "unset-ttl-is-zero"])
-    found = in_folder("vcspec", "fuzz", "--target", driver, "--level", "core", "--late", "2s")
-    assert (found.returncode, found.stdout.splitlines()[1].split()[0]) == (1, "TTL-UNSET")
+    target = "python:unlike_collectors:OneMillisecondEarly"
+    found = in_folder("vcspec", "fuzz", "--target", target, "--level", "core", "--late", "2s")
+    assert (found.returncode, found.stdout.splitlines()[1].split()[0]) == (1, "TTL-NEVER-EARLY")
     assert [path.name for path in tmp_path.iterdir()] == ["vcspec-findings"]
     command = re.search("replay +(.*--late 2s)", found.stdout)[1]
     replayed = in_folder(*shlex.split(command))
-    assert (replayed.returncode, "TTL-UNSET (core)" in replayed.stdout) == (1, True)
+    assert (replayed.returncode, "TTL-NEVER-EARLY (core)" in replayed.stdout) == (1, True)
 
 
 @pytest.mark.parametrize(("target", "status"), [("local", 2), ("exec:./missing", 3)])

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
@@ -10,6 +11,9 @@ from functools import cache
 from types import CodeType, FunctionType
 
 from faults.fault import Edit
+
+# A fault that reached the rules would change its own judge.
+_SPARED = re.compile(r"\.(defects|rules|history|outages)")
 
 
 class Patch:
@@ -43,7 +47,7 @@ def _functions(within: str | None) -> list[FunctionType]:
     return [
         function
         for name, module in list(sys.modules.items())
-        if name.startswith("vcspec" if within else "vcspec_reference") and ".defects" not in name
+        if name.startswith("vcspec" if within else "vcspec_reference") and not _SPARED.search(name)
         for owner in vars(module).values()
         for member in (vars(owner).values() if isinstance(owner, type) else [owner])
         if isinstance(function := getattr(member, "fget", member), FunctionType)
