@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from commandline import FAILS, PASSES, write_cases
 from faults.fault import catalogue
 from faults.target import FaultyTarget
 
@@ -12,8 +13,11 @@ from vcspec.base.verbs import Advance
 from vcspec.cases.loader import load_file
 from vcspec.errors import TargetError
 from vcspec.runner.execute import run_case
+from vcspec.runner.known_fit import excuse_unlisted
+from vcspec.runner.run import RunOptions, run_cases
 from vcspec.runner.untested import untested
 from vcspec.subjects import SUBJECTS
+from vcspec.targets.base import TargetSpec
 from vcspec.targets.python import PythonTarget
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -212,3 +216,30 @@ def test_an_offer_that_is_left_out_leaves_its_requirements_untested():
     lacking = untested("collector", SUBJECTS["collector"].offers - {"refuse:delete"}, PROFILE)
     assert lacking["TTL-KEEPS-TRYING"] == {"refuse:delete"}
     assert "TTL-NEVER-EARLY" not in lacking
+
+
+def test_a_run_names_your_cases_whose_expectations_it_did_not_check(tmp_path):
+    write_cases(tmp_path, exact=FAILS, own=PASSES.replace("QUEUE-ADD", "OURS-1"))
+    selectors = [str(tmp_path / "cases"), "queue/places/add"]
+    run = run_cases(RunOptions(spec=TargetSpec("reference"), selectors=selectors, level="core"))
+    assert [note.rpartition(": ")[2] for note in run.notes] == ["exact"]
+
+
+@pytest.mark.parametrize(
+    ("covers", "listed", "outcome"),
+    [
+        ("SCHED-GATES", Trait.BINDS_GATED_PODS, "known"),
+        ("SCHED-GATES", Trait.NEVER_PARKS, "failed"),
+        ("SCHED-GATES, OURS-1", Trait.BINDS_GATED_PODS, "failed"),
+    ],
+)
+def test_a_list_need_not_name_a_case_of_guarantees_that_its_defect_fails(
+    tmp_path, covers, listed, outcome
+):
+    path = tmp_path / "case.yaml"
+    path.write_text(f"title: T\ncovers: [{covers}]\nsteps: [{GATED}, expect: {{binds: {{a: 0}}}}]")
+    (case,) = load_file(path, "case")
+    target = ReferenceTarget(Profile("volcano", PROFILE.traits | {Trait.BINDS_GATED_PODS}))
+    result = run_case(case, target, PROFILE, defects=frozenset({listed}))
+    excuse_unlisted(result, case, PROFILE, "exact", 1000, frozenset({listed}))
+    assert (result.outcome, result.failure.step) == (outcome, 4)

@@ -73,6 +73,7 @@ def test_a_selection_or_a_live_target_says_what_it_covered_and_keeps_its_status(
     run = run_only_add(**how)
     assert (run.verdict, run.exit_code) == ("conforms", 0)
     assert f"covered {len(run.subjects[0].covered)} of " in terminal.render(run)
+    assert ("only expectations judged it" in terminal.render(run)) == ("real_time" in how)
 
 
 class NoDelete:

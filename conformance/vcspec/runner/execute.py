@@ -109,6 +109,7 @@ def run_case(
             result.failure, shown = unmet.failure(case), unmet.index + 1
     except TargetError as error:
         result.outcome, result.reason = "error", str(error)
+    result.defect = next((b.defect for b in result.breaches if result.outcome == "known"), None)
     result.seconds = round(time.monotonic() - started, 4)
     result.timeline = list(moments(scenario, case.numbers[:shown], trial.expectations.replies))
     return result

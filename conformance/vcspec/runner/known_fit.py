@@ -4,12 +4,13 @@ import json
 from dataclasses import dataclass
 
 from vcspec.cases.case import Case
-from vcspec.requirements import Level
+from vcspec.requirements import Level, requirements
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import KnownFailure
 from vcspec.runner.levels import BrokenRule
 from vcspec.runner.results import CaseResult
 from vcspec.targets.base import Target
+from vcspec.targets.defects import Defects, blame
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import Profile, Trait
 
@@ -31,11 +32,8 @@ class Listed:
             result.reason = f"it passes, but is listed as a known failure ({defect}); unlist it"
         elif result.outcome == "failed" and (news := self._news(result)):
             result.reason = f"its known failure ({defect}) {news}"
-        elif result.outcome in ("failed", "known") and result.levels:
-            result.outcome, result.defect = "known", defect
-            for level in ("core", "exact"):
-                if getattr(result.levels, level) == "failed":
-                    setattr(result.levels, level, "known")
+        elif result.outcome in ("failed", "known"):
+            _mark_known(result, defect)
 
     def _is_stale(self) -> bool:
         """One list serves both levels, and a case may fail only at the exact one."""
@@ -83,6 +81,30 @@ class Listed:
             return False
         breached = {(breach.requirement, breach.step) for breach in modelled.breaches}
         return all((b.requirement, b.step) in breached for b in _unexplained(result))
+
+
+def excuse_unlisted(
+    result: CaseResult, case: Case, profile: Profile, level: Level, late: int, defects: Defects
+) -> None:
+    """A case of guarantees alone only shows a breach in other words. If a listed defect fails it
+    in just this way, that is known, so a list outlives the release that adds such a case."""
+    core = {name for name, requirement in requirements().items() if requirement.level == "core"}
+    if not result.failure or _unexplained(result) or not core.issuperset(case.covers):
+        return
+
+    def fails_so(chosen: Defects) -> bool:
+        model = ReferenceTarget(Profile(profile.name, profile.without_defects().traits | chosen))
+        return run_case(case, model, profile, level, late).failure == result.failure
+
+    if defect := blame(defects, fails_so):
+        _mark_known(result, defect.id)
+
+
+def _mark_known(result: CaseResult, defect: str) -> None:
+    result.outcome, result.defect = "known", defect
+    for level in ("core", "exact"):
+        if getattr(result.levels, level, None) == "failed":
+            setattr(result.levels, level, "known")
 
 
 def _unexplained(result: CaseResult) -> list[BrokenRule]:

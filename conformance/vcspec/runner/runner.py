@@ -9,7 +9,7 @@ from vcspec.cases.loader import shown_path
 from vcspec.errors import TargetError
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import named_defects
-from vcspec.runner.known_fit import Listed
+from vcspec.runner.known_fit import Listed, excuse_unlisted
 from vcspec.runner.plan import Plan
 from vcspec.runner.results import CaseResult, Run, TargetRecord
 from vcspec.runner.verdict import conclude
@@ -103,8 +103,8 @@ class Runner:
         result = run_case(case, target, profile, options.level, options.late, defects)
         if entry := self.plan.known.get(case.id):
             Listed(entry, case, target, profile, options.level, options.late, defects).judge(result)
-        elif result.outcome == "known":
-            result.defect = next((breach.defect for breach in result.breaches), None)
+        else:
+            excuse_unlisted(result, case, profile, options.level, options.late, defects)
         wrong = result.failure or result.telling_breach
         result.file, result.line = shown_path(case), case.lines[wrong.step if wrong else 0]
         result.replay = self.plan.replay(case)

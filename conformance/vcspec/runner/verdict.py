@@ -25,6 +25,7 @@ def conclude(run: Run, plan: Plan, target: TargetInfo | None) -> None:
         run.scope = "live"
     elif not _is_whole(run):
         run.scope = "selection"
+    run.notes += _unchecked(run)
     run.problems += _unmatched(plan, latest)
     for result in run.cases:
         entry = plan.known.get(result.id)
@@ -41,6 +42,18 @@ def conclude(run: Run, plan: Plan, target: TargetInfo | None) -> None:
         results = [result for result in run.cases if result.subject == name]
         if target and name in target.offers and results:
             run.subjects.append(_subject(name, results, run, target))
+
+
+def _unchecked(run: Run) -> Iterator[str]:
+    if run.scope == "live":
+        yield "the target runs in real time, so only expectations judged it, and no rule"
+    elif run.level == "core":
+        loose = {r.id for r in run.cases if r.levels and not r.levels.expectations_bind}
+        if own := sorted(loose and loose - {case.id for case in builtin_cases()}):
+            yield (
+                "the expectations of these cases were not checked, since they cover an exact "
+                f"requirement and no id of your own: {', '.join(own)}"
+            )
 
 
 def _is_whole(run: Run) -> bool:

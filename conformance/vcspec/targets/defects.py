@@ -1,6 +1,6 @@
-"""Whether a defect that is listed for a target accounts for a rule that it broke."""
+"""Whether a defect that is listed for a target accounts for what it did wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from vcspec.targets.recording import Recorder
@@ -9,6 +9,17 @@ from vcspec_reference import Trait
 from vcspec_reference.history import Breach, History
 
 Defects = frozenset[Trait]
+
+
+def blame(defects: Defects, shows: Callable[[Defects], bool]) -> Trait | None:
+    """One of those that the model takes to show something, if it shows it with them all."""
+    if not defects or not shows(defects):
+        return None
+    needed = [trait for trait in Trait if trait in defects]
+    for defect in needed[::-1]:
+        if shows(frozenset(needed) - {defect}):
+            needed.remove(defect)
+    return needed[0] if needed else None
 
 
 @dataclass
@@ -25,14 +36,7 @@ class Suspects:
         return shows and not self._shows(frozenset(), requirement, breach)
 
     def blamed_for(self, requirement: str, breach: Breach) -> Trait | None:
-        """One of the defects that it takes."""
-        if not self.account_for(requirement, breach):
-            return None
-        needed = self.defects
-        for defect in reversed(list(_in_order(self.defects))):
-            if self._shows(needed - {defect}, requirement, breach):
-                needed -= {defect}
-        return next(_in_order(needed))
+        return blame(self.defects, lambda chosen: self._shows(chosen, requirement, breach))
 
     def _shows(self, defects: Defects, requirement: str, breach: Breach) -> bool:
         """The model acts at once, so the target's breach may follow it by the allowed lateness."""
@@ -43,10 +47,6 @@ class Suspects:
             return False
         began = history[max(breach.moment.index - 1, 0)].time
         return began <= modelled.moment.time + history.late
-
-
-def _in_order(defects: Defects) -> Iterator[Trait]:
-    return (trait for trait in Trait if trait in defects)
 
 
 def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach]:
