@@ -10,7 +10,7 @@ from faults.fault import catalogue
 from faults.target import FaultyTarget
 
 from vcspec.base.verbs import Advance
-from vcspec.cases.loader import load_file
+from vcspec.cases.loader import load_file, select_cases
 from vcspec.errors import TargetError
 from vcspec.runner.execute import run_case
 from vcspec.runner.known_fit import excuse_unlisted
@@ -226,20 +226,17 @@ def test_a_run_names_your_cases_whose_expectations_it_did_not_check(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("covers", "listed", "outcome"),
+    ("own", "listed", "outcome"),
     [
-        ("SCHED-GATES", Trait.BINDS_GATED_PODS, "known"),
-        ("SCHED-GATES", Trait.NEVER_PARKS, "failed"),
-        ("SCHED-GATES, OURS-1", Trait.BINDS_GATED_PODS, "failed"),
+        (False, Trait.GAUGES_DRIFT, "known"),
+        (False, Trait.SWEEP_SKIPS_GATED, "failed"),
+        (True, Trait.GAUGES_DRIFT, "failed"),
     ],
 )
-def test_a_list_need_not_name_a_case_of_guarantees_that_its_defect_fails(
-    tmp_path, covers, listed, outcome
-):
-    path = tmp_path / "case.yaml"
-    path.write_text(f"title: T\ncovers: [{covers}]\nsteps: [{GATED}, expect: {{binds: {{a: 0}}}}]")
-    (case,) = load_file(path, "case")
-    target = ReferenceTarget(Profile("volcano", PROFILE.traits | {Trait.BINDS_GATED_PODS}))
+def test_a_list_need_not_name_a_built_in_case_that_its_defect_fails(tmp_path, own, listed, outcome):
+    (case,) = select_cases(["queue/gauges/gated-on-activate"])
+    case = replace(case, path=tmp_path / "copy.yaml") if own else case
+    target = ReferenceTarget(Profile("volcano", PROFILE.traits | {Trait.GAUGES_DRIFT}))
     result = run_case(case, target, PROFILE, defects=frozenset({listed}))
     excuse_unlisted(result, case, PROFILE, "exact", 1000, frozenset({listed}))
-    assert (result.outcome, result.failure.step) == (outcome, 4)
+    assert result.outcome == outcome

@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass
 
 from vcspec.cases.case import Case
-from vcspec.requirements import Level, requirements
+from vcspec.requirements import Level
+from vcspec.resources import CASES
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import KnownFailure
 from vcspec.runner.levels import BrokenRule
@@ -86,10 +87,9 @@ class Listed:
 def excuse_unlisted(
     result: CaseResult, case: Case, profile: Profile, level: Level, late: int, defects: Defects
 ) -> None:
-    """A case of guarantees alone only shows a breach in other words. If a listed defect fails it
-    in just this way, that is known, so a list outlives the release that adds such a case."""
-    core = {name for name, requirement in requirements().items() if requirement.level == "core"}
-    if not result.failure or _unexplained(result) or not core.issuperset(case.covers):
+    """A built-in case that a listed defect fails in just this way is known, so that a list outlives
+    the release that adds the case."""
+    if not result.failure or _unexplained(result) or not case.path.is_relative_to(CASES):
         return
 
     def fails_so(chosen: Defects) -> bool:
