@@ -120,12 +120,16 @@ def test_a_target_that_breaks_fails_once(project):
 
 @pytest.mark.parametrize("how", [["--collect-only"], ["-k", "test_own"]], ids=str)
 def test_the_target_is_not_started_unless_a_case_is_to_run(project, how):
-    assert run_pytest(project, ONE, ".", "--vcspec-target=exec:touch started", *how)[0] == 0
+    (project / "cases/known.yaml").write_text("# none yet, and no lost case")
+    options = ["--vcspec-target=exec:touch started", "--vcspec-known-failures=cases/known.yaml"]
+    assert run_pytest(project, ONE, ".", *options, *how)[0] == 0
     assert not (project / "started").exists()
 
 
 @pytest.mark.parametrize(
-    "text", ["", PASSES.replace("steps", "stepz"), PASSES + "]"], ids=["empty", "typo", "yaml"]
+    "text",
+    ["# to do", PASSES.replace("steps", "stepz"), PASSES + "]"],
+    ids=["empty", "typo", "yaml"],
 )
 def test_a_broken_case_file_is_not_taken_for_other_yaml(project, text):
     (project / "cases/broken.yaml").write_text(text)

@@ -57,6 +57,9 @@ def pytest_make_collect_report(
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    known = parent.config.stash[RUNNER].plan.options.known_failures
+    if known and known.resolve() == file_path.resolve():  # which may well be empty
+        return None
     if is_case_file(file_path, named=parent.session.isinitpath(file_path)):
         return CaseFile.from_parent(parent, path=file_path)
     return None

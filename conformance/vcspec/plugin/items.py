@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from vcspec import yamlfile
 from vcspec.cases.case import Case
 from vcspec.cases.loader import SUFFIXES, holds_cases, id_under, load_file, register
 from vcspec.errors import InputError
@@ -28,7 +30,13 @@ def is_case_file(path: Path, named: bool) -> bool:
     if named or holds_cases(path):
         return True
     beside = (other for other in path.parent.iterdir() if other.suffix.lower() in SUFFIXES)
-    return not os.path.getsize(path) and any(map(holds_cases, beside))
+    return _is_empty(path) and any(map(holds_cases, beside))
+
+
+def _is_empty(path: Path) -> bool:
+    with suppress(OSError, InputError):
+        return path.stat().st_size < 4096 and not yamlfile.read(path)
+    return False
 
 
 class CaseFile(pytest.File):
