@@ -1,5 +1,6 @@
 """What one case costs, rules and closing steps included, with ten times the objects."""
 
+import gc
 import sys
 import tempfile
 import time
@@ -52,6 +53,7 @@ def run(path: Path, target: Target) -> None:
 
 
 def seconds(path: Path, target: Target) -> float:
+    gc.collect()  # what an earlier run left is no cost of this one
     started = time.process_time()
     run(path, target)
     return time.process_time() - started

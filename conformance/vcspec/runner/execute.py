@@ -73,7 +73,7 @@ def moments(
 def _collecting_seldom() -> Iterator[None]:
     """A history holds no garbage, and searching it again and again can double a case's time."""
     usual = gc.get_threshold()
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     try:
         yield
     finally:
