@@ -5,15 +5,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
+from commandline import FAILS, PASSES, write_cases
 from faults.fault import catalogue
 from faults.target import FaultyTarget
 
 from vcspec.base.verbs import Advance
-from vcspec.cases.loader import load_file
+from vcspec.cases.loader import load_file, select_cases
 from vcspec.errors import TargetError
 from vcspec.runner.execute import run_case
+from vcspec.runner.known_fit import excuse_unlisted
+from vcspec.runner.run import RunOptions, run_cases
 from vcspec.runner.untested import untested
 from vcspec.subjects import SUBJECTS
+from vcspec.targets.base import TargetSpec
 from vcspec.targets.python import PythonTarget
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -212,3 +216,27 @@ def test_an_offer_that_is_left_out_leaves_its_requirements_untested():
     lacking = untested("collector", SUBJECTS["collector"].offers - {"refuse:delete"}, PROFILE)
     assert lacking["TTL-KEEPS-TRYING"] == {"refuse:delete"}
     assert "TTL-NEVER-EARLY" not in lacking
+
+
+def test_a_run_names_your_cases_whose_expectations_it_did_not_check(tmp_path):
+    write_cases(tmp_path, exact=FAILS, own=PASSES.replace("QUEUE-ADD", "OURS-1"))
+    selectors = [str(tmp_path / "cases"), "queue/places/add"]
+    run = run_cases(RunOptions(spec=TargetSpec("reference"), selectors=selectors, level="core"))
+    assert [note.rpartition(": ")[2] for note in run.notes] == ["exact"]
+
+
+@pytest.mark.parametrize(
+    ("own", "listed", "outcome"),
+    [
+        (False, Trait.GAUGES_DRIFT, "known"),
+        (False, Trait.SWEEP_SKIPS_GATED, "failed"),
+        (True, Trait.GAUGES_DRIFT, "failed"),
+    ],
+)
+def test_a_list_need_not_name_a_built_in_case_that_its_defect_fails(tmp_path, own, listed, outcome):
+    (case,) = select_cases(["queue/gauges/gated-on-activate"])
+    case = replace(case, path=tmp_path / "copy.yaml") if own else case
+    target = ReferenceTarget(Profile("volcano", PROFILE.traits | {Trait.GAUGES_DRIFT}))
+    result = run_case(case, target, PROFILE, defects=frozenset({listed}))
+    excuse_unlisted(result, case, PROFILE, "exact", 1000, frozenset({listed}))
+    assert result.outcome == outcome
