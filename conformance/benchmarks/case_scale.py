@@ -74,7 +74,7 @@ def growth(what: str, objects: int, small: float, large: float) -> dict[str, boo
 
 
 def on_the_model(folder: str) -> dict[str, bool]:
-    goals = {}
+    goals: dict[str, bool] = {}
     with open_target(TargetSpec("reference")) as model:
         for name, (most, steps) in CASES.items():
             for unit, measure, runs in (("seconds", seconds, 3), ("MB", megabytes, 1)):

@@ -17,7 +17,9 @@ import vcspec_reference
 
 MODELS = Path(vcspec_reference.__file__).parent
 # Names, and tables that no model runs: the real versions are held to one, the model to the other.
-LEFT_OUT = ("__init__.py", "profiles.py", "moves.py")
+_TABLES = ("__init__.py", "profiles.py", "moves.py")
+# These judge a model and are no part of one. The fault catalogue shows that each rule can fail.
+_RULES = ("rules*.py", "history.py", "outages.py")
 _DEFINITIONS = (cst.FunctionDef, cst.ClassDef, cst.Assign, cst.AnnAssign)
 _TOKEN = re.compile(r'"[^"\n]*"|\w+|[<>=!+*/|&-]+|\S')
 
@@ -43,7 +45,8 @@ def _sites(node: cst.CSTNode, scope: str = "") -> Iterator[tuple[cst.CSTNode, st
 
 
 def model_files() -> list[Path]:
-    return [path for path in sorted(MODELS.rglob("*.py")) if path.name not in LEFT_OUT]
+    files = sorted(MODELS.rglob("*.py"))
+    return [path for path in files if not any(map(path.match, _TABLES + _RULES))]
 
 
 def mutants_of(path: Path) -> Iterator[Mutant]:

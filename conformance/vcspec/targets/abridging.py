@@ -25,7 +25,8 @@ def _changed(old: Any, new: Any) -> set[str]:
     if isinstance(new, list) and old != new:
         return {name for name, _ in Counter(old).items() ^ Counter(new).items()}
     if isinstance(new, dict):
-        return {name for name, now in new.items() if old.get(name, ...) != now} | (old.keys() - new)
+        gone: set[str] = old.keys() - new
+        return {name for name, now in new.items() if old.get(name, ...) != now} | gone
     return set()
 
 
