@@ -13,6 +13,7 @@ from vcspec.cases.loader import CaseFile
 from vcspec.cli import COMMANDS, main
 from vcspec.compare.accept import AcceptFile
 from vcspec.compare.results import Comparison
+from vcspec.plugin import OPTIONS, REPEATED
 from vcspec.requirements import requirements
 from vcspec.runner.known import KnownFailureFile
 from vcspec.runner.results import Run
@@ -38,6 +39,7 @@ def surface():
     tox = (Path(__file__).parents[2] / "tox.ini").read_text()
     groups = {
         "tox": re.findall(r"[\w-]+", " ".join(re.findall(r"\[testenv:(.*)\]", tox))),
+        "pytest": [f"--vcspec-{name}" for name in [*OPTIONS, *REPEATED]],
         "targets": known_targets(),
         "traits": TRAITS,
         "requirements": requirements(),
