@@ -39,7 +39,7 @@ def surface():
     tox = (Path(__file__).parents[2] / "tox.ini").read_text()
     groups = {
         "tox": re.findall(r"[\w-]+", " ".join(re.findall(r"\[testenv:(.*)\]", tox))),
-        "pytest": [f"--vcspec-{name}" for name in [*OPTIONS, *REPEATED]],
+        "pytest": [f"--vcspec-{name}" for name in [*OPTIONS, *REPEATED, "allow-partial"]],
         "targets": known_targets(),
         "traits": TRAITS,
         "requirements": requirements(),

@@ -38,9 +38,8 @@ def flood(stream, text):
 
 def answer_twice(good):
     say({"state": good})
-    sys.stdin.readline()  # so that the second answer cannot arrive together with the first
-    say({"state": good})
-    sys.exit()
+    for _ in sys.stdin:  # one reply behind from here on, and never two at once
+        say({"state": good})
 
 
 FAULTS = {
