@@ -199,8 +199,11 @@ class Deaf(Plain):
 
 
 class NeverRescues(WakesOnEverything):
-    def parking(self):
-        return 10**9
+    def fail(self, queued):
+        taken = super().fail(queued)
+        if taken and (entry := self.entries[queued.pod.key]).parked_until:
+            entry.parked_until += 10**9
+        return taken
 
 
 class FirstInFirstOut(Secretive):

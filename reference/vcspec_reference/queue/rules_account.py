@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from vcspec_reference.history import History, Moment
-from vcspec_reference.queue.rules_claims import Cause
+from vcspec_reference.queue.rules_claims import Cause, Claim
 from vcspec_reference.queue.rules_ledger import Ledger
 from vcspec_reference.queue.rules_wants import Version
 
@@ -81,9 +81,18 @@ def _account(same: _Same) -> Account:
             books.stuck.append(moment)
             continue
         ledger.agenda.reach(moment.time - late)
-        for claim in ledger.agenda.take_ready():
-            books.withheld.append(Withheld(moment, claim.pod, claim.cause, claim.since))
+        books.withheld += [_withheld(moment, claim) for claim in ledger.agenda.take_ready()]
     return books
+
+
+def _withheld(moment: Moment, claim: Claim) -> Withheld:
+    """A gate that has opened is not to blame while the pod's last failure still holds it."""
+    if claim.cause in (Cause.UNGATED, Cause.GATE_EVENT) and (attempt := claim.retry_of):
+        if attempt.erred and claim.pod in moment.state["backoff"]:
+            return Withheld(moment, claim.pod, Cause.ERROR, attempt.returned)
+        if not claim.woken:
+            return Withheld(moment, claim.pod, Cause.REJECTED, attempt.returned)
+    return Withheld(moment, claim.pod, claim.cause, claim.since)
 
 
 def _note_handouts(books: Account, moment: Moment) -> None:

@@ -52,6 +52,7 @@ class Attempt:
     heard: dict[str, Cause] = field(default_factory=dict)  # by plugin: news for this pod alone
     spread: set[str] = field(default_factory=set)  # likewise, if PodTopologySpread rejects it
     erred: bool = False
+    returned: int = 0  # the time
 
 
 class Agenda:

@@ -115,7 +115,7 @@ class Ledger:
             return
         claim = self._claim(pod, copy_owed or not loose, None if copy else attempt.version)
         claim.retry_of, claim.rejectors = attempt, named
-        attempt.erred = not named and not attempt.stale
+        attempt.erred, attempt.returned = not named and not attempt.stale, self._now
         if attempt.erred:
             self._wake(claim, Cause.ERROR, self._retry)
             return
@@ -124,7 +124,7 @@ class Ledger:
         if cause := self._news_of_flight(attempt, claim):
             self._wake(claim, cause, self._retry)
             return
-        self._owe(claim, Cause.UNGATED if claim.gates else Cause.REJECTED, self._rescue)
+        self._owe(claim, Cause.REJECTED, self._rescue)
         for plugin in (EVERYONE, *named):
             self._listeners[plugin].add(pod)
 
