@@ -52,6 +52,14 @@ class Trait(Enum):
         "The sweep passes over gated pods (kubernetes#139162).")
     GAUGES_DRIFT =               (Kind.DEFECT,   "QUEUE-GAUGES",           "x  x  .  .  x",
         "A parked pod that becomes gated stays in the wrong gauge (kubernetes#133464).")
+    GATE_COUNTS_AGAIN =          (Kind.DEFECT,   "QUEUE-PLUGIN-GAUGE",     "x  x  .  .  x",
+        "A gate's gauge rises each time that it refuses the same pod (kubernetes#132333).")
+    DELETED_PARKED_POD_COUNTS =  (Kind.DEFECT,   "QUEUE-PLUGIN-GAUGE",     "x  x  .  .  x",
+        "A parked pod that is deleted stays in its rejectors' gauges.")
+    DELETED_WOKEN_POD_COUNTS =   (Kind.DEFECT,   "QUEUE-PLUGIN-GAUGE",     "x  x  x  .  x",
+        "A woken pod that is deleted stays in its rejectors' gauges (kubernetes#138444).")
+    DROPPED_ENTRY_COUNTS =       (Kind.DEFECT,   "QUEUE-PLUGIN-GAUGE",     "x  x  x  x  x",
+        "An entry that gives way to another of its name stays in its rejectors' gauges.")
     UPDATE_COPIES_POPPED_POD =   (Kind.DEFECT,   "QUEUE-UPDATE-IN-FLIGHT", "x  x  x  .  x",
         "With hints off, an update of a popped pod queues a second copy (kubernetes#118226).")
     UPDATE_COPIES_PARKED_POD =   (Kind.DEFECT,   "QUEUE-ONE-PLACE",        "x  x  x  x  x",

@@ -21,6 +21,7 @@ class Key:
     """What a key's type does not say about it. It goes in the key's annotation."""
 
     exact: bool = False  # it gives the whole value, so even an empty one checks something
+    names: bool = True  # its entries are named after the case's objects
     by_name: bool = False  # its names are those of API calls, which know no UID
     kind: str | None = None  # of the objects that it names, if not the subject's usual
 
@@ -76,7 +77,7 @@ class Expect(Step):
 
     def _names(self) -> Iterator[tuple[str, Key]]:
         for key in sorted(self.model_fields_set):
-            if isinstance(names := getattr(self, key), list | dict):
+            if self.keys[key].names and isinstance(names := getattr(self, key), list | dict):
                 yield from ((name, self.keys[key]) for name in names)
 
     def needs(self) -> Iterable[str]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.events import WILDCARD
+from vcspec_reference.queue.metrics import Metrics
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.queue.scheduling_queue import SchedulingQueue
 
@@ -59,3 +60,31 @@ class GaugesDrift(SchedulingQueue, trait=Trait.GAUGES_DRIFT):
         was_gated = parked and parked.gated_by
         yield
         self._miscounted += bool(parked and parked.gated_by and not was_gated)
+
+
+class GateCountsAgain(Metrics, trait=Trait.GATE_COUNTS_AGAIN):
+    """Every refusal counts, although the pod leaves only once. Breaks QUEUE-PLUGIN-GAUGE."""
+
+    def refused(self, queued: QueuedPod, plugin: str) -> None:
+        self.rejected_by[plugin] += 1
+
+
+class DeletedParkedPodCounts(Metrics, trait=Trait.DELETED_PARKED_POD_COUNTS):
+    """A parked pod counts on after its deletion. Breaks QUEUE-PLUGIN-GAUGE."""
+
+    def deleted_parked(self, queued: QueuedPod) -> None:
+        pass
+
+
+class DeletedWokenPodCounts(Metrics, trait=Trait.DELETED_WOKEN_POD_COUNTS):
+    """A pod in activeQ or backoffQ counts on after its deletion. Breaks QUEUE-PLUGIN-GAUGE."""
+
+    def deleted_woken(self, queued: QueuedPod) -> None:
+        pass
+
+
+class DroppedEntryCounts(Metrics, trait=Trait.DROPPED_ENTRY_COUNTS):
+    """An entry counts on after it has given way. Breaks QUEUE-PLUGIN-GAUGE."""
+
+    def dropped(self, queued: QueuedPod) -> None:
+        pass

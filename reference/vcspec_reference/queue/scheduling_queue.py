@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from vcspec_reference.clock import SECOND, next_tick
 from vcspec_reference.overrides import Overridable
@@ -16,6 +17,7 @@ from vcspec_reference.queue.events import (
     update_events,
     wake_for,
 )
+from vcspec_reference.queue.metrics import Metrics
 from vcspec_reference.queue.pods import Pod, QueuedPod, order
 from vcspec_reference.ranked import Ranked
 
@@ -48,14 +50,18 @@ class SchedulingQueue(Overridable):
         self._last_event_cycle = -1  # upstream's moveRequestCycle
         self._started = self._swept = self._clock.now()
         self._closed = False
+        self._metrics = Metrics(config.traits)
 
     # Pods arrive, change and leave.
 
     def add(self, pod: Pod) -> None:
         """A new pod goes to activeQ with no history, in place of any older entry of its name.
         (QUEUE-ADD)"""
-        self._to_active(QueuedPod(pod, self._clock.now()))
+        older, new = self.get(pod.key), QueuedPod(pod, self._clock.now())
+        self._to_active(new)
         self._keep_one_entry(pod.key)
+        if older:
+            self._metrics.dropped(new if self.get(pod.key) is older else older)
 
     def _keep_one_entry(self, key: str) -> None:
         """An Add replaces an entry in backoffQ, but one that a gate refused leaves a pod that is on
@@ -69,8 +75,7 @@ class SchedulingQueue(Overridable):
         """An update of a pod in flight queues nothing, and is an event for every pod in flight.
         (QUEUE-UPDATE-IN-FLIGHT)"""
         if new.uid in self._in_flight:
-            for events in self._in_flight.values():
-                events += update_events(old, new)
+            self._hold(*update_events(old, new))
         else:
             self._update_queued(old, new)
 
@@ -108,9 +113,12 @@ class SchedulingQueue(Overridable):
     def delete(self, pod: Pod) -> None:
         """The pod of that name leaves whichever place holds it, but stays in flight.
         (QUEUE-DELETE)"""
+        if parked := self._parked.pop(pod.key, None):
+            self._metrics.deleted_parked(parked)
+        elif woken := self.get(pod.key):
+            self._metrics.deleted_woken(woken)
         self._active.remove(pod.key)
         self._backoff.remove(pod.key)
-        self._parked.pop(pod.key, None)
 
     def activate(self, pod: Pod) -> None:
         """A waiting pod goes to activeQ without backoff, and one in flight will not be parked on
@@ -124,7 +132,7 @@ class SchedulingQueue(Overridable):
         if queued is None or queued.gated_by:
             self._last_event_cycle = self.cycle
             if pod.uid in self._in_flight:
-                self._in_flight[pod.uid].append(WILDCARD)
+                self._hold(Event("*", "*", pod.uid))
 
     # A scheduling attempt.
 
@@ -134,7 +142,9 @@ class SchedulingQueue(Overridable):
         QUEUE-POP-REJECTORS)"""
         while queued := self._take_first():
             if self.config.hints_on and queued.pod.uid in self._in_flight:
+                self._metrics.dropped(queued)
                 continue
+            self._metrics.left(queued)
             self.cycle += 1
             queued.cycle = self.cycle
             queued.attempts += 1
@@ -149,6 +159,8 @@ class SchedulingQueue(Overridable):
         source = self._active or self._backoff.early
         if first := self._first_of(source):
             (self._active if source is self._active else self._backoff).remove(first.pod.key)
+            if source is not self._active:
+                self._metrics.entered("active")
         return first
 
     def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
@@ -172,6 +184,7 @@ class SchedulingQueue(Overridable):
         else:
             queued.errors += 1
         queued.queued_at = self._clock.now()
+        self._metrics.returned(queued)
         if self.config.hints_on:
             self._wake(queued, self._wake_on_return(queued, events))
         elif not queued.all_rejectors or self._last_event_cycle >= queued.cycle:
@@ -219,11 +232,17 @@ class SchedulingQueue(Overridable):
         if not event.wildcard and not any(map(event.matches_any, hints.values())):
             return
         for queued in candidates:
-            if not queued.gated_by or ask_gates or event.matches_any(hints[queued.gated_by]):
-                self._wake(queued, wake_for(queued, event, hints))
+            asked = not queued.gated_by or ask_gates or event.matches_any(hints[queued.gated_by])
+            if asked and (wake := wake_for(queued, event, hints)) is not Wake.NO:
+                del self._parked[queued.pod.key]
+                self._wake(queued, wake)
         self._last_event_cycle = self.cycle
+        self._hold(event)
+
+    def _hold(self, *new: Event) -> None:
+        """Events are kept for every pod in flight, and for no other. (QUEUE-HELD-EVENTS)"""
         for events in self._in_flight.values():
-            events.append(event)
+            events += new
 
     # Time passes.
 
@@ -266,17 +285,24 @@ class SchedulingQueue(Overridable):
         """A woken pod serves what is left of its backoff, and any other is parked.
         (QUEUE-WAKE-BACKOFF)"""
         if wake is Wake.NO:
-            self._parked[queued.pod.key] = queued
+            self._park(queued)
         elif wake is Wake.AFTER_BACKOFF and self._backoff.is_backing_off(queued):
             self._to_backoff(queued)
         else:
             self._to_active(queued)
+
+    def _park(self, queued: QueuedPod) -> None:
+        """A pod that is parked already does not come in again. (QUEUE-INCOMING)"""
+        if queued.pod.key not in self._parked:
+            self._metrics.entered("unschedulable")
+        self._parked[queued.pod.key] = queued
 
     def _to_active(self, queued: QueuedPod, already_asked: bool = False) -> None:
         """No pod enters activeQ without having passed the gates. (QUEUE-GATE)"""
         if already_asked or self._passes_gates(queued):
             self._parked.pop(queued.pod.key, None)
             self._rank_active(queued)
+            self._metrics.entered("active")
 
     def _rank_active(self, queued: QueuedPod) -> None:
         """A pod stands in activeQ where its present content puts it. (QUEUE-ORDER)"""
@@ -287,6 +313,7 @@ class SchedulingQueue(Overridable):
         if not self.config.early_pop or self._passes_gates(queued):
             self._parked.pop(queued.pod.key, None)
             self._backoff.put(queued)
+            self._metrics.entered("backoff")
 
     def _passes_gates(self, queued: QueuedPod) -> bool:
         """A pod that any plugin refuses is parked as gated, and that plugin is asked first next
@@ -295,8 +322,9 @@ class SchedulingQueue(Overridable):
         refuser = next((name for name in plugins if not self.config.admits(name, queued.pod)), None)
         queued.gated_by = refuser
         if refuser:
+            self._metrics.refused(queued, refuser)
             queued.rejectors |= {refuser}
-            self._parked[queued.pod.key] = queued
+            self._park(queued)
         return not refuser
 
     # Looking in.
@@ -321,6 +349,16 @@ class SchedulingQueue(Overridable):
         gated = self._count_gated()
         parked = {"unschedulable": len(self._parked) - gated, "gated": gated}
         return {"active": len(self._active), "backoff": len(self._backoff.pods), **parked}
+
+    def metric_readings(self) -> dict[str, Any]:
+        """The pod that has been in flight for longest has every event that is still held.
+        (QUEUE-HELD-EVENTS)"""
+        held = max(map(len, self._in_flight.values()), default=0)
+        return {
+            "rejected_by": {plugin: n for plugin, n in self._metrics.rejected_by.items() if n},
+            "incoming": dict(self._metrics.incoming),
+            "held_events": held if self.config.hints_on else 0,
+        }
 
     def _count_gated(self) -> int:
         """A parked pod counts as gated for as long as a plugin gates it. (QUEUE-GAUGES)"""

@@ -116,6 +116,7 @@ type workerCache struct {
 	cache.Cache
 	probe *probe
 	key   string // of the pod that the worker has popped
+	tried bool   // it has got as far as an attempt
 }
 
 func (c *workerCache) refused(call string) bool {
@@ -124,7 +125,7 @@ func (c *workerCache) refused(call string) bool {
 
 func (c *workerCache) GetTaskInfo(uid api.TaskID) (*api.TaskInfo, bool) {
 	c.probe.turns.wait()
-	c.key = kit.Key(kit.Split(string(uid)))
+	c.key, c.tried = kit.Key(kit.Split(string(uid))), false
 	if c.refused("lookup") {
 		return nil, false
 	}
@@ -140,6 +141,7 @@ func (c *workerCache) UpdateSnapshot(snapshot *k8sutil.Snapshot) error {
 
 func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi.SchedulingContext) {
 	c.Cache.OnWorkerStartSchedulingCycle(worker, attempt)
+	c.tried = true
 	c.probe.Lock()
 	c.probe.attempts[string(attempt.Task.UID)]++
 	c.probe.Unlock()
@@ -153,17 +155,17 @@ func (c *workerCache) OnWorkerEndSchedulingCycle(worker int) {
 }
 
 func (c *workerCache) SchedulingQueue() queue.SchedulingQueue {
-	return workerQueue{c.Cache.SchedulingQueue(), c.probe}
+	return workerQueue{c.Cache.SchedulingQueue(), c}
 }
 
-// workerQueue carries out name_rejector: a worker returns only the pods that fit nowhere.
+// workerQueue carries out name_rejector: after an attempt, a worker returns a pod that fits nowhere.
 type workerQueue struct {
 	queue.SchedulingQueue
-	probe *probe
+	worker *workerCache
 }
 
 func (q workerQueue) AddUnschedulableIfNotPresent(logger klog.Logger, pod *k8sframework.QueuedPodInfo, cycle int64) error {
-	if q.probe.rejected.Has(string(pod.Pod.UID)) {
+	if q.worker.tried && q.worker.probe.rejected.Has(string(pod.Pod.UID)) {
 		pod.UnschedulablePlugins.Insert("Fit")
 	}
 	return q.SchedulingQueue.AddUnschedulableIfNotPresent(logger, pod, cycle)

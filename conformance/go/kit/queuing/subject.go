@@ -1,6 +1,7 @@
 package queuing
 
 import (
+	"maps"
 	"slices"
 	"testing/synctest"
 	"time"
@@ -8,11 +9,8 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	componentmetrics "k8s.io/component-base/metrics"
-	"k8s.io/component-base/metrics/testutil"
 	fwk "k8s.io/kube-scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/framework"
-	"k8s.io/kubernetes/pkg/scheduler/metrics"
 
 	"vcspec/kit"
 )
@@ -21,19 +19,12 @@ import (
 func Subject(build Build, moreOffers ...string) kit.Subject {
 	offers := []string{
 		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
-		"patch_status", "close", "long-waits", "pod-details", "gauges", "early-pop-off",
+		"patch_status", "close", "long-waits", "pod-details", "gauges", "metrics", "early-pop-off",
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),
 		Begin:  func(given kit.Given) kit.World { return begin(build, given) },
 	}
-}
-
-var gauges = map[string]func() componentmetrics.GaugeMetric{
-	"active":        metrics.ActivePods,
-	"backoff":       metrics.BackoffPods,
-	"unschedulable": metrics.UnschedulablePods,
-	"gated":         metrics.GatedPods,
 }
 
 type attempt struct {
@@ -44,6 +35,7 @@ type attempt struct {
 // caller is the scheduler's side. Setup.mu guards what the goroutine of a Pop touches.
 type caller struct {
 	*Setup
+	meters  meters
 	queue   Calls
 	pods    map[string]*v1.Pod
 	popped  map[string]attempt // kept after Done: a refused bind returns the pod
@@ -53,14 +45,14 @@ type caller struct {
 }
 
 func begin(build Build, given kit.Given) kit.World {
+	meters := newMeters()
 	restoreFeatures := useFeatures(given.Features)
 	stop := make(chan struct{})
 	setup := NewSetup(given, stop)
-	for _, gauge := range gauges {
-		gauge().Set(0)
-	}
+	meters.watch(slices.Collect(maps.Keys(given.Plugins))...)
 	c := &caller{
 		Setup:  setup,
+		meters: meters,
 		queue:  build(setup),
 		pods:   map[string]*v1.Pod{},
 		popped: map[string]attempt{},
@@ -175,6 +167,7 @@ func (c *caller) fail(args struct {
 	}
 	delete(c.popped, args.Pod)
 	c.release(args.Pod)
+	c.meters.watch(slices.Concat(args.Rejectors, args.Pending)...)
 	// Never cleared here: whether Pop does so is part of the queue's contract.
 	popped.info.UnschedulablePlugins = popped.info.UnschedulablePlugins.Union(sets.New(args.Rejectors...))
 	popped.info.PendingPlugins = popped.info.PendingPlugins.Union(sets.New(args.Pending...))
@@ -220,12 +213,8 @@ func (c *caller) close() {
 }
 
 func (c *caller) state() any {
-	readings := map[string]int{}
-	for name, gauge := range gauges {
-		readings[name] = int(kit.Must(testutil.GetGaugeMetricValue(gauge())))
-	}
 	state := View(c.queue)
-	state["gauges"] = readings
+	c.meters.read(c.Recorder, state)
 	state["cycle"] = c.queue.SchedulingCycle()
 	state["held"] = sets.List(c.held)
 	state["waiting"] = c.waiting

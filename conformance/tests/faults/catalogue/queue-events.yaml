@@ -2,14 +2,14 @@ events-in-flight-lost:
   breaks: QUEUE-IN-FLIGHT-EVENTS
   guarantee: QUEUE-EVENT-HEARD
   edits:
-    - old: events.append(event)
+    - old: self._hold(event)
       new: pass
 only-last-event-kept:
   breaks: QUEUE-IN-FLIGHT-EVENTS
   guarantee: QUEUE-EVENT-HEARD
   edits:
-    - old: events.append(event)
-      new: events[:] = [event]
+    - old: events += new
+      new: events[:] = new
 events-before-pop-count:
   breaks: QUEUE-IN-FLIGHT-EVENTS
   guarantee: QUEUE-NO-HOT-LOOP
@@ -20,7 +20,8 @@ any-plugin-wakes:
   breaks: QUEUE-HINT-OWN
   guarantee: none
   edits:
-    - old: in queued.all_rejectors
+    - in: wake_for
+      old: in queued.all_rejectors
       new: in hints
 skip-wakes:
   breaks: QUEUE-HINT-OWN
@@ -164,8 +165,8 @@ add-passes-gates:
   breaks: QUEUE-GATE
   guarantee: QUEUE-GATE-HOLDS
   edits:
-    - old: QueuedPod(pod, self._clock.now())
-      new: QueuedPod(pod, self._clock.now()), already_asked=True
+    - old: self._to_active(new)
+      new: self._to_active(new, already_asked=True)
 only-gating-plugin-asked-again:
   breaks: QUEUE-GATE
   guarantee: QUEUE-GATE-HOLDS

@@ -11,7 +11,7 @@ activate-copies-popped-pod:
   guarantee: QUEUE-HANDED-ONCE
   edits:
     - in: SchedulingQueue.activate
-      old: self._in_flight[pod.uid].append(WILDCARD)
+      old: self._hold(Event('*', '*', pod.uid))
       new: self.done(pod.uid); self.add(pod)
 activate-adds-unknown-pod:
   breaks: QUEUE-STAYS-DELETED

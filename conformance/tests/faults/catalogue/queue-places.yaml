@@ -37,7 +37,7 @@ delete-misses-parked:
   guarantee: QUEUE-STAYS-DELETED
   edits:
     - old: self._parked.pop(pod.key, None)
-      new: pass
+      new: self._parked.get(pod.key)
 delete-misses-backoff:
   breaks: QUEUE-DELETE
   guarantee: QUEUE-STAYS-DELETED
@@ -259,8 +259,8 @@ update-in-flight-is-no-event:
   breaks: QUEUE-UPDATE-IN-FLIGHT
   guarantee: QUEUE-EVENT-HEARD
   edits:
-    - old: += update_events(old, new)
-      new: += []
+    - old: self._hold(*update_events(old, new))
+      new: pass
 unknown-pod-dropped:
   breaks: QUEUE-UPDATE-UNKNOWN
   guarantee: none

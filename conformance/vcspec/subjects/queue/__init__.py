@@ -30,6 +30,7 @@ class Queue(Subject[QueueState]):
     features = TIMED | {
         "pod-details": "the state has `pods`, `queued` and `cycle`",
         "gauges": "the state has `gauges`",
+        "metrics": "the state has `rejected_by`, `incoming` and `held_events`",
         "early-pop-off": "SchedulerPopFromBackoffQ can be switched off",
         "hints-off": "SchedulerQueueingHints can be switched off",
     }
@@ -38,6 +39,9 @@ class Queue(Subject[QueueState]):
     requirement = "QUEUE-POP"
     nearest = {
         "gauges": "QUEUE-GAUGES",
+        "rejected_by": "QUEUE-PLUGIN-GAUGE",
+        "incoming": "QUEUE-INCOMING",
+        "held_events": "QUEUE-HELD-EVENTS",
         "refusals": "QUEUE-GATE",
         "patched": "QUEUE-PATCH-STATUS",
         "add": "QUEUE-ADD",

@@ -21,7 +21,8 @@ _OPTIONAL += ["assigned_pod", "patch_status", "gauges"]
 
 class QueueAdapter(Adapter[QueueState]):
     methods = ("add", "pop", "places", "tick", "next_tick")
-    optional_methods = {"pod-details": "get"} | {name: name for name in _OPTIONAL}
+    optional_methods = {"pod-details": "get", "metrics": "metric_readings"}
+    optional_methods |= {name: name for name in _OPTIONAL}
 
     def __init__(self, setup: Setup) -> None:
         given = setup.given
@@ -85,10 +86,12 @@ class QueueAdapter(Adapter[QueueState]):
             state["pods"] = details(self._queue, state)
         if hasattr(self._queue, "gauges"):
             state["gauges"] = cast(Gauges, self._queue.gauges())
+        if hasattr(self._queue, "metric_readings"):
+            state.update(cast(QueueState, self._queue.metric_readings()))
         return state
 
     def state_among(self, names: list[str]) -> QueueState:
-        """Without `gauges`, which take a look at every pod."""
+        """Without the gauges and metrics, which take a look at every pod."""
         state = cast(QueueState, places_among(self._queue, names))
         state["held"] = [pod for pod in names if pod in self._held]
         state["waiting"] = self._waiting

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
 from vcspec.base import Exactly, Key, Mismatch, Reply, compare
-from vcspec.base.values import Count, Name
+from vcspec.base.values import Count, Name, Plugin
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view_expect import ViewExpect
 from vcspec.validation import Strict
+
+Entered = Literal["active", "backoff", "unschedulable"]
 
 
 class Gauges(Strict):
@@ -21,7 +23,11 @@ class Gauges(Strict):
 
 
 class QueueExpect(ViewExpect):
-    offered_by = dict.fromkeys(("cycle", "queued", "pods"), "pod-details") | {"gauges": "gauges"}
+    offered_by = {
+        **dict.fromkeys(("cycle", "queued", "pods"), "pod-details"),
+        "gauges": "gauges",
+        **dict.fromkeys(("rejected_by", "incoming", "held_events"), "metrics"),
+    }
 
     held: Exactly = []
     """Queue: exactly the pods that a Pop handed out, and that are neither done nor failed."""
@@ -37,6 +43,12 @@ class QueueExpect(ViewExpect):
     """Queue: how often PreEnqueue has refused each pod."""
     gauges: Annotated[Gauges, Key(exact=True)] = Gauges()
     """Queue: the gauges `active`, `backoff`, `unschedulable` and `gated`; one left out is 0."""
+    rejected_by: Annotated[dict[Plugin, int], Key(exact=True, names=False)] = {}
+    """Queue: each plugin's gauge of unschedulable pods; one left out is 0."""
+    incoming: Annotated[dict[Entered, Count], Key(exact=True, names=False)] = {}
+    """Queue: the pods that have come into `active`, `backoff` and `unschedulable`; likewise."""
+    held_events: Count = 0
+    """Queue: how many events are held for pods in flight."""
 
     @model_validator(mode="after")
     def _lists_agree(self) -> Self:
@@ -63,3 +75,8 @@ class QueueExpect(ViewExpect):
         yield from self._details(state)
         if "gauges" in self.model_fields_set:
             yield from compare("gauges", self.gauges.model_dump(), state["gauges"])
+        yield from self._compare(state, "held_events")
+        for key in ("rejected_by", "incoming"):
+            if key in self.model_fields_set:
+                wanted = {label: n for label, n in sorted(getattr(self, key).items()) if n}
+                yield from compare(key, wanted, dict(sorted(state[key].items())))

@@ -32,6 +32,12 @@ class QueueState(TypedDict):
     """PendingPods."""
     pods: NotRequired[dict[str, PodDetails]]
     gauges: NotRequired[Gauges]
+    rejected_by: NotRequired[dict[str, int]]
+    """Each plugin's gauge of unschedulable pods, unless it is 0."""
+    incoming: NotRequired[dict[str, int]]
+    """The counters of incoming pods for `active`, `backoff` and `unschedulable`, unless 0."""
+    held_events: NotRequired[int]
+    """The gauge of in-flight events, without the pods."""
 
 
 class PopResult(TypedDict):

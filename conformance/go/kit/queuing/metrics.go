@@ -1,0 +1,90 @@
+package queuing
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	"k8s.io/apimachinery/pkg/util/sets"
+	componentmetrics "k8s.io/component-base/metrics"
+	"k8s.io/component-base/metrics/testutil"
+	"k8s.io/kubernetes/pkg/scheduler/metrics"
+
+	"vcspec/kit"
+)
+
+var gauges = map[string]func() componentmetrics.GaugeMetric{
+	"active":        metrics.ActivePods,
+	"backoff":       metrics.BackoffPods,
+	"unschedulable": metrics.UnschedulablePods,
+	"gated":         metrics.GatedPods,
+}
+
+// meters reads the queue's metrics. They belong to the process, so each case starts them afresh.
+type meters struct {
+	plugins sets.Set[string] // the gauge by plugin can only be asked for by name
+}
+
+func newMeters() meters {
+	metrics.Register() // before a case changes the feature gates, which decide what is registered
+	for _, gauge := range gauges {
+		gauge().Set(0)
+	}
+	metrics.SchedulerQueueIncomingPods.Reset()
+	metrics.InFlightEvents.Reset()
+	return meters{sets.New[string]()}
+}
+
+// watch must be told of a plugin before the queue is.
+func (m meters) watch(plugins ...string) {
+	for _, plugin := range plugins {
+		if !m.plugins.Has(plugin) {
+			m.plugins.Insert(plugin)
+			metrics.UnschedulableReason(plugin, SchedulerName).Set(0)
+		}
+	}
+}
+
+func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any) {
+	places, rejectedBy := map[string]int{}, map[string]int{}
+	for name, gauge := range gauges {
+		places[name] = reading(gauge())
+	}
+	for plugin := range m.plugins {
+		if count := reading(metrics.UnschedulableReason(plugin, SchedulerName)); count != 0 {
+			rejectedBy[plugin] = count
+		}
+	}
+	// The recorder holds its sums back for a second or more, unless it is made to hand them over.
+	recorder.ObserveInFlightEventsAsync(metrics.PodPoppedInFlightEvent, 0, true)
+	recorder.FlushMetrics()
+	held := 0
+	for event, count := range sumsBy("event", metrics.InFlightEvents) {
+		if event != metrics.PodPoppedInFlightEvent {
+			held += count
+		}
+	}
+	state["gauges"], state["rejected_by"], state["held_events"] = places, rejectedBy, held
+	state["incoming"] = sumsBy("queue", metrics.SchedulerQueueIncomingPods)
+}
+
+func reading(gauge componentmetrics.GaugeMetric) int {
+	return int(kit.Must(testutil.GetGaugeMetricValue(gauge)))
+}
+
+func sumsBy(label string, vector prometheus.Collector) map[string]int {
+	series := make(chan prometheus.Metric, 32)
+	go func() {
+		vector.Collect(series)
+		close(series)
+	}()
+	sums := map[string]int{}
+	for one := range series {
+		var sample dto.Metric
+		kit.Check(one.Write(&sample))
+		for _, pair := range sample.GetLabel() {
+			if pair.GetName() == label {
+				sums[pair.GetValue()] += int(sample.GetGauge().GetValue() + sample.GetCounter().GetValue())
+			}
+		}
+	}
+	return sums
+}

@@ -1,0 +1,40 @@
+gate-counts-again:
+  breaks: QUEUE-PLUGIN-GAUGE
+  guarantee: none
+  defect: gate-counts-again
+  reports: [kubernetes#132333]
+deleted-parked-pod-counts:
+  breaks: QUEUE-PLUGIN-GAUGE
+  guarantee: none
+  defect: deleted-parked-pod-counts
+deleted-woken-pod-counts:
+  breaks: QUEUE-PLUGIN-GAUGE
+  guarantee: none
+  defect: deleted-woken-pod-counts
+  reports: [kubernetes#138444]
+dropped-entry-counts:
+  breaks: QUEUE-PLUGIN-GAUGE
+  guarantee: none
+  defect: dropped-entry-counts
+popped-pod-counts:
+  breaks: QUEUE-PLUGIN-GAUGE
+  guarantee: none
+  edits:
+    - old: self._metrics.left(queued)
+      new: pass
+early-pop-not-counted:
+  breaks: QUEUE-INCOMING
+  guarantee: none
+  edits:
+    - old: source is not self._active
+      new: 'False'
+events-never-freed:
+  breaks: QUEUE-HELD-EVENTS
+  guarantee: none
+  reports: [kubernetes#120622]
+  edits:
+    - in: _hold
+      old: events += new
+      new: events += new; self.most_held = max(len(events), getattr(self, 'most_held', 0))
+    - old: max(map(len, self._in_flight.values()), default=0)
+      new: getattr(self, 'most_held', 0)
