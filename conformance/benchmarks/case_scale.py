@@ -13,7 +13,8 @@ from vcspec.cases.loader import load_file
 from vcspec.runner.execute import run_case
 from vcspec.targets import gobuild
 from vcspec.targets.base import Target, TargetSpec
-from vcspec.targets.registry import open_target, profile_named
+from vcspec.targets.profiles import profile_named
+from vcspec.targets.registry import open_target
 
 MOST_GROWTH = 15
 MOST_MEGABYTES = 1000

@@ -7,6 +7,7 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -20,7 +21,7 @@ from pydantic import BaseModel
 
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
-from vcspec.errors import InputError
+from vcspec.errors import Died, InputError
 from vcspec.runner.execute import why_not_applicable
 from vcspec.runner.known import load_known_failures, shipped_list
 from vcspec.targets.reference import ReferenceTarget
@@ -51,10 +52,13 @@ class Trial:
     def ends_as_it_must(self) -> bool:
         # Looked up now, since a mutant's process has imported it afresh.
         build = importlib.import_module(ReferenceTarget.__module__).ReferenceTarget
+        died = importlib.import_module(Died.__module__).Died
         with _target(build, self.profile).session(self.case.scenario) as send:
             for step, number in zip(self.case.scenario.steps, self.case.numbers, strict=True):
-                if any(step.mismatches(send(step))):
-                    return self.known_to_fail and self.known_step in (None, number)
+                with suppress(died):
+                    if not any(step.mismatches(send(step))):
+                        continue
+                return self.known_to_fail and self.known_step in (None, number)
         return not self.known_to_fail
 
 

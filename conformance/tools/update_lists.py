@@ -16,10 +16,11 @@ from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
 from vcspec.resources import FIXTURES
 from vcspec.runner.execute import why_not_applicable
+from vcspec.runner.expectations import first_failing_step
 from vcspec.runner.known import KnownFailure
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets
-from vcspec.targets.reference import Model
+from vcspec.targets.reference import ReferenceTarget
 from vcspec.targets.registry import open_target, profile_of
 from vcspec_e2e.clusters.programs import CONTROL_PLANE, KIND
 from vcspec_e2e.provision import provide
@@ -44,11 +45,7 @@ RACY = {
 
 
 def failing_step(case: Case, traits: frozenset[Trait]) -> int | None:
-    model = Model(case.scenario.subject, case.scenario.given, traits)
-    for number, step in zip(case.numbers, case.scenario.steps, strict=True):
-        if list(step.mismatches(model(step))):
-            return number
-    return None
+    return first_failing_step(case, ReferenceTarget(Profile("", traits)))
 
 
 def predicted_failures(cases: Iterable[Case], profile: Profile) -> Iterator[KnownFailure]:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Collection, Iterable
+from typing import Literal
 
 
 class VcspecError(Exception):
@@ -15,9 +16,20 @@ class InputError(VcspecError):
 
 
 class TargetError(VcspecError):
-    """The target could not be run. Never a pass, a failure or a known failure."""
+    """The target could not be run. Never a pass or a failure."""
 
     exit_code = 3
+
+
+How = Literal["crash", "hang"]
+
+
+class Died(TargetError):
+    """The code under test crashed or hung. That is a finding, and a new process can go on."""
+
+    def __init__(self, message: str, how: How, stack: str) -> None:
+        super().__init__(message)
+        self.how, self.stack = how, stack
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,7 +1,7 @@
 """What a real implementation answered, recorded so that the model can be held to it without Go.
 
 A trace is gzipped JSON lines: a header, then one scenario a line. Each step has its message, its
-result, and the parts of the state that it changed.
+result, and the parts of the state that it changed, or else says how the target died.
 """
 
 import gzip
@@ -13,7 +13,7 @@ from typing import Any
 
 from vcspec.base import Expect, Given, Reply, State
 from vcspec.cases.case import Scenario
-from vcspec.errors import InputError
+from vcspec.errors import Died, InputError
 from vcspec.generate.lockstep import replies_of
 from vcspec.targets.base import Target
 from vcspec.targets.protocol import read_step
@@ -58,7 +58,10 @@ def _changes(scenario: Scenario, replies: list[Reply]) -> Iterator[dict[str, Any
         }
         before = reply["state"]
         message = {"verb": step.verb} if isinstance(step, Expect) else step.message()
-        yield {"message": message, **reply, "state": changed}
+        if "died" in reply:
+            yield {"message": message, "died": reply["died"].how, "state": {}}
+        else:
+            yield {"message": message, **reply, "state": changed}
 
 
 def read(path: Path) -> Trace:
@@ -77,6 +80,8 @@ def _recording(line: dict[str, Any]) -> Recording:
         steps.append(
             Expect.model_construct() if message["verb"] == Expect.verb else read_step(message)
         )
+        if how := entry.get("died"):
+            entry["died"] = Died(f"a recorded {how}", how, "")
         state = state | entry["state"]
         replies.append(entry | {"state": state})
     return Recording(

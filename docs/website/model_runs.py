@@ -5,8 +5,8 @@ from functools import cache
 from vcspec.cases.loader import builtin_cases
 from vcspec.runner.execute import run_case
 from vcspec.runner.results import CaseResult
+from vcspec.targets.profiles import DEFAULT_PROFILE
 from vcspec.targets.reference import ReferenceTarget
-from vcspec.targets.registry import DEFAULT_PROFILE
 from vcspec_reference.profiles import PROFILES
 
 

@@ -8,6 +8,10 @@ from vcspec_reference.profiles import Trait
 OVERRIDES: dict[Trait, type] = {}
 
 
+class Halt(Exception):
+    """An override does what the real code does when it crashes or spins: it gives no answer."""
+
+
 class Overridable:
     """A model. A subclass that is declared with `trait=` overrides it wherever that trait holds."""
 

@@ -88,6 +88,10 @@ class Trait(Enum):
         "A snapshot taken during a bind misses its refusal, so the node stays full to that worker.")
     WORKER_STRANDS_POD =         (Kind.DEFECT,   "SCHED-NOT-STRANDED",     ".  .  .  .  x",
         "A worker that gives up early leaves its pod in flight for ever (volcano#5560).")
+    ORPHAN_POD_CRASHES =         (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
+        "After news of a pod whose node is gone, the next snapshot ends in a nil pointer.")
+    NAME_CLASH_SPINS =           (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
+        "A pod is retried without pause while a bind under its name holds its node.")
     # fmt: on
 
 

@@ -28,7 +28,7 @@ steps:
   - advance: 1s
   - edit_pod: {pod: web, ungate: true}
   - add_node: node-1
-  - advance: 2s
+  - advance: 2500ms      # clear of the instant at which a pod that missed the node is retried
   - expect: {bound: [web], conditions: {web: null}}
 ---
 name: holds-no-room

@@ -112,3 +112,26 @@ steps:
   - remove_pod: web
   - mend: {call: attempt, of: web}
   - expect: {absent: [web]}
+---
+name: error-after-rejection
+title: An error after a rejection is retried after backoff alone
+covers: [SCHED-NOT-STRANDED]
+steps:
+  - submit_pod: web
+  - advance: 3s
+  - refuse: {call: snapshot, of: web, times: 1}
+  - add_node: first
+  - advance: 60s
+  - expect: {bound: [web]}
+---
+# From 1.36 Pop leaves the rejectors on the pod. The sweep wakes it even where no hint does.
+name: error-after-sweep
+title: A pod's old rejector does not park it again after an error
+covers: [SCHED-NOT-STRANDED]
+steps:
+  - name_rejector: web
+  - submit_pod: web
+  - advance: 329s
+  - refuse: {call: snapshot, of: web, times: 1}
+  - advance: 1500ms
+  - expect: {backoff: [web], pods: {web: {rejectors: [], errors: 1}}}

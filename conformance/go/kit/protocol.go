@@ -95,6 +95,24 @@ func ModuleVersions(paths ...string) string {
 	return strings.Join(found, ", ")
 }
 
+// commit is the one that go build noted in the program, or nil.
+func commit() any {
+	info, _ := debug.ReadBuildInfo()
+	settings := map[string]string{}
+	for _, setting := range info.Settings {
+		settings[setting.Key] = setting.Value
+	}
+	revision := settings["vcs.revision"]
+	if revision == "" {
+		return nil
+	}
+	revision = revision[:min(len(revision), 12)]
+	if settings["vcs.modified"] == "true" {
+		return revision + "+changes"
+	}
+	return revision
+}
+
 // Split reads a case's name for an object, "[namespace/]name[#n]". The whole of it is the UID.
 func Split(uid string) (namespace, name string) {
 	name, _, _ = strings.Cut(uid, "#")

@@ -31,6 +31,7 @@ func Main(driver Driver) {
 		"protocol":      1,
 		"name":          driver.Name,
 		"version":       driver.Version,
+		"commit":        commit(),
 		"profile":       driver.Profile,
 		"feature_gates": driver.FeatureGates,
 		"offers":        offers,

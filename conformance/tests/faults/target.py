@@ -58,9 +58,11 @@ def catching_case_at_core(fault: Fault, every_case: bool = True) -> str | None:
 def _failures(fault: Fault, cases: Iterable[Case], level: Level) -> Iterator[CaseResult]:
     target = FaultyTarget(fault)
     results = (run_case(case, target, target.specification, level) for case in cases)
-    return (result for result in results if result.outcome == "failed")
+    return (result for result in results if result.outcome == "failed" or result.died)
 
 
 def _names(result: CaseResult, requirement: str) -> bool:
+    if result.died:
+        return True  # it keeps no guarantee from then on
     breached = any(breach.requirement == requirement for breach in result.breaches)
     return breached or bool(result.failure and requirement in result.covers)

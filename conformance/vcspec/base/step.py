@@ -11,6 +11,7 @@ from typing_extensions import TypedDict, TypeVar
 
 from vcspec.base.given import Given
 from vcspec.base.mismatch import Mismatch
+from vcspec.errors import Died
 from vcspec.validation import Strict
 
 State = dict[str, Any]  # of any subject, for code that passes it on; each has its own typed one
@@ -25,6 +26,8 @@ class Reply(TypedDict, Generic[S]):
     result: NotRequired[dict[str, Any]]
     among: NotRequired[list[str]]
     """In a brief reply: the only names that the state tells of. No other has changed."""
+    died: NotRequired[Died]
+    """In place of an answer, to this step and all that follow. The state is then empty."""
 
 
 @dataclass

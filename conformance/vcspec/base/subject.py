@@ -86,6 +86,10 @@ class Subject(Generic[S]):
         """
         return step.mismatches(reply)
 
+    def essence(self, state: S) -> S:
+        """The state without what each implementation may choose for itself."""
+        return state
+
     def tolerates(self, step: Step, part: str, ours: S, theirs: S) -> bool:
         """Whether two right answers to this step may differ in this part as they do."""
         return self.expect.offered_by.get(part) in self.model_only

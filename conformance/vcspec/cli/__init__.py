@@ -17,6 +17,7 @@ COMMANDS = {
     "run": "vcspec.cli.run",
     "fuzz": "vcspec.cli.fuzz",
     "diff": "vcspec.cli.diff",
+    "profile": "vcspec.cli.profile",
     "stress": "vcspec.cli.stress",
     "explain": "vcspec.cli.explain",
     "list": "vcspec.cli.listing",
@@ -85,7 +86,7 @@ def main(context: click.Context) -> None:
     \b
     Exit status: 0 conforms, 1 does not or is partial, 2 bad usage or input, 3 could not be run.
     """
-    if context.invoked_subcommand in ("fuzz", "diff"):
+    if context.invoked_subcommand in ("fuzz", "diff", "profile"):
         from vcspec.targets.gobuild import cache_folder
 
         # Or Hypothesis leaves its caches in the current folder.

@@ -10,6 +10,7 @@ from vcspec.cli import console, options
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import DEFAULT_STEPS, compare
 from vcspec.compare.results import Comparison
+from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
 from vcspec.reports import comparison as report
 from vcspec.reports import html
@@ -31,6 +32,11 @@ FORMATS: dict[str, Callable[[Comparison], str]] = {
 @click.option(
     "--accept", type=click.Path(path_type=Path), metavar="FILE", help="Reviewed differences."
 )
+@click.option(
+    "--upstream",
+    metavar="OLDER..NEWER",
+    help="The candidate is a port of Kubernetes' changes between these releases: demand them all.",
+)
 @click.option("--report", "reports", metavar="FORMAT:FILE", multiple=True, help=", ".join(FORMATS))
 @click.option("--cases", metavar="PATH", multiple=True, help="Your own, beside the built-in ones.")
 @click.option("--generated-only", is_flag=True, help="Leave out the built-in cases.")
@@ -47,6 +53,7 @@ def command(
     base: str,
     candidate: str,
     accept: Path | None,
+    upstream: str | None,
     reports: tuple[str, ...],
     cases: tuple[str, ...],
     generated_only: bool,
@@ -54,16 +61,18 @@ def command(
     steps: int,
     timeout: float,
 ) -> None:
-    """Show what two targets do differently, and why. Exits 0 only if all of it is accepted.
+    """Show what two targets do differently, and why. Fixes pass, and all else must be accepted.
 
     \b
     Examples:
       vcspec diff kubernetes-1.35 kubernetes-1.36
+      vcspec diff exec:./before exec:./after --upstream 1.35..1.36
       vcspec diff volcano exec:./my-fork --accept accepted.yaml --report markdown:upgrade.md
     """
     for name in filter(is_live, (base, candidate)):
         raise InputError(f"diff needs virtual time, which the live target {name} does not have")
     files = Reports.parse(reports, FORMATS)
+    upgrade = None if upstream is None else Upgrade.parse(upstream)
     waivers = load_waivers(accept) if accept else {}
     chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]
     with (
@@ -72,7 +81,14 @@ def command(
         console.Progress() as progress,
     ):
         comparison = compare(
-            ours, theirs, chosen, seed, steps, lambda status: progress(one_line(status))
+            ours,
+            theirs,
+            chosen,
+            seed,
+            steps,
+            lambda status: progress(one_line(status)),
+            upgrade,
+            (base, candidate),
         )
     waive(comparison, waivers)
     options.conclude(comparison, report.terminal(comparison), files, comparison.exit_code)

@@ -4,15 +4,16 @@ import hashlib
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from textwrap import shorten
+from textwrap import indent, shorten
 
 import click
 
 from vcspec.base.values import format_duration
 from vcspec.cases.loader import as_argument
 from vcspec.cli import console, options
-from vcspec.errors import InputError
+from vcspec.errors import Died, InputError
 from vcspec.generate import casefile
+from vcspec.generate.deaths import Death
 from vcspec.generate.fuzz import DEFAULT_STEPS, Findings, fuzz, moves_at
 from vcspec.generate.guarantees import Broken
 from vcspec.generate.lockstep import Divergence
@@ -22,6 +23,7 @@ from vcspec.requirements import Level
 from vcspec.runner.known import load_known_failures, named_defects, shipped_list
 from vcspec.runner.untested import untested
 from vcspec.targets.base import TargetInfo, TargetSpec
+from vcspec.targets.profiles import own_defects, profile_file
 from vcspec.targets.registry import is_live, open_target, profile_of
 from vcspec.text import command_line, one_line, printable
 from vcspec_reference.history import DEFAULT_LATE
@@ -71,8 +73,9 @@ def command(
     """
     if is_live(target):
         raise InputError(f"fuzz needs virtual time, which the live target {target} does not have")
-    spec, listed = TargetSpec(target, profile, timeout), known_failures or shipped_list(target)
-    defects = named_defects(load_known_failures(listed) if listed else {})
+    spec = TargetSpec(target, profile, timeout)
+    listed = known_failures or (None if profile_file(profile) else shipped_list(target))
+    defects = named_defects(load_known_failures(listed) if listed else {}) | own_defects(profile)
     with open_target(spec) as opened, console.Progress() as progress:
         held_to = profile_of(spec, opened).without_defects()
         model = Profile(held_to.name, held_to.traits | defects)
@@ -86,6 +89,8 @@ def command(
             late=late,
         )
     replay = ["--target", target, "--profile", model.name]
+    if findings.death:
+        console.show(_death(findings.death, save, replay) + "\n")
     if findings.divergence:
         console.show(_divergence(findings.divergence, save, replay) + "\n")
     if findings.broken:
@@ -97,12 +102,22 @@ def command(
         console.show(_breach(findings.broken, held_to, save, replay) + "\n")
     console.show(_statistics(findings, level, defects, _unchecked(findings, opened.info, held_to)))
     verdict = "does not conform" if findings.divergence or findings.broken else "conforms"
+    if findings.death:
+        verdict = "could not be run"
     if not findings.scenarios:
         verdict = "it offers too little to generate anything, so it does not conform"
     name = one_line(f"{opened.info.name} ({opened.info.version})")
     console.show(f"{name}, profile {model.name}{', level core' * (level == 'core')}: {verdict}")
     console.show(f"{findings.steps.total()} steps in {findings.scenarios} scenarios, seed {seed}")
-    sys.exit(0 if verdict == "conforms" else 1)
+    sys.exit(Died.exit_code if findings.death else int(verdict != "conforms"))
+
+
+def _death(death: Death, folder: Path, replay: list[str]) -> str:
+    scenario = death.scenario
+    word = "HUNG" if death.died.how == "hang" else "CRASHED"
+    lines = [f"{word} after {len(scenario.steps)} steps", indent(printable(death.died.stack), "  ")]
+    text = casefile.death_text(scenario)
+    return "\n".join([*lines, _save(text, folder / scenario.subject, replay)])
 
 
 def _divergence(divergence: Divergence, folder: Path, replay: list[str]) -> str:

@@ -48,8 +48,9 @@ keyword = click.option(
 )
 profile = click.option(
     "--profile",
-    type=click.Choice(list(PROFILES)),
-    help="The version to hold it to.  [default: the one that the target names, else volcano]",
+    metavar="NAME_OR_FILE",
+    help=f"The version to hold it to: {', '.join(PROFILES)}, or a file from 'vcspec profile'."
+    "  [default: the one that the target names, else volcano]",
 )
 timeout = click.option(
     "--timeout",

@@ -35,8 +35,8 @@ def load_waivers(path: Path) -> dict[str, str]:
 def waive(comparison: Comparison, reasons: dict[str, str]) -> None:
     """A waiver that matches nothing fails: it would lie in wait for an unseen difference."""
     for difference in comparison.differences:
-        difference.accepted = reasons.get(difference.id)
-    found = [difference.id for difference in comparison.differences]
+        difference.accepted = reasons.get(difference.id) or reasons.get(difference.name)
+    found = {name for each in comparison.differences for name in (each.id, each.name)}
     unaccepted = [difference.id for difference in comparison.unaccepted]
     comparison.problems += [
         f"the waiver '{name}' matches no difference{suggestion(name, unaccepted)}"

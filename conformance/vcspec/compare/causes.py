@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vcspec.base import Reply
 from vcspec.cases.case import Scenario
 from vcspec.compare.likeness import Evidence
-from vcspec.generate.lockstep import Divergence, differing, follow, prefix
+from vcspec.generate.lockstep import DIED, Divergence, differing, follow, prefix
 from vcspec_reference import Trait
 
 Traits = frozenset[Trait]
@@ -44,7 +44,8 @@ def causes(
     wrong = {part for run in runs if run.divergence for part in run.divergence.parts}
     for index in range(departed, len(parts)):
         if parts[index] & wrong or index == first:
-            found[None] = _up_to(index, scenario, base, candidate)
+            if DIED not in parts[index]:  # a death has a finding of its own
+                found[None] = _up_to(index, scenario, base, candidate)
             break
     return found
 

@@ -1,16 +1,20 @@
 """Which profile a target behaves like, judged by its answers alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from vcspec.base import Reply
-from vcspec.cases.case import Scenario
-from vcspec.generate.explore import Offers
-from vcspec.generate.lockstep import follow
+from vcspec.cases.case import Case, Scenario
+from vcspec.errors import TargetError
+from vcspec.generate.explore import Offers, explore
+from vcspec.generate.lockstep import follow, replies_of
+from vcspec.runner.execute import lacks
 from vcspec.subjects import SUBJECTS
+from vcspec.targets.base import Target
 from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
 
 _SAMPLE = 25  # scenarios on which a single trait is tried first
+_PROFILING_STEPS = 3000
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,28 @@ class Likeness:
 
 def _distance(one: frozenset[Trait], other: frozenset[Trait]) -> tuple[int, int]:
     return sum(trait.kind == Kind.UPSTREAM for trait in one ^ other), len(one ^ other)
+
+
+def likeness_of(
+    target: Target, cases: Sequence[Case], on_progress: Callable[[str], None]
+) -> Likeness:
+    """Of one target by itself, on the cases that it can take and on some generated scenarios."""
+    info, evidence = target.info, []
+    scenarios = [(case.scenario, False) for case in cases if not lacks(info, case.scenario)]
+    scenarios += [(s, True) for s in generated_for(info.offers, info.profile, 0, _PROFILING_STEPS)]
+    for scenario, generated in scenarios:
+        on_progress(f"scenario {len(evidence) + 1} of {len(scenarios)}")
+        evidence.append(Evidence(scenario, replies_of(target, scenario), generated))
+    if not evidence:
+        raise TargetError("the target offers too little to tell what it is like")
+    on_progress("finding the profile")
+    return likeness(evidence, info.profile, info.offers)
+
+
+def generated_for(offers: Offers, claimed: str | None, seed: int, steps: int) -> Iterator[Scenario]:
+    """Any model will do to keep the steps valid; one like the target keeps most to the point."""
+    guide = PROFILES.get(claimed or "", PROFILES["volcano"])
+    return (lockstep.scenario for lockstep in explore(offers, guide.traits, seed, steps))
 
 
 def likeness(evidence: Sequence[Evidence], claimed: str | None, offers: Offers) -> Likeness:

@@ -2,17 +2,31 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from vcspec.runner.results import Moment, TargetRecord
 
 Verdict = Literal[
-    "upstream change", "Volcano change", "known defect fixed", "known defect gained", "unexplained"
+    "upstream change",
+    "Volcano change",
+    "known defect fixed",
+    "known defect gained",
+    "unexplained",
+    "upstream change missing",
+    "crash",
+    "hang",
 ]
+Group = Literal["regression", "fix", "expected change"]
+_GROUPS: dict[Verdict, Group] = {
+    "upstream change": "expected change",
+    "Volcano change": "expected change",
+    "known defect fixed": "fix",
+}
 
 
 class Side(BaseModel):
     target: TargetRecord
+    label: str = ""  # its name and commit, or else what the command line called it
     claims: str | None = None  # the profile that it says it follows
     behaves_like: list[str] = []  # the profiles that fit its answers best
     apart_from: list[str] = []  # the traits that it has (+) or lacks (-), against the first of them
@@ -34,6 +48,27 @@ class Difference(BaseModel):
     base_timeline: list[Moment] = []
     candidate_timeline: list[Moment] = []
     accepted: str | None = None  # the reason that the accept file gives
+    upstream: bool = False  # it is one of the changes that --upstream asks for
+    breaks: list[str] | None = None  # if unexplained: the guarantees that only the candidate breaks
+    stack: str | None = None  # of a crash or a hang
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def group(self) -> Group:
+        return _GROUPS.get(self.verdict, "expected change" if self.upstream else "regression")
+
+    @property
+    def _is_fix(self) -> bool:
+        return self.verdict == "known defect fixed"
+
+    @property
+    def name(self) -> str:
+        """As it is shown. An accept file may have this or the id."""
+        return self.id.replace("lost:", "fixed:", 1) if self._is_fix else self.id
+
+    @property
+    def needs_review(self) -> bool:
+        return self.accepted is None and not self.upstream and not self._is_fix
 
 
 class Comparison(BaseModel):
@@ -47,11 +82,15 @@ class Comparison(BaseModel):
     not_compared: dict[str, int] = {}  # why, and how many cases
     differences: list[Difference] = []
     problems: list[str] = []  # why it fails although nothing may be unaccepted
+    upstream: str | None = None  # the releases that --upstream names
+    unseen: list[str] = []  # what changed between them that no comparison shows
 
     @property
     def unaccepted(self) -> list[Difference]:
-        return [difference for difference in self.differences if difference.accepted is None]
+        return [difference for difference in self.differences if difference.needs_review]
 
     @property
     def exit_code(self) -> int:
+        if any(difference.stack for difference in self.unaccepted):
+            return 3
         return 1 if self.unaccepted or self.problems else 0

@@ -8,18 +8,25 @@ from dataclasses import dataclass
 from vcspec.compare.likeness import Likeness
 from vcspec.compare.results import Difference, Side, Verdict
 from vcspec.generate import casefile
-from vcspec.generate.lockstep import Divergence
+from vcspec.generate.deaths import Death
+from vcspec.generate.lockstep import DIED, Divergence
 from vcspec.runner.execute import moments
 from vcspec.runner.results import TargetRecord
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import TargetInfo
+from vcspec.targets.base import Target, TargetInfo
+from vcspec.text import printable
 from vcspec_reference.profiles import PROFILES, Kind, Trait
 
 
 @dataclass(frozen=True)
 class Party:
-    info: TargetInfo
+    target: Target
     likeness: Likeness
+    called: str | None = None  # on the command line
+
+    @property
+    def info(self) -> TargetInfo:
+        return self.target.info
 
     @property
     def is_volcano(self) -> bool:
@@ -29,9 +36,11 @@ class Party:
 
     def side(self) -> Side:
         info, traits = self.info, self.likeness.traits
+        called = self.called or info.name
         odd = traits ^ PROFILES[self.likeness.profiles[0]].traits
         return Side(
             target=TargetRecord.of(info),
+            label=printable(f"{info.name} at {info.commit}" if info.commit else called),
             claims=info.profile,
             behaves_like=self.likeness.profiles,
             apart_from=sorted(f"{'+' if trait in traits else '-'}{trait.id}" for trait in odd),
@@ -81,9 +90,41 @@ def unexplained(
     return _with_scenario(fields, divergence, found_by)
 
 
+def death(role: str, found: Death) -> Difference:
+    """The id is that of the scenario, since a stack has addresses in it."""
+    scenario, how = found.scenario, found.died.how
+    text = casefile.death_text(scenario)
+    return Difference(
+        id=f"{how}:{hashlib.sha256((role + text).encode()).hexdigest()[:10]}",
+        verdict=how,
+        requirement=SUBJECTS[scenario.subject].nearest_requirement(scenario.steps[-1].verb, [DIED]),
+        summary=f"The {role} {'hangs' if how == 'hang' else 'crashes'} at the last of these steps.",
+        subject=scenario.subject,
+        found_by=found.found_by,
+        scenario=text,
+        stack=printable(found.died.stack),
+    )
+
+
+def missing(trait: Trait, wanted: bool, divergence: Divergence | None, found_by: str) -> Difference:
+    """In its scenario, the model stands in for upstream, as the base."""
+    fields = {
+        "id": f"missing:{trait.id}",
+        "verdict": "upstream change missing",
+        "requirement": trait.requirement,
+        "summary": f"Only {'upstream' if wanted else 'the candidate'}: {trait.summary}",
+    }
+    if divergence:
+        return _with_scenario(fields, divergence, found_by)
+    subject = next(name for name, each in SUBJECTS.items() if trait in each.offer_traits.values())
+    return Difference.model_validate(fields | {"subject": subject, "found_by": found_by})
+
+
 def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str) -> Difference:
     scenario, mismatches = divergence.scenario, casefile.mismatches(divergence)
     title = f"The {scenario.subject} answers as the base does"
+    # A side that has died has no state to draw.
+    sides = ((), ()) if divergence.death else (divergence.expected, divergence.found)
     return Difference.model_validate(
         fields
         | {
@@ -93,8 +134,8 @@ def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str
             "given": scenario.given.model_dump(context="file", exclude_defaults=True),
             "base": [mismatch.expected for mismatch in mismatches],
             "candidate": [mismatch.found for mismatch in mismatches],
-            "base_timeline": list(moments(scenario, itertools.count(1), divergence.expected)),
-            "candidate_timeline": list(moments(scenario, itertools.count(1), divergence.found)),
+            "base_timeline": list(moments(scenario, itertools.count(1), sides[0])),
+            "candidate_timeline": list(moments(scenario, itertools.count(1), sides[1])),
         }
     )
 

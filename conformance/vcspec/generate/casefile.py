@@ -6,9 +6,11 @@ from typing import Any
 import yaml
 
 from vcspec.base import Expect, Given, Mismatch, Step
+from vcspec.cases.case import Scenario
 from vcspec.generate.guarantees import Broken
 from vcspec.generate.lockstep import Divergence
 from vcspec.subjects import SUBJECTS
+from vcspec.targets.profiles import built_in
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
 
@@ -35,6 +37,9 @@ def case_steps(divergence: Divergence) -> list[Step]:
 
 def mismatches(divergence: Divergence) -> list[Mismatch]:
     """In the words of a failing case, or as they are if a case has no words for them."""
+    if divergence.death:
+        last = (divergence.expected[-1], divergence.found[-1])
+        return [Mismatch(*(f"a {r['died'].how}" if "died" in r else "an answer" for r in last))]
     *earlier, final = case_steps(divergence)
     asked = earlier[-1:] if isinstance(final, Expect) and "result" in divergence.parts else []
     found = [m for step in (*asked, final) for m in step.mismatches(divergence.found[-1])]
@@ -46,18 +51,31 @@ def mismatches(divergence: Divergence) -> list[Mismatch]:
 
 
 def case_text(divergence: Divergence, title: str, requirement: str) -> str:
+    if divergence.death:
+        return death_text(divergence.scenario)
     return _text(title, requirement, divergence.scenario.given, case_steps(divergence))
 
 
 def breach_text(broken: Broken, traits: frozenset[Trait]) -> str:
+    title = f"The {broken.scenario.subject} keeps to {broken.requirement}"
+    return _by_rules(broken.scenario, title, broken.requirement, traits)
+
+
+def death_text(scenario: Scenario) -> str:
+    """Any guarantee will do for it to cover: a target that has died keeps none."""
+    subject = SUBJECTS[scenario.subject]
+    title = f"The {subject.name} neither crashes nor hangs"
+    requirement = next(rule.requirement for rule in subject.rules if not rule.needs)
+    return _by_rules(scenario, title, requirement, built_in(None).without_defects().traits)
+
+
+def _by_rules(scenario: Scenario, title: str, requirement: str, traits: frozenset[Trait]) -> str:
     """Only a step that cannot be written without an expectation has one, which is the model's."""
-    scenario, steps = broken.scenario, []
-    model = Model(scenario.subject, scenario.given, traits)
-    for step in scenario.steps:
+    steps, model = [], Model(scenario.subject, scenario.given, traits)
+    for step in (step for step in scenario.steps if not isinstance(step, Expect)):
         result, asserted = model(step).get("result", {}), step.model_fields_set & step.expectations
-        steps.append(step.model_copy(update={key: result[key] for key in asserted}))
-    title = f"The {scenario.subject} keeps to {broken.requirement}"
-    return _text(title, broken.requirement, scenario.given, steps, "by_rules: true")
+        steps.append(step.model_copy(update={key: result[key] for key in asserted & {*result}}))
+    return _text(title, requirement, scenario.given, steps, "by_rules: true")
 
 
 def _text(title: str, requirement: str, setting: Given, steps: list[Step], *more: str) -> str:

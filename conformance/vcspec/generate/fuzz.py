@@ -7,6 +7,7 @@ from functools import partial
 
 from vcspec.base import Moves, Reply
 from vcspec.cases.case import Scenario
+from vcspec.generate.deaths import Death, death_in, is_known, smallest
 from vcspec.generate.explore import Offers, explore, turns
 from vcspec.generate.guarantees import Broken, Search, broken_in, moves_of
 from vcspec.generate.lockstep import Divergence, Lockstep, follow, replies_of
@@ -30,6 +31,7 @@ class Findings:
     left_out: dict[str, list[str]] = field(default_factory=dict)  # with the offers that each lacks
     divergence: Divergence | None = None
     broken: Broken | None = None
+    death: Death | None = None
 
     def count(self, subject: str, steps: int, reached: Mapping[str, int]) -> None:
         self.scenarios += 1
@@ -64,9 +66,11 @@ def fuzz(
     each_scenario = _by_the_rules if level == "core" else _beside_the_model
     for _ in each_scenario(search, offers, seed, steps, findings):
         on_progress(findings.steps.total())
-        if findings.divergence or findings.broken:
+        if findings.divergence or findings.broken or findings.death:
             break
-    if findings.divergence and minimal:
+    if findings.death and minimal:
+        findings.death = smallest(findings.death, target, profile.traits)
+    elif findings.divergence and minimal:
         findings.divergence = shrink(findings.divergence, partial(_diverges, search))
     elif findings.broken and minimal:
         again = partial(search.breaks, requirement=findings.broken.requirement)
@@ -82,6 +86,8 @@ def _by_the_rules(
             return
         walk = search.make_up(subject, offers[subject], draw, left)
         findings.count(subject, walk.steps, walk.reached)
+        if walk.death and not is_known(walk.death, search.traits | search.defects):
+            findings.death = walk.death
         findings.broken = next(iter(broken_in(walk.recorder, search.defects)), None)
         yield
 
@@ -91,8 +97,12 @@ def _beside_the_model(
 ) -> Iterator[None]:
     for lockstep in explore(offers, search.traits | search.defects, seed, steps, search.target):
         findings.count(lockstep.subject, len(lockstep.steps), lockstep.reached)
-        findings.divergence = lockstep.divergence
-        if lockstep.found and not lockstep.divergence:
+        death = death_in(lockstep.scenario, lockstep.found)
+        if lockstep.divergence and death:
+            findings.death = death
+        elif lockstep.divergence:
+            findings.divergence = lockstep.divergence
+        elif lockstep.found and not death:
             findings.broken = next(
                 iter(broken_in(_recorded(lockstep, search), search.defects)), None
             )
@@ -114,4 +124,5 @@ def _recorded(lockstep: Lockstep, search: Search) -> Recorder:
 
 def _diverges(search: Search, scenario: Scenario) -> Divergence | None:
     replies, traits = replies_of(search.target, scenario), search.traits | search.defects
-    return follow(scenario, replies, traits, generated=True).divergence
+    found = follow(scenario, replies, traits, generated=True).divergence
+    return None if found and "died" in found.found[-1] else found

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from vcspec.base import Draw, Expect, Given, Moves, Step
 from vcspec.cases.case import Scenario
+from vcspec.errors import Died
+from vcspec.generate.deaths import Death
 from vcspec.generate.explore import proposals
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
@@ -52,6 +54,7 @@ class Walk:
     recorder: Recorder
     steps: int = 0
     reached: Counter[str] = field(default_factory=Counter)
+    death: Death | None = None
 
     def __post_init__(self) -> None:
         scenario = self.recorder.scenario
@@ -94,6 +97,11 @@ class Search:
         with recording(
             self.target, Scenario(subject, given, ()), self.traits, self.late
         ) as recorder:
-            go(walk := Walk(recorder))
-            recorder.close()
+            walk = Walk(recorder)
+            try:
+                go(walk)
+                recorder.close()
+            except Died as died:
+                steps = (*recorder.steps, recorder.latest)
+                walk.death = Death(replace(recorder.scenario, steps=steps), died)
         return walk

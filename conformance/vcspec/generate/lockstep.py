@@ -7,10 +7,13 @@ from dataclasses import dataclass, field, replace
 
 from vcspec.base import Given, Moves, Reply, Step
 from vcspec.cases.case import Scenario
+from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
+
+DIED = "died"  # as a part in which two replies differ
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,17 @@ class Divergence:
             self.scenario.subject, self.scenario.steps[-1], self.expected[-1], self.found[-1]
         )
 
+    @property
+    def death(self) -> Died | None:
+        return self.found[-1].get("died") or self.expected[-1].get("died")
+
 
 def differing(subject: str, step: Step, one: Reply, other: Reply) -> list[str]:
     """The parts of the state, and "result", in which two replies disagree where both must agree."""
-    ours, theirs, tolerates = one["state"], other["state"], SUBJECTS[subject].tolerates
+    if "died" in one or "died" in other:
+        return [DIED] if ("died" in one) != ("died" in other) else []
+    tolerates, essence = SUBJECTS[subject].tolerates, SUBJECTS[subject].essence
+    ours, theirs = essence(one["state"]), essence(other["state"])
     parts = [
         part
         for part, value in ours.items()
@@ -64,6 +74,7 @@ class Lockstep:
     def __post_init__(self) -> None:
         self._model = Model(self.subject, self.given, self.traits, self._peek)
         self.moves: Moves | None = None
+        self._halted = False
 
     @property
     def scenario(self) -> Scenario:
@@ -75,16 +86,19 @@ class Lockstep:
         return self.moves
 
     def take(self, step: Step) -> bool:
-        """False, with nothing done, if the rules forbid it."""
-        if self.moves and not self.moves.allows(step):
+        """False, with nothing done, if the rules forbid it or the model has died."""
+        if self._halted or (self.moves and not self.moves.allows(step)):
             return False
         self.steps.append(step)
-        expected = self._model(step)
+        try:
+            expected = self._model(step)
+        except Died as death:
+            expected, self._halted = {"state": {}, "died": death}, True
         if not self.divergence:
             self.expected.append(expected)
             if len(self.found) == len(self.steps):  # a tie made the target take it first
                 self._compare()
-        if self.moves and not self.divergence:
+        if self.moves and not self.divergence and not self._halted:
             self.reached.update(self.moves.follow(step, expected))
         return True
 
@@ -107,16 +121,25 @@ class Lockstep:
 
     def _peek(self) -> Sequence[Reply]:
         self.catch_up()
-        return () if self.divergence else self.found
+        return () if self.divergence or (self.found and DIED in self.found[-1]) else self.found
 
 
 @contextmanager
 def answering(target: Target, scenario: Scenario) -> Iterator[Answers]:
     with target.session(scenario) as send:
+        last_word: Reply | None = None
+
+        def answer(step: Step) -> Reply:
+            nonlocal last_word
+            try:
+                return last_word or send(step)
+            except Died as death:
+                return (last_word := {"state": {}, "died": death})
 
         def answers(steps: Sequence[Step]) -> Iterable[Reply]:
-            target.announce(steps)
-            return map(send, steps)
+            if not last_word:
+                target.announce(steps)
+            return map(answer, steps)
 
         yield answers
 

@@ -6,7 +6,7 @@ OPTIONS = {
     "target": ("TARGET", "Run vcspec's cases, and yours, on it. See 'vcspec list targets'."),
     "level": ("core|exact", "Is it correct, or also just like its profile (the default)?"),
     "late": ("DURATION", "How late it may be at the core level. The default is 1s."),
-    "profile": ("PROFILE", "The version to hold it to."),
+    "profile": ("NAME_OR_FILE", "The version to hold it to."),
     "known-failures": ("FILE", "The cases that are known to fail."),
     "timeout": ("SECONDS", "How long a driver may take over one reply."),
 }

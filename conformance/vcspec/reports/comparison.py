@@ -1,10 +1,17 @@
 """A comparison, for the terminal and for a pull request."""
 
 import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 
-from vcspec.compare.results import Comparison, Difference, Side
+from vcspec.compare.results import Comparison, Difference, Group, Side
 from vcspec.reports.terminal import rule
 from vcspec.text import fenced, markdown, one_line, printable
+
+_HEADINGS: dict[Group, str] = {
+    "regression": "Regressions",
+    "fix": "Fixes",
+    "expected change": "Expected changes",
+}
 
 
 def _name(side: Side) -> str:
@@ -33,6 +40,42 @@ def totals(comparison: Comparison) -> str:
     )
 
 
+def headline(comparison: Comparison) -> str:
+    """The verdict, and what it rests on."""
+    state = {0: "Passes", 1: "Needs review", 3: "Crashes or hangs"}[comparison.exit_code]
+    counts = [
+        f"{len(found)} {group if len(found) == 1 else _HEADINGS[group].lower()}"
+        for group, found in grouped(comparison).items()
+    ]
+    return f"{state}: {', '.join(counts) or 'no difference'}"
+
+
+def grouped(comparison: Comparison) -> dict[Group, list[Difference]]:
+    groups = {g: [d for d in comparison.differences if d.group == g] for g in _HEADINGS}
+    return {group: found for group, found in groups.items() if found}
+
+
+def sections(comparison: Comparison) -> dict[str, list[Difference]]:
+    return {_HEADINGS[group]: found for group, found in grouped(comparison).items()}
+
+
+def standing(difference: Difference) -> str:
+    if difference.accepted is not None:
+        return "accepted"
+    return "unaccepted" if difference.needs_review else "passes"
+
+
+def guarantees(difference: Difference) -> list[str]:
+    if difference.breaks is None:
+        return []
+    broken = [f"It breaks {rule(requirement)}" for requirement in difference.breaks]
+    return broken or ["It breaks no guarantee in the scenarios that show it."]
+
+
+def columns(difference: Difference) -> tuple[str, str]:
+    return "Upstream" if difference.verdict == "upstream change missing" else "Base", "Candidate"
+
+
 def _waivers(comparison: Comparison) -> str:
     entries = (f"  - difference: {d.id}\n    reason:\n" for d in comparison.unaccepted)
     return "accept:\n" + "".join(entries)
@@ -40,75 +83,83 @@ def _waivers(comparison: Comparison) -> str:
 
 def _steps(difference: Difference) -> str:
     """The scenario without the lines that only a case file needs."""
-    return "".join(difference.scenario.splitlines(keepends=True)[3:])
+    lines = difference.scenario.splitlines(keepends=True)[3:]
+    return "".join(line for line in lines if not line.startswith("by_rules"))
+
+
+def _told(difference: Difference) -> str:
+    lines = [f"{standing(difference).upper()} {difference.name}: {difference.verdict}"]
+    lines.append(f"  {one_line(difference.accepted or difference.summary)}")
+    if not difference.needs_review:
+        return "\n".join(lines)
+    lines += [f"  {line}" for line in (rule(difference.requirement), *guarantees(difference))]
+    for answers in zip(difference.base, difference.candidate, strict=True):
+        pairs = zip(columns(difference), answers, strict=True)
+        lines += [f"  {role.lower():9}  {one_line(answer)}" for role, answer in pairs]
+    lines.append(f"  found by   {one_line(difference.found_by)}")
+    lines.append(textwrap.indent(printable(_steps(difference)) + (difference.stack or ""), "    "))
+    return "\n".join(lines).rstrip()
 
 
 def terminal(comparison: Comparison) -> str:
-    blocks = []
-    for difference in comparison.differences:
-        if difference.accepted is not None:
-            blocks.append(
-                f"ACCEPTED {difference.id}: {difference.verdict}\n  {one_line(difference.accepted)}"
-            )
-            continue
-        lines = [f"UNACCEPTED {difference.id}: {difference.verdict}", f"  {difference.summary}"]
-        lines.append(f"  {rule(difference.requirement)}")
-        for ours, theirs in zip(difference.base, difference.candidate, strict=True):
-            lines += [f"  base       {one_line(ours)}", f"  candidate  {one_line(theirs)}"]
-        lines.append(f"  found by   {one_line(difference.found_by)}")
-        lines.append(textwrap.indent(printable(_steps(difference)), "    "))
-        blocks.append("\n".join(lines).rstrip())
+    blocks = [_told(each) for found in grouped(comparison).values() for each in found]
     ending = [
         f"not compared  {count:3}  {one_line(why)}"
         for why, count in comparison.not_compared.items()
     ]
+    ending += [f"not seen      {change}" for change in comparison.unseen]
     for role, side in (("base", comparison.base), ("candidate", comparison.candidate)):
         ending.append(one_line(f"{role}: {_name(side)} {likeness(side)}"))
     ending += [f"PROBLEM {one_line(problem)}" for problem in comparison.problems]
-    return "\n\n".join([*blocks, "\n".join([*ending, totals(comparison)])])
+    return "\n\n".join([*blocks, "\n".join([*ending, totals(comparison), headline(comparison)])])
+
+
+def _details(difference: Difference) -> Iterator[str]:
+    yield f"### `{difference.name}`"
+    yield markdown(difference.summary)
+    yield f"> {markdown(rule(difference.requirement))}"
+    yield from map(markdown, guarantees(difference))
+    if difference.base:
+        answers = zip(difference.base, difference.candidate, strict=True)
+        yield _table(columns(difference), ([markdown(a), markdown(b)] for a, b in answers))
+    if difference.stack:
+        yield fenced(difference.stack + "\n", "text")
+    if difference.scenario:
+        yield "<details><summary>Minimal scenario, as a case</summary>"
+        yield from (fenced(difference.scenario, "yaml"), "</details>")
+
+
+def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [f"| {' | '.join(row)} |" for row in (head, *rows)]
+    return "\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]])
+
+
+def _row(difference: Difference) -> list[str]:
+    waiver = "**needed**" if difference.needs_review else "none needed"
+    waiver = markdown(difference.accepted) if difference.accepted else waiver
+    return [f"`{difference.name}`", difference.verdict, markdown(difference.requirement), waiver]
 
 
 def as_markdown(comparison: Comparison) -> str:
     base, candidate = comparison.base, comparison.candidate
-    state = "needs review" if comparison.exit_code else "nothing left to review"
+    port = f", as a port of Kubernetes {comparison.upstream}" if comparison.upstream else ""
     blocks = [
-        f"# From {markdown(base.target.name)} to {markdown(candidate.target.name)}: {state}",
-        f"{totals(comparison)}.",
-        "\n".join(
-            f"- **{role}:** {markdown(_name(side))} {markdown(likeness(side))}."
-            for role, side in (("Base", base), ("Candidate", candidate))
-        ),
+        f"# {headline(comparison)}",
+        f"From {markdown(base.label)} to {markdown(candidate.label)}{port}: {totals(comparison)}.",
         *(f"**Problem:** {markdown(problem)}" for problem in comparison.problems),
     ]
-    if comparison.differences:
-        rows = [
-            f"| `{d.id}` | {d.verdict} | {markdown(d.requirement)} "
-            f"| {markdown(d.accepted) if d.accepted else '**no**'} |"
-            for d in comparison.differences
-        ]
-        blocks.append(
-            "\n".join(
-                ["| Difference | Verdict | Requirement | Accepted |", "|---|---|---|---|", *rows]
-            )
-        )
-    for difference in comparison.differences:
-        blocks += [
-            f"## `{difference.id}`",
-            markdown(difference.summary),
-            f"> {markdown(rule(difference.requirement))}",
-        ]
-        if difference.scenario:
-            answers = zip(difference.base, difference.candidate, strict=True)
-            rows = [f"| {markdown(ours)} | {markdown(theirs)} |" for ours, theirs in answers]
-            blocks.append("\n".join(["| Base | Candidate |", "|---|---|", *rows]))
-            blocks.append("<details><summary>Minimal scenario, as a case</summary>")
-            blocks += [fenced(difference.scenario, "yaml"), "</details>"]
+    for heading, found in sections(comparison).items():
+        head = ["Difference", "Verdict", "Requirement", "Waiver"]
+        blocks += [f"## {heading}", _table(head, map(_row, found))]
+        blocks += [block for difference in found for block in _details(difference)]
     if comparison.unaccepted:
         blocks += ["## To accept them", "Give each a reason, in the file that `--accept` names."]
         blocks.append(fenced(_waivers(comparison), "yaml"))
-    if comparison.not_compared:
-        blocks.append("## Not compared")
-        blocks.append(
-            "\n".join(f"- {markdown(why)}: {n}" for why, n in comparison.not_compared.items())
-        )
+    sides = (("Base", base), ("Candidate", candidate))
+    for heading, items in {
+        "The two sides": [f"**{r}:** {markdown(f'{_name(s)} {likeness(s)}')}." for r, s in sides],
+        "Changed upstream, and not seen here": list(map(markdown, comparison.unseen)),
+        "Not compared": [f"{markdown(why)}: {n}" for why, n in comparison.not_compared.items()],
+    }.items():
+        blocks += [f"## {heading}", "\n".join(f"- {item}" for item in items)] if items else []
     return "\n\n".join(blocks) + "\n"

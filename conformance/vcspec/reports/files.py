@@ -16,7 +16,7 @@ Found = TypeVar("Found")
 
 _REPORT_STARTS = (b'{\n  "format_version"', b"<?xml", b"<!doctype html>")
 _INPUT_SUFFIXES = (".yaml", ".yml", ".py")
-_INPUT_KEYS = {"apiVersion", "steps", "known_failures", "accept"}
+_INPUT_KEYS = {"apiVersion", "steps", "known_failures", "accept", "like"}
 
 
 def remove_old(words: Sequence[str], option: str) -> None:

@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from vcspec.base import Given, show
 from vcspec.compare.results import Comparison, Difference
+from vcspec.reports import comparison as words
 from vcspec.reports import terminal
-from vcspec.reports.comparison import likeness, totals
 from vcspec.reports.requirements import WORST_FIRST, by_requirement
 from vcspec.reports.steps import step_text
 from vcspec.reports.timeline import Picture, lay_out, seconds
@@ -72,13 +72,14 @@ def render(run: Run) -> str:
 def _sides_of(difference: Difference) -> dict[str, Picture | None]:
     given = Given.model_validate(difference.given)
     about = [*difference.base, *difference.candidate]
+    timelines = (difference.base_timeline, difference.candidate_timeline)
     return {
-        "Base": lay_out(difference.subject, difference.base_timeline, given, True, about),
-        "Candidate": lay_out(difference.subject, difference.candidate_timeline, given, True, about),
+        role: lay_out(difference.subject, timeline, given, True, about)
+        for role, timeline in zip(words.columns(difference), timelines, strict=True)
     }
 
 
 def render_comparison(comparison: Comparison) -> str:
     return TEMPLATES.get_template("comparison.html").render(
-        comparison=comparison, totals=totals(comparison), likeness=likeness, sides_of=_sides_of
+        comparison=comparison, words=words, sides_of=_sides_of
     )

@@ -5,12 +5,13 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from vcspec.base import Reply
+from vcspec.base import Mismatch, Reply
 from vcspec.base.verbs import Advance
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import MODEL_ONLY, needs
-from vcspec.errors import TargetError
+from vcspec.errors import Died, TargetError
 from vcspec.requirements import Level
+from vcspec.runner.expectations import Unmet
 from vcspec.runner.judging import Trial
 from vcspec.runner.levels import binds_at_core
 from vcspec.runner.results import CaseResult, Moment
@@ -21,6 +22,7 @@ from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile, Trait
 
 _NO_RULES = "only rules could judge it, and they need virtual time"
+_NO_ANSWER = Mismatch("an answer", "none")
 
 
 def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
@@ -124,6 +126,9 @@ def run_case(
             result.failure, shown = unmet.failure(case), unmet.index + 1
     except TargetError as error:
         result.outcome, result.reason = "error", str(error)
+        if isinstance(error, Died):
+            index = min(len(trial.expectations.replies), len(scenario.steps) - 1)
+            result.died, result.failure = error.how, Unmet(index, [_NO_ANSWER]).failure(case)
     result.defect = next((b.defect for b in result.breaches if result.outcome == "known"), None)
     result.seconds = round(time.monotonic() - started, 4)
     result.timeline = list(moments(scenario, case.numbers[:shown], trial.expectations.replies))

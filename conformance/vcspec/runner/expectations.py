@@ -7,6 +7,7 @@ from vcspec.base import Expect, Mismatch, Reply, Step
 from vcspec.base.expect import strides
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import duration
+from vcspec.errors import Died
 from vcspec.runner.results import Failure
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
@@ -89,6 +90,18 @@ class Expectations:
             if left := _still_unmet(unmet, self.case.scenario, target, late):
                 return Unmet(unmet.index, left)
         return None
+
+
+def first_failing_step(case: Case, target: Target) -> int | None:
+    """The number in its file of the first step that is not met, or that the target dies at."""
+    expectations, index = Expectations(case), None
+    try:
+        with recording(target, case.scenario, frozenset()) as recorder:
+            expectations.check(recorder)
+    except Died:
+        index = len(expectations.replies)
+    index = expectations.exact.index if expectations.exact else index
+    return None if index is None else case.numbers[index]
 
 
 def _unmet(judge: Judge, step: Step, reply: Reply, earlier: list[Reply]) -> list[Mismatch]:

@@ -7,13 +7,30 @@ from vcspec.cases.case import Case
 from vcspec.requirements import Level
 from vcspec.resources import CASES
 from vcspec.runner.execute import run_case
+from vcspec.runner.expectations import first_failing_step
 from vcspec.runner.known import KnownFailure
-from vcspec.runner.levels import BrokenRule
+from vcspec.runner.levels import BrokenRule, Levels, Verdict
 from vcspec.runner.results import CaseResult
 from vcspec.targets.base import Target
 from vcspec.targets.defects import Defects, blame
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import Profile, Trait
+
+
+class _Predicted(KnownFailure):
+    """It is in no list, but follows from the defects of a profile file."""
+
+
+def predicted(case: Case, profile: Profile, defects: Defects) -> KnownFailure | None:
+    """Where the model fails the case with these defects, and not without them."""
+
+    def failing_step(chosen: Defects) -> int | None:
+        model = ReferenceTarget(Profile(profile.name, profile.without_defects().traits | chosen))
+        return first_failing_step(case, model)
+
+    step = failing_step(defects)
+    defect = blame(defects, lambda chosen: failing_step(chosen) == step) if step else None
+    return _Predicted(case=case.id, defect=defect.id, step=step) if defect else None
 
 
 @dataclass(frozen=True)
@@ -31,10 +48,15 @@ class Listed:
         if result.outcome == "passed" and self._is_stale():
             result.outcome = "failed"
             result.reason = f"it passes, but is listed as a known failure ({defect}); unlist it"
+            if isinstance(self.entry, _Predicted):
+                result.reason = f"it passes, but the profile has {defect}; remove that defect"
+        elif result.died:  # known only as a defect that the model dies of too, at the same step
+            if self.entry.trait and self._model_fails_so(result, self.entry.trait):
+                _mark_known(result, defect, self.level)
         elif result.outcome == "failed" and (news := self._news(result)):
             result.reason = f"its known failure ({defect}) {news}"
         elif result.outcome in ("failed", "known"):
-            _mark_known(result, defect)
+            _mark_known(result, defect, self.level)
 
     def _is_stale(self) -> bool:
         """One list serves both levels, and a case may fail only at the exact one."""
@@ -97,14 +119,17 @@ def excuse_unlisted(
         return run_case(case, model, profile, level, late).failure == result.failure
 
     if defect := blame(defects, fails_so):
-        _mark_known(result, defect.id)
+        _mark_known(result, defect.id, level)
 
 
-def _mark_known(result: CaseResult, defect: str) -> None:
+def _mark_known(result: CaseResult, defect: str, level: Level) -> None:
     result.outcome, result.defect = "known", defect
-    for level in ("core", "exact"):
-        if getattr(result.levels, level, None) == "failed":
-            setattr(result.levels, level, "known")
+    if result.died:
+        exact: Verdict | None = "known" if level == "exact" else None
+        result.levels = Levels(core="known", exact=exact, rules_checked=False)
+    for each in ("core", "exact"):
+        if getattr(result.levels, each, None) == "failed":
+            setattr(result.levels, each, "known")
 
 
 def _unexplained(result: CaseResult) -> list[BrokenRule]:

@@ -11,6 +11,7 @@ from vcspec.errors import InputError
 from vcspec.requirements import Level
 from vcspec.runner.known import KnownFailure, load_known_failures, shipped_list
 from vcspec.targets.base import TargetSpec
+from vcspec.targets.profiles import own_defects, profile_file
 from vcspec.targets.registry import is_live
 from vcspec.text import command_line
 from vcspec_reference.history import DEFAULT_LATE
@@ -56,6 +57,10 @@ class Plan:
             )
         cases = select_cases(options.selectors)
         shipped = load_known_failures(path) if (path := shipped_list(name)) else {}
+        if profile_file(options.spec.profile):
+            # Known failures follow from its defects, but no model knows where real code races.
+            defects = own_defects(options.spec.profile)
+            shipped = {case: e for case, e in shipped.items() if e.racy and e.trait in defects}
         known = load_known_failures(options.known_failures) if options.known_failures else shipped
         return cls(options, cases, known, shipped)
 

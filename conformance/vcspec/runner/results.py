@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, computed_field
 
+from vcspec.errors import How
 from vcspec.requirements import Level
 from vcspec.runner.levels import BrokenRule, Levels
 from vcspec.targets.base import TargetInfo
@@ -49,6 +50,7 @@ class CaseResult(BaseModel):
     levels: Levels | None = None  # if it ran
     file: str | None = None
     line: int | None = None  # of the step that went wrong, or else of the case
+    died: How | None = None  # `failure` then has the step
 
     @property
     def breaches(self) -> list[BrokenRule]:

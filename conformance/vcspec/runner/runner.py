@@ -9,13 +9,16 @@ from vcspec.cases.loader import shown_path
 from vcspec.errors import TargetError
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import named_defects
-from vcspec.runner.known_fit import Listed, excuse_unlisted
+from vcspec.runner.known_fit import Listed, excuse_unlisted, predicted
 from vcspec.runner.plan import Plan
 from vcspec.runner.results import CaseResult, Run, TargetRecord
 from vcspec.runner.verdict import conclude
 from vcspec.targets.base import Target
+from vcspec.targets.profiles import own_defects
 from vcspec.targets.registry import open_target, profile_of
 from vcspec.text import printable
+
+_MOST_HANGS = 5  # each costs a time-out
 
 
 class Runner:
@@ -38,6 +41,7 @@ class Runner:
         self._ahead: Iterator[tuple[Case, CaseResult]] = iter(())
         self._unclaimed: dict[str, CaseResult] = {}
         self._broken = self._finished = False
+        self._hangs = 0
 
     def open(self) -> bool:
         """Whether there is a target to run cases on. Raises InputError."""
@@ -58,7 +62,7 @@ class Runner:
             self._ahead = self._target.run_each(cases, self._judged)
 
     def result(self, case: Case) -> CaseResult | None:
-        """None once the target is broken: it would only cost a time-out for every other case."""
+        """None once the target is broken. After a crash or a hang it goes on, in a new process."""
         if case.id not in self._unclaimed and not self._broken and self.open():
             for done, result in self._ahead:
                 self._unclaimed[done.id] = result
@@ -67,7 +71,9 @@ class Runner:
             else:
                 self._unclaimed[case.id] = self._judged(case)
         found = self._unclaimed.pop(case.id, None)
-        self._broken |= found is not None and found.outcome == "error"
+        if found and found.outcome == "error":
+            self._hangs += found.died == "hang"
+            self._broken |= not found.died or self._hangs >= _MOST_HANGS
         return found
 
     def record(self, result: CaseResult) -> None:
@@ -99,9 +105,13 @@ class Runner:
     def _judged(self, case: Case) -> CaseResult:
         assert self._target
         options, target = self.plan.options, self._target
-        profile, defects = profile_of(options.spec, target), named_defects(self.plan.known)
+        profile, of_profile = profile_of(options.spec, target), own_defects(options.spec.profile)
+        defects = named_defects(self.plan.known) | of_profile
         result = run_case(case, target, profile, options.level, options.late, defects)
-        if entry := self.plan.known.get(case.id):
+        entry = self.plan.known.get(case.id)
+        if not entry and of_profile and result.outcome != "not_applicable":
+            entry = predicted(case, profile, of_profile)
+        if entry:
             Listed(entry, case, target, profile, options.level, options.late, defects).judge(result)
         else:
             excuse_unlisted(result, case, profile, options.level, options.late, defects)

@@ -12,7 +12,7 @@ from vcspec.runner.results import CaseResult, Run, SubjectResult, Verdict
 from vcspec.runner.untested import untested
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import TargetInfo
-from vcspec.targets.registry import profile_named
+from vcspec.targets.profiles import profile_named
 
 
 def conclude(run: Run, plan: Plan, target: TargetInfo | None) -> None:

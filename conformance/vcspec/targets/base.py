@@ -26,6 +26,7 @@ class TargetInfo:
     """Its own reason to leave a scenario out, where offers cannot say it or do not explain it."""
     real_time: bool = False
     """Its states lag between expectations, and it takes no closing steps: no rule can judge it."""
+    commit: str | None = None
 
 
 @dataclass(frozen=True)

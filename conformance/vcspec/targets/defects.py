@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from vcspec.errors import Died
 from vcspec.targets.recording import Recorder
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
@@ -60,6 +61,9 @@ def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach
         brief=scenario.brief,
     )
     recorder = Recorder(scenario, history, model)
-    for step, moment in zip(recorded.steps, theirs, strict=True):
-        recorder.take(step, moment.closing)
+    try:
+        for step, moment in zip(recorded.steps, theirs, strict=True):
+            recorder.take(step, moment.closing)
+    except Died:
+        return {}  # the target did not die, so these defects do not describe it
     return recorder.breaches()

@@ -12,7 +12,7 @@ from pydantic_core import from_json
 
 from vcspec.base import Expect, Reply, Step
 from vcspec.cases.case import Scenario
-from vcspec.errors import TargetError
+from vcspec.errors import Died, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
 from vcspec.targets.abridging import abridged
@@ -21,6 +21,8 @@ from vcspec.targets.process import Broken, LineProcess
 
 Parsed = TypeVar("Parsed")
 _SHOWN = 600
+_LINES, _WIDTH = 24, 160  # of stderr
+_GO_TRACE = ("panic: ", "fatal error: ", "SIGQUIT: ")
 
 
 class DriverTarget(Target):
@@ -33,12 +35,14 @@ class DriverTarget(Target):
         self._process: LineProcess | None = None
         self._announced: deque[str] = deque()  # requests whose replies have yet to be asked for
         self._unsent = ""
+        self._hangs = 0
         hello = self._launch()
         self.info = TargetInfo(
             name=hello.name,
             version=hello.version,
             offers={s: frozenset(hello.offers[s]) for s in SUBJECTS if s in hello.offers},
             profile=hello.profile,
+            commit=hello.commit,
             feature_gates=hello.feature_gates,
         )
 
@@ -71,7 +75,11 @@ class DriverTarget(Target):
 
         if self._process is None:
             self._launch()
+        assert self._process
+        self._process.timeout = self._timeout
         last = ask(self._post(protocol.begin(scenario)), None)
+        if self._hangs > 1:  # one may be a listed defect; with more, each would cost too much
+            self._process.timeout = max(self._timeout / 15, min(self._timeout, 1))
 
         def send(step: Step) -> Reply:
             nonlocal last
@@ -88,7 +96,7 @@ class DriverTarget(Target):
         except BaseException:
             self._stop(patient=False)
             raise
-        if self._announced:  # it went on past a wrong answer, and may be in any state
+        if self._announced or not self._process:  # it went past a wrong answer, or has died
             self._stop(patient=False)
         elif self._exchange(self._post(protocol.END), _asks_restart):
             self._stop(patient=True)
@@ -106,11 +114,12 @@ class DriverTarget(Target):
         """Sends all that is posted, and reads the reply to `request`."""
         assert self._process
         line, unsent, self._unsent = b"", self._unsent, ""
+        how = None
         try:
             line = self._process.ask(unsent.encode())
             return parse(_read_object(line))
         except Broken as broken:
-            cause, line = str(broken), broken.received
+            cause, line, how = str(broken), broken.received, broken.how
         except ValidationError as invalid:
             error = invalid.errors()[0]
             cause = f"broke the protocol: {'.'.join(map(str, error['loc']))}: {error['msg']}"
@@ -119,14 +128,18 @@ class DriverTarget(Target):
         except BaseException:
             self._stop(patient=False)
             raise
-        stderr = self._stop(patient=False).strip().splitlines()[-20:]
-        raise TargetError(
+        stderr = _telling(self._stop(patient=False))
+        message = (
             f"the driver {shlex.join(self._command)} {cause}\n"
             f"  request   {request[:_SHOWN] or '(none: a driver says hello first)'}\n"
             f"  reply     {line[:_SHOWN].decode(errors='replace').strip() or '(none)'}\n"
             f"  stderr    {(chr(10) + ' ' * 12).join(stderr) or '(empty)'}\n"
             "  see       docs/protocol.md"
         )
+        self._hangs += how == "hang"
+        if how and request:
+            raise Died(message, how, "\n".join([f"it {cause}", *stderr]))
+        raise TargetError(message)
 
     def _stop(self, patient: bool) -> str:
         process, self._process, self._unsent = self._process, None, ""
@@ -135,6 +148,13 @@ class DriverTarget(Target):
 
     def close(self) -> None:
         self._stop(patient=True)
+
+
+def _telling(stderr: str) -> list[str]:
+    """From where a Go stack trace begins, or else the end."""
+    lines = [line[:_WIDTH] for line in stderr.strip().splitlines()]
+    starts = (n for n, line in enumerate(lines) if line.startswith(_GO_TRACE))
+    return lines[next(starts, -_LINES) :][:_LINES]
 
 
 def _read_object(line: bytes) -> dict[str, Any]:

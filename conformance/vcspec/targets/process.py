@@ -8,22 +8,25 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from vcspec.errors import How
+
 MAX_LINE = 16 * 2**20
-STDERR_KEPT = 4000
+STDERR_KEPT = 2**18  # Go lists every goroutine, and the one that matters first
 EXIT_GRACE = 2.0
+STACK_GRACE = 0.5
 
 
 class Broken(Exception):
     """The process did not give the one line that was due."""
 
-    def __init__(self, cause: str, received: bytes = b"") -> None:
+    def __init__(self, cause: str, received: bytes = b"", how: How | None = None) -> None:
         super().__init__(cause)
-        self.received = received
+        self.received, self.how = received, how
 
 
 class LineProcess:
     def __init__(self, command: Sequence[str], timeout: float, env: Mapping[str, str]) -> None:
-        self._timeout = timeout
+        self.timeout = timeout
         self._stderr = b""
         self._unread = self._unsent = b""
         self._owed = 1  # lines: its greeting, and one for each that it is sent
@@ -58,29 +61,36 @@ class LineProcess:
 
     def _read_on(self) -> bytes:
         """Until there is a whole line."""
-        deadline = time.monotonic() + self._timeout
+        deadline = time.monotonic() + self.timeout
         received = bytearray(self._unread)
         while True:
             self._unsent = self._write(self._unsent)
             left = deadline - time.monotonic()
             if left <= 0:
-                raise Broken(f"gave no reply within {self._timeout:g} s", bytes(received))
+                self._ask_for_stacks()
+                raise Broken(f"gave no reply within {self.timeout:g} s", bytes(received), "hang")
             exited = self._process.poll() is not None
             ready = self._selector.select(min(left, 0.01 if self._unsent else 0.5))
             if exited and not ready:  # something that it started still holds its stdout open
-                raise Broken(self._ending(), bytes(received))
+                raise Broken(self._ending(), bytes(received), "crash")
             for key, _ in ready:
                 chunk = os.read(key.fd, 2**16)
                 if key.fd == self._err:
                     self._keep_stderr(chunk)
                     continue
                 if not chunk:
-                    raise Broken(self._ending(), bytes(received))
+                    raise Broken(self._ending(), bytes(received), "crash")
                 received += chunk
                 if b"\n" in chunk:
                     return bytes(received)
                 if len(received) > MAX_LINE:
                     raise Broken(f"wrote a line of over {MAX_LINE // 2**20} MiB", bytes(received))
+
+    def _ask_for_stacks(self) -> None:
+        """A Go program prints them on SIGQUIT. The first fill of the pipe has the one that runs."""
+        self._process.send_signal(signal.SIGQUIT)
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(STACK_GRACE)
 
     def _write(self, request: bytes) -> bytes:
         try:

@@ -37,6 +37,9 @@ class Hello(BaseModel):
     profile: str | None = None
     """The profile that it claims to follow. `--profile` overrides it."""
 
+    commit: str | None = None
+    """The commit that it was built from, by which `diff` names it."""
+
     @field_validator("offers")
     @classmethod
     def _spelt_right(cls, offers: dict[str, list[str]]) -> dict[str, list[str]]:

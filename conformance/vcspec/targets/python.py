@@ -16,7 +16,7 @@ from freezegun import freeze_time
 
 from vcspec.base import EPOCH, Reply, Setup, Step
 from vcspec.cases.case import Scenario
-from vcspec.errors import InputError, TargetError
+from vcspec.errors import Died, How, InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.protocol import check_spelling
@@ -96,7 +96,9 @@ class PythonTarget(Target):
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            raise TargetError(f"python:{self._location}, in {doing}: {_describe(error)}") from None
+            message = f"python:{self._location}, in {doing}: {_describe(error)}"
+            how: How = "hang" if isinstance(error, _TimeIsUp) else "crash"
+            raise Died(message, how, message) from None
 
 
 @contextmanager

@@ -33,6 +33,7 @@ class Recorder:
         return self.send(_LOOK)
 
     def take(self, step: Step, closing: bool = False) -> Reply:
+        self.latest = step  # it is in `steps` only once it is answered
         reply = self.send(step)
         if not isinstance(step, Expect):
             arguments = step.message()

@@ -6,9 +6,11 @@ from importlib.metadata import version
 
 from vcspec.base import EPOCH, Features, Given, Peek, Reply, Setup, Step
 from vcspec.cases.case import Scenario
+from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec_reference import Trait, VirtualClock
+from vcspec_reference.overrides import Halt
 from vcspec_reference.profiles import Profile
 
 
@@ -29,7 +31,10 @@ class Model:
         )
 
     def __call__(self, step: Step) -> Reply:
-        return self.adapter.perform(step, self._pass_time)
+        try:
+            return self.adapter.perform(step, self._pass_time)
+        except Halt as halt:
+            raise Died(f"the model stopped: {halt}", "crash", str(halt)) from None
 
     def _pass_time(self, milliseconds: int) -> None:
         self.clock.time += milliseconds

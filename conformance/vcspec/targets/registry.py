@@ -10,10 +10,10 @@ from vcspec.errors import InputError, suggestion
 from vcspec.targets import gobuild
 from vcspec.targets.base import Target, TargetSpec
 from vcspec.targets.driver import DriverTarget
+from vcspec.targets.profiles import built_in, profile_file, profile_named
 from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference.profiles import PROFILES, Profile
+from vcspec_reference.profiles import Profile
 
-DEFAULT_PROFILE = "volcano"
 LIVE = {
     "local": "real etcd and Kubernetes control plane processes, without containers",
     "local-volcano": "the same, with Volcano's controller manager, webhook and agent scheduler",
@@ -36,15 +36,8 @@ def is_live(name: str) -> bool:
     return name in LIVE or name.partition(":")[0] == "cluster"
 
 
-def profile_named(name: str | None) -> Profile:
-    name = name or DEFAULT_PROFILE
-    if name not in PROFILES:
-        raise InputError(f"no profile '{name}'; there are {', '.join(PROFILES)}")
-    return PROFILES[name]
-
-
 def profile_of(spec: TargetSpec, target: Target) -> Profile:
-    return profile_named(spec.profile or target.info.profile)
+    return profile_named(spec.profile) if spec.profile else built_in(target.info.profile)
 
 
 @contextmanager
@@ -55,7 +48,9 @@ def open_target(spec: TargetSpec) -> Iterator[Target]:
 
 def _create(spec: TargetSpec) -> Target:
     kind, _, argument = spec.name.partition(":")
-    specification = profile_named(spec.profile).without_defects()
+    # A target can claim only a built-in profile. With a file, the model plays its defects too.
+    file = profile_file(spec.profile)
+    played = Profile(file.like, file.traits) if file else built_in(spec.profile).without_defects()
     if is_live(spec.name):
         # e2e builds on this package, so it is found by entry point and never imported by name.
         live: Target = entry_points(group="vcspec.targets")[kind].load()(spec)
@@ -64,11 +59,11 @@ def _create(spec: TargetSpec) -> Target:
     if spec.settings:
         raise InputError(f"--set is for live targets, not for {spec.name}")
     if spec.name == "reference":
-        return ReferenceTarget(specification)
+        return ReferenceTarget(played)
     if kind == "python":
         from vcspec.targets.python import PythonTarget  # freezegun is slow to import
 
-        return PythonTarget(argument, specification, spec.timeout)
+        return PythonTarget(argument, played.without_defects(), spec.timeout)
     if kind == "exec":
         return DriverTarget(_split(argument), spec.timeout)
     if spec.name in gobuild.go_targets():

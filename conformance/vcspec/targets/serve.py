@@ -7,7 +7,7 @@ from typing import Any, TextIO
 from vcspec.base import Given
 from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
-from vcspec.errors import InputError, VcspecError
+from vcspec.errors import Died, InputError, VcspecError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
 from vcspec.targets.base import Target
@@ -20,6 +20,8 @@ def serve(target: Target, requests: Iterable[str], replies: TextIO) -> None:
     try:
         for reply in _answers(target, (json.loads(line) for line in requests if line.strip())):
             print(json.dumps(reply), file=replies, flush=True)
+    except Died:
+        raise  # with no reply, as from any driver that crashes
     except (VcspecError, *_BAD_REQUEST) as error:
         print(json.dumps({"error": str(error)}), file=replies, flush=True)
         if isinstance(error, VcspecError):
@@ -36,7 +38,7 @@ def _answers(target: Target, requests: Iterator[Any]) -> Iterator[Any]:
         offers={subject: sorted(offers) for subject, offers in info.offers.items()},
         feature_gates=dict(info.feature_gates),
         profile=info.profile,
-    ).model_dump()
+    ).model_dump(exclude={"commit"})
     for begin in requests:
         if begin["verb"] != "begin" or begin["subject"] not in info.offers:
             raise ValueError(f"a case opens with 'begin' and one of {', '.join(info.offers)}")

@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from vcspec_reference.calls import Task
+from vcspec_reference.overrides import Halt
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.scheduler.binder import Candidates, Node
@@ -132,3 +134,36 @@ class RefusedBindHidesRoom(Scheduler, trait=Trait.REFUSED_BIND_HIDES_ROOM):
         if self.pods[uid].node:
             self._seen = {node: seen for node, seen in self._seen.items() if uid not in node.pods}
         super().remove(uid)
+
+
+class OrphanPodCrashes(Scheduler, trait=Trait.ORPHAN_POD_CRASHES):
+    """News of a pod makes up an empty entry for its missing node, which no snapshot can copy.
+    Breaks SCHED-SURVIVES."""
+
+    @cached_property
+    def _made_up(self) -> set[str | None]:
+        return set()
+
+    def _on_orphan(self, submitted: Submitted) -> None:
+        self._made_up.add(submitted.node)
+
+    def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
+        if self._made_up - self.nodes.keys():
+            raise Halt("a nil pointer in the snapshot of a node that is gone")
+        return super()._attempt(queued, submitted)
+
+
+class NameClashSpins(Scheduler, trait=Trait.NAME_CLASH_SPINS):
+    """A node takes one pod of each name, and a pod that it refuses is retried as urgent.
+    Breaks SCHED-SURVIVES."""
+
+    @cached_property
+    def _being_bound(self) -> set[tuple[str, str]]:
+        return set()
+
+    def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
+        if (node, pod.key) in self._being_bound:
+            raise Halt("a busy loop on a pod whose name is being bound")
+        self._being_bound.add((node, pod.key))
+        yield from super()._bind(queued, pod, node)
+        self._being_bound.remove((node, pod.key))

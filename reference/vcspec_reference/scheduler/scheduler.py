@@ -75,6 +75,8 @@ class Scheduler(Overridable):
         submitted = self.pods[pod.uid]
         old, submitted.pod = submitted.pod, pod
         submitted.gated &= not ungate
+        if submitted.node and submitted.node not in self.nodes:
+            self._on_orphan(submitted)
         if self._schedulable(pod.uid) and not self._holds_room(pod.uid):
             self._on_edited(old, submitted)
 
@@ -126,6 +128,9 @@ class Scheduler(Overridable):
         """A new condition moves no pod, and leaves the API server's copy in the queue."""
         if queued := self.queue.get(submitted.pod.key):
             queued.pod = submitted.pod
+
+    def _on_orphan(self, submitted: Submitted) -> None:
+        """News of a pod whose node is gone changes nothing. (SCHED-SURVIVES)"""
 
     def _on_bound(self, submitted: Submitted) -> None:
         """A bound pod is not in the queue."""

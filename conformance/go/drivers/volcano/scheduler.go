@@ -99,6 +99,21 @@ type probe struct {
 	cache    cache.Cache
 	attempts map[string]int
 	rejected sets.Set[string]
+	instant  time.Time
+	atOnce   map[string]int // attempts at that instant
+}
+
+// Far more attempts at one instant than conflicts between workers can explain.
+const busyLoop = 500
+
+// checkProgress ends a busy loop at once. Time would never move again, and the runner would wait.
+func (p *probe) checkProgress(uid string) {
+	if now := time.Now(); !now.Equal(p.instant) {
+		p.instant, p.atOnce = now, map[string]int{}
+	}
+	if p.atOnce[uid]++; p.atOnce[uid] > busyLoop {
+		panic(fmt.Sprintf("busy loop: %s was tried %d times while no time passed", uid, busyLoop))
+	}
 }
 
 func (*probe) Name() string                      { return "vcspec-probe" }
@@ -144,6 +159,7 @@ func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi
 	c.tried = true
 	c.probe.Lock()
 	c.probe.attempts[string(attempt.Task.UID)]++
+	c.probe.checkProgress(string(attempt.Task.UID))
 	c.probe.Unlock()
 	c.refused("attempt")
 }

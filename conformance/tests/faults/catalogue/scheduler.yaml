@@ -173,3 +173,11 @@ removed-node-still-used:
     - in: remove_node
       old: del self.nodes[name]
       new: pass
+orphan-pod-crashes:
+  breaks: SCHED-SURVIVES
+  guarantee: SCHED-BIND
+  defect: orphan-pod-crashes
+name-clash-spins:
+  breaks: SCHED-SURVIVES
+  guarantee: SCHED-BIND
+  defect: name-clash-spins

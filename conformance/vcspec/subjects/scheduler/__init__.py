@@ -6,7 +6,7 @@ from vcspec.base import TIMED, WORKERS, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
 from vcspec.subjects.queue.view import in_two_places
 from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
-from vcspec.subjects.scheduler.state import SchedulerState
+from vcspec.subjects.scheduler.state import SchedulerState, unnamed
 from vcspec_reference.history import History, rules_in
 from vcspec_reference.scheduler import rules as guarantees
 
@@ -40,6 +40,9 @@ class Scheduler(Subject[SchedulerState]):
 
     def closing(self, history: History) -> Iterable[Step]:
         return closing.closing(history)
+
+    def essence(self, state: SchedulerState) -> SchedulerState:
+        return unnamed(state)
 
     def tolerates(
         self, step: Step, part: str, ours: SchedulerState, theirs: SchedulerState

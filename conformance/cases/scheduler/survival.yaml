@@ -1,0 +1,29 @@
+# Each counts attempts, which no live target can: these steps would stop a real cluster's scheduler.
+name: pod-outlives-node
+title: News of a pod whose node is gone does not keep the next pod from being bound
+covers: [SCHED-SURVIVES]
+steps:
+  - add_node: first
+  - submit_pod: web
+  - advance: 100ms
+  - remove_node: first
+  - edit_pod: {pod: web, labels: {seen: again}}
+  - add_node: second
+  - submit_pod: next
+  - advance: 100ms
+  - expect: {bound: [next], attempts: {next: 1}}
+---
+name: name-is-being-bound
+title: A pod that takes the name of one whose bind is under way is bound once that bind has ended
+covers: [SCHED-SURVIVES]
+steps:
+  - add_node: {node: node-1, cpu: 2}
+  - stall: {call: bind, of: web}
+  - submit_pod: web
+  - advance: 100ms
+  - remove_pod: web
+  - submit_pod: web#2
+  - advance: 100ms
+  - mend: {call: bind, of: web}
+  - advance: 15s
+  - expect: {bound: [web#2], attempts: {web#2: {at_most: 10}}}

@@ -1,0 +1,101 @@
+"""Profiles: the built-in ones by name, and a fork's own in a file."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import yaml
+from pydantic import AfterValidator, StrictBool
+
+from vcspec import yamlfile
+from vcspec.errors import InputError, suggestion
+from vcspec.validation import FormatVersion, Strict, validate
+from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
+
+DEFAULT_PROFILE = "volcano"
+_DEFECTS = {trait.id: trait for trait in Trait if trait.kind == Kind.DEFECT}
+_BEHAVIOURS = {trait.id: trait for trait in Trait if trait.kind != Kind.DEFECT}
+
+
+def _among(kind: str, known: list[str]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in known:
+            hint = suggestion(name, known) or "; 'vcspec list profiles' shows them"
+            raise ValueError(f"no {kind} '{name}'{hint}")
+        return name
+
+    return AfterValidator(check)
+
+
+_Behaviour = Annotated[str, _among("behaviour", list(_BEHAVIOURS))]
+_Defect = Annotated[str, _among("defect", list(_DEFECTS))]
+
+
+class ProfileFile(Strict):
+    format: FormatVersion = 1
+
+    like: Annotated[str, _among("built-in profile", list(PROFILES))]
+
+    behaviours: dict[_Behaviour, StrictBool] | None = None
+    """Where it departs from that."""
+
+    defects: list[_Defect] | None = None
+    """Exactly those that it has. With no such key, they are those of `like`."""
+
+    @property
+    def traits(self) -> frozenset[Trait]:
+        traits = set(PROFILES[self.like].traits)
+        for name, present in (self.behaviours or {}).items():
+            (traits.add if present else traits.discard)(_BEHAVIOURS[name])
+        if "defects" in self.model_fields_set:
+            traits -= set(_DEFECTS.values())
+            traits |= {_DEFECTS[name] for name in self.defects or ()}
+        return frozenset(traits)
+
+
+def built_in(name: str | None) -> Profile:
+    name = name or DEFAULT_PROFILE
+    if name not in PROFILES:
+        raise InputError(f"no profile '{name}'; there are {', '.join(PROFILES)}")
+    return PROFILES[name]
+
+
+def profile_file(name: str | None) -> ProfileFile | None:
+    """What `--profile` names, unless that is a built-in profile."""
+    if name is None or name in PROFILES:
+        return None
+    if not os.path.lexists(name):
+        raise InputError(f"no profile or file '{name}'; built in are {', '.join(PROFILES)}")
+    return _load(name, os.stat(name).st_mtime_ns if os.path.exists(name) else 0)
+
+
+@cache
+def _load(name: str, changed: int) -> ProfileFile:
+    """Read once, since it may be a pipe."""
+    documents = list(yamlfile.read(Path(name)))
+    if len(documents) != 1:
+        raise InputError(f"{name}: a profile file has one document, not {len(documents)}")
+    return validate(ProfileFile, documents[0], name)
+
+
+def profile_named(name: str | None) -> Profile:
+    file = profile_file(name)
+    return Profile(str(name), file.traits) if file else built_in(name)
+
+
+def own_defects(name: str | None) -> frozenset[Trait]:
+    """Those of a profile file. A built-in profile excuses nothing: its target's list does."""
+    file = profile_file(name)
+    return file.traits.intersection(_DEFECTS.values()) if file else frozenset()
+
+
+def as_text(like: str, traits: frozenset[Trait]) -> str:
+    odd = traits ^ PROFILES[like].traits
+    document = {
+        "format": 1,
+        "like": like,
+        "behaviours": {name: t in traits for name, t in sorted(_BEHAVIOURS.items()) if t in odd},
+        "defects": sorted(name for name, defect in _DEFECTS.items() if defect in traits),
+    }
+    return yaml.safe_dump(document, sort_keys=False)
