@@ -11,6 +11,7 @@ from vcspec.cli import main
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import compare
 from vcspec.errors import InputError
+from vcspec.generate.lockstep import replies_of
 from vcspec.reports import comparison as report
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
@@ -173,3 +174,17 @@ def test_generated_scenarios_alone_find_that_pop_stops_clearing_rejectors(tmp_pa
 def test_volcano_does_not_differ_from_itself(tmp_path):
     status, found = diff(tmp_path, "volcano", "volcano", "--steps", "2000")
     assert (status, found["differences"], found["candidate"]["departures"]) == (0, [], 0)
+
+
+def test_which_of_two_closed_gates_refuses_a_pod_is_no_difference():
+    class AsksBackwards(ReferenceTarget):
+        def session(self, scenario):
+            plugins = dict(reversed(scenario.given.plugins.items()))
+            given = scenario.given.model_copy(update={"plugins": plugins})
+            return super().session(replace(scenario, given=given))
+
+    (case,) = select_cases(["queue/core-gates/freed-by-both"])
+    sides = model("volcano"), AsksBackwards(PROFILES["volcano"])
+    assert replies_of(sides[0], case.scenario) != replies_of(sides[1], case.scenario)
+    found = compare(*sides, [case], steps=0)
+    assert (found.differences, found.candidate.departures) == ([], 0)

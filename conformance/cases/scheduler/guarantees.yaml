@@ -34,7 +34,7 @@ covers: [SCHED-NO-HOT-LOOP, SCHED-KEEPS-TRYING]
 steps:
   - add_node: node-1
   - refuse: {call: bind, of: web}
-  - advance: 1s
+  - advance: 1500ms      # so that the look does not come at the instant of a retry
   - submit_pod: web
   - advance: 2s
   - expect: {unbound: [web], binds: {web: {at_least: 1, at_most: 102}}}

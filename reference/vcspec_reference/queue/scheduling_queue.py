@@ -291,13 +291,17 @@ class SchedulingQueue(Overridable):
     def _passes_gates(self, queued: QueuedPod) -> bool:
         """A pod that any plugin refuses is parked as gated, and that plugin is asked first next
         time. (QUEUE-GATE)"""
-        plugins = sorted(self.config.hints, key=lambda plugin: plugin != queued.gated_by)
+        plugins = sorted(self._gates_for(queued), key=lambda plugin: plugin != queued.gated_by)
         refuser = next((name for name in plugins if not self.config.admits(name, queued.pod)), None)
         queued.gated_by = refuser
         if refuser:
             queued.rejectors |= {refuser}
             self._parked[queued.pod.key] = queued
         return not refuser
+
+    def _gates_for(self, queued: QueuedPod) -> Iterable[str]:
+        """The plugins may be asked in any order."""
+        return self.config.hints
 
     # Looking in.
 

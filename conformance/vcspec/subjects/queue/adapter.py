@@ -25,7 +25,6 @@ class QueueAdapter(Adapter[QueueState]):
 
     def __init__(self, setup: Setup) -> None:
         given = setup.given
-        model = partial(FollowingQueue, peek=setup.peek) if setup.peek else SchedulingQueue
         self._pods: dict[str, Pod] = {}
         self._popped: dict[str, QueuedPod] = {}  # kept after Done: a refused bind returns the pod
         self._held: set[str] = set()
@@ -34,7 +33,8 @@ class QueueAdapter(Adapter[QueueState]):
         self._gates: set[tuple[str, str]] = set()
         self._refusals: Counter[str] = Counter()
         self._patched: Counter[str] = Counter()
-        self._queue: SchedulingQueue = (setup.own_class or model)(
+        following = setup.peek and partial(FollowingQueue, peek=setup.peek, closed=self._gates)
+        self._queue: SchedulingQueue = (setup.own_class or following or SchedulingQueue)(
             QueueConfig(
                 clock=setup.clock,
                 traits=setup.traits,

@@ -1,6 +1,6 @@
 """The model of the queue, for when it has to break a tie as a target did."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from vcspec.base import Peek, Reply
 from vcspec.subjects.queue.state import QueueState
@@ -9,10 +9,18 @@ from vcspec_reference.ranked import Ranked
 
 
 class FollowingQueue(SchedulingQueue):
-    def __init__(self, config: QueueConfig, peek: Peek) -> None:
-        """`peek` is called only in a full tie."""
+    def __init__(self, config: QueueConfig, peek: Peek, closed: Container[tuple[str, str]]) -> None:
+        """`peek` is called only in a full tie, or where several gates might refuse a pod."""
         super().__init__(config)
-        self._peek = peek
+        self._peek, self._closed_gates = peek, closed
+
+    def _gates_for(self, queued: QueuedPod) -> Iterable[str]:
+        uid, plugins = queued.pod.uid, super()._gates_for(queued)
+        if sum((plugin, uid) in self._closed_gates for plugin in plugins) < 2:
+            return plugins
+        details = [reply["state"].get("pods", {}).get(uid) for reply in self._peek()[-1:]]
+        seen = {pod["gated_by"] for pod in details if pod}
+        return sorted(plugins, key=lambda plugin: plugin not in seen)
 
     def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
         first = super()._first_of(source)
