@@ -163,4 +163,4 @@ steps:
   - advance: 100ms
   - mend: {call: attempt, of: loser}
   - advance: 100ms
-  - expect: {attempts: {loser: 2}, pods: {loser: {urgency: null}}}
+  - expect: {attempts: {loser: {at_least: 2, at_most: 3}}, pods: {loser: {urgency: null}}}

@@ -55,8 +55,11 @@ title: A pod that fits nowhere is parked, and not tried again while nothing chan
 covers: [SCHED-PARK]
 steps:
   - submit_pod: web
-  - advance: 30500ms
-  - expect: {parked: [web], attempts: {web: 1}}
+  - advance: 500ms       # its own new condition may wake it once
+  - expect: {attempts: {web: {at_least: 1, at_most: 2}}}
+  - stall: {call: attempt, of: web}      # so that any further attempt stays to be seen
+  - advance: 30s
+  - expect: {parked: [web]}
 ---
 name: woken-at-once
 title: A pod that has waited for some time is bound as soon as a node is added
@@ -111,7 +114,11 @@ covers: [SCHED-PARK]
 steps:
   - name_rejector: web
   - submit_pod: web
-  - advance: 329s
-  - expect: {parked: [web], attempts: {web: 1}}
+  - advance: 500ms
+  - stall: {call: attempt, of: web}
+  - advance: 328500ms
+  - expect: {parked: [web]}
   - advance: 2s
-  - expect: {parked: [web], attempts: {web: 2}}
+  - expect: {in_flight: [web]}
+  - mend: {call: attempt, of: web}
+  - expect: {parked: [web]}

@@ -58,6 +58,9 @@ class Adapter(ABC, Generic[S]):
     def settle(self) -> None:
         """Does all that is due."""
 
+    def follow_choices(self) -> None:
+        """Ends a step by doing what the model need not do, and `peek` shows that a target did."""
+
     def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[S]:
         result = None
         if isinstance(step, Advance):
@@ -71,6 +74,7 @@ class Adapter(ABC, Generic[S]):
         elif not isinstance(step, Expect):
             result = getattr(self, step.verb)(step)
             self.settle()
+        self.follow_choices()
         reply: Reply[S]
         if self._touched is None or isinstance(step, Expect):
             reply = {"state": self.state()}

@@ -1,13 +1,15 @@
 """Which profile a target behaves like, judged by its answers alone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 
 from vcspec.base import Reply
 from vcspec.cases.case import Case, Scenario
 from vcspec.errors import TargetError
 from vcspec.generate.explore import Offers, explore
 from vcspec.generate.lockstep import follow, replies_of
+from vcspec.requirements import requirements
 from vcspec.runner.execute import lacks
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
@@ -22,9 +24,20 @@ class Evidence:
     scenario: Scenario
     replies: Sequence[Reply]
     generated: bool
+    _refuted: dict[frozenset[Trait], bool] = field(default_factory=dict, compare=False)
 
     def refutes(self, traits: frozenset[Trait]) -> bool:
-        return bool(follow(self.scenario, self.replies, traits, self.generated).divergence)
+        traits &= _bearing_on(self.scenario.subject)
+        if traits not in self._refuted:
+            run = follow(self.scenario, self.replies, traits, self.generated)
+            self._refuted[traits] = bool(run.divergence)
+        return self._refuted[traits]
+
+
+@cache
+def _bearing_on(subject: str) -> frozenset[Trait]:
+    pages = {f"{name}.md" for name in (subject, *SUBJECTS[subject].built_on)}
+    return frozenset(trait for trait in Trait if requirements()[trait.requirement].page in pages)
 
 
 @dataclass(frozen=True)
@@ -75,17 +88,35 @@ def likeness(evidence: Sequence[Evidence], claimed: str | None, offers: Offers) 
         refuted[name] = _refuting(evidence, PROFILES[name].traits, limit)
     fewest = min(map(len, refuted.values()))
     best = [name for name in refuted if len(refuted[name]) == fewest]
-    traits, against = PROFILES[best[0]].traits, refuted[best[0]]
-    for trait in (*Trait, *Trait):  # twice, as one wrong trait can hide another
-        changed = traits ^ {trait}
-        if not all(item.refutes(changed) for item in against[:_SAMPLE]):
-            still = _refuting(evidence, changed, len(against))
-            if len(still) < len(against):
-                traits, against = changed, still
+    # A fork that has moved on is still best described from where it began.
+    starts = dict.fromkeys([claimed if fewest and claimed in PROFILES else best[0], best[0]])
+    fits = []
+    for name in starts:
+        fits.append(_corrected(evidence, PROFILES[str(name)].traits))
+        if not fits[-1][1]:
+            break
+    traits, departures = min(fits, key=lambda fit: fit[1])
     for subject, made in offers.items():
         for offer, trait in SUBJECTS[subject].offer_traits.items():
             traits = traits | {trait} if offer in made else traits - {trait}
-    return Likeness(best, traits, len(against))
+    if departures < fewest:
+        best = [min(refuted, key=lambda name: len(PROFILES[name].traits ^ traits))]
+    return Likeness(best, traits, departures)
+
+
+def _corrected(
+    evidence: Sequence[Evidence], traits: frozenset[Trait]
+) -> tuple[frozenset[Trait], int]:
+    """Changes one trait at a time while that fits better. With how much is still against it."""
+    against = _refuting(evidence, traits, len(evidence))
+    for trait in (*Trait, *Trait):  # twice, as one wrong trait can hide another
+        changed = traits ^ {trait}
+        sample = [item for item in against if trait in _bearing_on(item.scenario.subject)]
+        if not all(item.refutes(changed) for item in sample[:_SAMPLE]):
+            still = _refuting(evidence, changed, len(against))
+            if len(still) < len(against):
+                traits, against = changed, still
+    return traits, len(against)
 
 
 def _refuting(evidence: Sequence[Evidence], traits: frozenset[Trait], limit: int) -> list[Evidence]:

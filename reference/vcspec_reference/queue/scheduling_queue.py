@@ -70,6 +70,7 @@ class SchedulingQueue(Overridable):
             self._backoff.remove(key)
         elif key in self._active or key in self._backoff.pods:
             del self._parked[key]
+            self._metrics.incoming["unschedulable"] -= 1  # it never came in
 
     def update(self, old: Pod, new: Pod) -> None:
         """An update of a pod in flight queues nothing, and is an event for every pod in flight.
@@ -360,7 +361,7 @@ class SchedulingQueue(Overridable):
         held = max(map(len, self._in_flight.values()), default=0)
         return {
             "rejected_by": {plugin: n for plugin, n in self._metrics.rejected_by.items() if n},
-            "incoming": dict(self._metrics.incoming),
+            "incoming": dict(+self._metrics.incoming),
             "held_events": held if self.config.hints_on else 0,
         }
 

@@ -35,8 +35,8 @@ class Scheduler(Overridable):
     _hint_plugin = FIT
 
     def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int) -> None:
-        """The queue's order alone decides who is tried, a waiting pod reserves nothing, and every
-        event wakes a rejected pod. (SCHED-PRIORITY, SCHED-NO-NOMINATION, SCHED-WAKE)"""
+        """The queue's order alone decides who is tried, a waiting pod reserves nothing, and new
+        room wakes a rejected pod. (SCHED-PRIORITY, SCHED-NO-NOMINATION, SCHED-WAKE)"""
         self._apply_overrides(traits)
         self.pods: dict[str, Submitted] = {}
         self.nodes: dict[str, Node] = {}
@@ -46,7 +46,7 @@ class Scheduler(Overridable):
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
-        hints = {self._hint_plugin: {"*/*": "queue"}}
+        hints = {self._hint_plugin: {"Node/Add": "queue", "AssignedPod/Delete": "queue"}}
         self.queue = SchedulingQueue(
             QueueConfig(clock=clock, traits=traits | {Trait.URGENCY_ORDER}, hints=hints)
         )
@@ -59,9 +59,8 @@ class Scheduler(Overridable):
         self.queue.event(Event("Node", "Add"))
 
     def remove_node(self, name: str) -> None:
-        """A node that goes is no longer a candidate, and is an event like any other."""
+        """A node that goes is no longer a candidate."""
         del self.nodes[name]
-        self.queue.event(Event("Node", "Delete"))
 
     def submit(self, pod: Pod, cpu: int, gated: bool) -> None:
         """A new pod is queued, unless it has a scheduling gate. (SCHED-GATES)"""

@@ -38,8 +38,8 @@ func buildQueue(s *queuing.Setup) queuing.Calls {
 		queue.WithPodMaxBackoffDuration(s.MaxBackoff.Duration()),
 		queue.WithPodMaxInUnschedulablePodsDuration(s.MaxParked.Duration()),
 		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{queuing.SchedulerName: hints}),
-		queue.WithPreEnqueuePluginMap(queuing.Gates[fwk.PreEnqueuePlugin](s)),
-		queue.WithMetricsRecorder(s.Recorder),
+		queuing.WithGates(queue.WithPreEnqueuePluginMap, s),
+		queuing.WithRecorder(queue.WithMetricsRecorder, s),
 		queue.WithAPIDispatcher(s.Dispatcher),
 	)
 	// After an upgrade to the queue of 1.36, pass context.Background() in place of the logger.

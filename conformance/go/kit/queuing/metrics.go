@@ -53,8 +53,6 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 			rejectedBy[plugin] = count
 		}
 	}
-	// The recorder holds its sums back for a second or more, unless it is made to hand them over.
-	recorder.ObserveInFlightEventsAsync(metrics.PodPoppedInFlightEvent, 0, true)
 	recorder.FlushMetrics()
 	held := 0
 	for event, count := range sumsBy("event", metrics.InFlightEvents) {

@@ -42,13 +42,15 @@ type gating struct{ plugin, uid string }
 // Never started: the queue wants only listers, and empty ones will do.
 var idleInformers = informers.NewSharedInformerFactory(nil, 0)
 
-// NewSetup starts a metrics recorder, which ends within a second of stop being closed.
-func NewSetup(given kit.Given, stop <-chan struct{}) *Setup {
+// NewSetup has a metrics recorder that holds no sums back and has no goroutine: a reader flushes it.
+func NewSetup(given kit.Given) *Setup {
 	metrics.Register()
+	stopped := make(chan struct{})
+	close(stopped)
 	s := &Setup{
 		Given:     given,
 		Informers: idleInformers,
-		Recorder:  metrics.NewMetricsAsyncRecorder(100, time.Second, stop),
+		Recorder:  metrics.NewMetricsAsyncRecorder(1000, -time.Second, stopped),
 		verdicts:  map[gating]*fwk.Status{},
 		refusals:  map[string]int{},
 		patched:   []string{},
@@ -100,6 +102,19 @@ func Gates[Plugin any](s *Setup) map[string]map[string]Plugin {
 		gates[name] = any(gate{s, name}).(Plugin)
 	}
 	return map[string]map[string]Plugin{SchedulerName: gates}
+}
+
+// WithGates calls a queue's WithPreEnqueuePluginMap, whichever package its plugin type is in.
+func WithGates[Plugin, Option any](with func(map[string]map[string]Plugin) Option, s *Setup) Option {
+	return with(Gates[Plugin](s))
+}
+
+// WithRecorder calls a queue's WithMetricsRecorder, which takes a pointer only from 1.35 on.
+func WithRecorder[Recorder, Option any](with func(Recorder) Option, s *Setup) Option {
+	if pointer, wanted := any(s.Recorder).(Recorder); wanted {
+		return with(pointer)
+	}
+	return with(any(*s.Recorder).(Recorder))
 }
 
 // Hints is a QueueingHintMap, whose entries the queue's own package has to make.

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 	"testing/synctest"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -47,8 +46,7 @@ type caller struct {
 func begin(build Build, given kit.Given) kit.World {
 	meters := newMeters()
 	restoreFeatures := useFeatures(given.Features)
-	stop := make(chan struct{})
-	setup := NewSetup(given, stop)
+	setup := NewSetup(given)
 	meters.watch(slices.Collect(maps.Keys(given.Plugins))...)
 	c := &caller{
 		Setup:  setup,
@@ -61,8 +59,6 @@ func begin(build Build, given kit.Given) kit.World {
 	c.queue.Run(Logger)
 	return kit.World{Verbs: c.verbs(), State: c.state, End: func() {
 		c.close()
-		close(stop)
-		time.Sleep(2 * time.Second) // the recorder looks at stop once a second
 		restoreFeatures()
 	}}
 }

@@ -14,6 +14,7 @@ from vcspec_reference.scheduler import rules as guarantees
 class Scheduler(Subject[SchedulerState]):
     name = "scheduler"
     volcano_only = True
+    built_on = ("queue",)
     settings = {"start", "workers", "running"}
 
     steps = (*verbs_in(shared), expect.SchedulerExpect, *verbs_in(verbs))

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 from vcspec.base import FaultAdapter, Setup, noting
 from vcspec.base.verbs import Start
 from vcspec.subjects.queue.brief import note_moves, places_among
 from vcspec.subjects.queue.view import QueueView, details, new_pod, places
 from vcspec.subjects.scheduler import verbs
+from vcspec.subjects.scheduler.choices import FollowingScheduler
 from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.defects.scheduler import NeverParks
 from vcspec_reference.scheduler.scheduler import Scheduler
@@ -15,7 +17,8 @@ from vcspec_reference.scheduler.scheduler import Scheduler
 
 class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def __init__(self, setup: Setup) -> None:
-        self._scheduler = Scheduler(setup.clock, setup.traits, setup.given.workers or 1)
+        model = partial(FollowingScheduler, peek=setup.peek) if setup.peek else Scheduler
+        self._scheduler: Scheduler = model(setup.clock, setup.traits, setup.given.workers or 1)
         self._faults = self._scheduler.faults
         self._running = setup.given.running
         if setup.brief:
@@ -30,6 +33,10 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def settle(self) -> None:
         if self._running:
             self._scheduler.tick()
+
+    def follow_choices(self) -> None:
+        if self._running and isinstance(self._scheduler, FollowingScheduler):
+            self._scheduler.catch_up()
 
     def state(self) -> SchedulerState:
         scheduler = self._scheduler

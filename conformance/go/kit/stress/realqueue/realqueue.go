@@ -42,17 +42,15 @@ func Commands(build queuing.Build) map[string]func([]string) int {
 		EarlyPop: queuing.FeatureGates()["SchedulerPopFromBackoffQ"],
 		New: func() stress.Queue {
 			yieldOnLogging()
-			stop := make(chan struct{})
-			calls := build(queuing.NewSetup(given, stop))
+			calls := build(queuing.NewSetup(given))
 			calls.Run(queuing.Logger)
-			return queue{calls, stop}
+			return queue{calls}
 		},
 	})
 }
 
 type queue struct {
 	calls queuing.Calls
-	stop  chan struct{}
 }
 
 func podAt(name string, version int) *v1.Pod {
@@ -120,7 +118,6 @@ func (q queue) Places() stress.Places {
 
 func (q queue) Close() {
 	q.calls.Close()
-	close(q.stop)
 }
 
 // yieldingSink logs nothing, but now and then gives up the processor where the queue would log.

@@ -1,0 +1,50 @@
+"""The model of the scheduler, for when it has to wake a pod as a target chose to."""
+
+from collections import Counter
+
+from vcspec.base import Peek
+from vcspec_reference import Event, Pod, Trait
+from vcspec_reference.clock import Clock
+from vcspec_reference.scheduler.scheduler import Scheduler, Submitted
+
+
+class FollowingScheduler(Scheduler):
+    """Hints may be broader than the model's, so some events may wake a pod or not. (SCHED-WAKE)"""
+
+    def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int, peek: Peek) -> None:
+        super().__init__(clock, traits, workers)
+        self._peek = peek
+        self._chances: Counter[str] = Counter()  # such events, of which each may wake a pod once
+
+    def remove_node(self, name: str) -> None:
+        super().remove_node(name)
+        self._chances.update(self.pods.keys())
+
+    def _on_edited(self, old: Pod, submitted: Submitted) -> None:
+        super()._on_edited(old, submitted)
+        self._chances.update(self.pods.keys())
+
+    def _on_marked(self, submitted: Submitted) -> None:
+        super()._on_marked(submitted)
+        self._chances.update(self.pods.keys())
+
+    def catch_up(self) -> None:
+        """At the end of a step, when every wake-up that is owed has come."""
+        while woken := self._woken_in_target():
+            self._chances.subtract(woken)
+            for uid in woken:
+                self.queue.event(Event("*", "*", uid))
+            self.tick()
+        # For a pod in flight, an event counts when it returns.
+        self._chances = Counter({uid: self._chances[uid] for uid in self.queue.places().in_flight})
+
+    def _woken_in_target(self) -> list[str]:
+        parked = [uid for uid in self.queue.places().parked if self._chances[uid]]
+        seen = self._peek()[-1:] if parked else ()
+        if not seen or "attempts" not in (state := seen[0]["state"]):
+            return []
+        return [
+            uid
+            for uid in parked
+            if state["attempts"].get(uid, 0) > self.attempts[uid] or uid not in state["parked"]
+        ]
