@@ -59,7 +59,7 @@ def test_a_collector_that_deletes_early_breaks_the_deadline(tmp_path):
     run = local(tmp_path, *cases, *faulty("--early=0.9")).finish()
     assert run.status == 1, run.output
     assert list(run.outcomes.values()) == ["failed", "passed"]
-    assert "TTL-DEADLINE: " in run.output
+    assert "TTL-DEADLINE (exact): " in run.output
     assert run.cases[cases[0]]["failure"]["expected"] == ["report kept"]
     assert not leavings(run)
 
@@ -103,7 +103,7 @@ def test_a_collector_that_is_switched_off_fails_for_what_it_keeps(tmp_path):
     case = "collector/deadline/exact"
     run = local(tmp_path, case, "--set", SWITCHED_OFF, "--set", "tolerance=2s").finish()
     assert run.status == 1, run.output
-    assert "TTL-DEADLINE: " in run.output
+    assert "TTL-DEADLINE (exact): " in run.output
     assert run.cases[case]["failure"]["expected"] == ["report gone"]
 
 
