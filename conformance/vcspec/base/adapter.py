@@ -58,7 +58,7 @@ class Adapter(ABC, Generic[S]):
     def settle(self) -> None:
         """Does all that is due."""
 
-    def follow_choices(self) -> None:
+    def follow_choices(self, step: Step) -> None:
         """Ends a step by doing what the model need not do, and `peek` shows that a target did."""
 
     def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[S]:
@@ -74,7 +74,7 @@ class Adapter(ABC, Generic[S]):
         elif not isinstance(step, Expect):
             result = getattr(self, step.verb)(step)
             self.settle()
-        self.follow_choices()
+        self.follow_choices(step)
         reply: Reply[S]
         if self._touched is None or isinstance(step, Expect):
             reply = {"state": self.state()}

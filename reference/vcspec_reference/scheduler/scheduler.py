@@ -15,6 +15,7 @@ from vcspec_reference.scheduler.binder import Candidates, Node, claim
 
 URGENT = "100"
 FIT = "Fit"
+HINTS = {"Node/Add": "queue", "AssignedPod/Delete": "queue", "UnscheduledPod/Delete": "match"}
 
 
 @dataclass(slots=True, eq=False)
@@ -46,7 +47,7 @@ class Scheduler(Overridable):
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
-        hints = {self._hint_plugin: {"Node/Add": "queue", "AssignedPod/Delete": "queue"}}
+        hints = {self._hint_plugin: HINTS}
         self.queue = SchedulingQueue(
             QueueConfig(clock=clock, traits=traits | {Trait.URGENCY_ORDER}, hints=hints)
         )
@@ -80,8 +81,9 @@ class Scheduler(Overridable):
             self._on_edited(old, submitted)
 
     def mark_deleted(self, uid: str) -> None:
-        """The mark is an edit, so an idle worker may pop the pod and then not find it."""
+        """The mark is an edit, which may wake the pod, for an idle worker to pop and not find."""
         self.edit(self.pods[uid].pod, ungate=False)
+        self.queue.event(Event("UnscheduledPod", "Delete", uid))
         if len(self._workers) < self._size and (queued := self.queue.pop()):
             self._workers.append(self._work(queued))
 

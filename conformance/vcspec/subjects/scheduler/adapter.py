@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from vcspec.base import FaultAdapter, Setup, noting
-from vcspec.base.verbs import Start
+from vcspec.base import FaultAdapter, Setup, Step, noting
+from vcspec.base.verbs import Advance, Start
 from vcspec.subjects.queue.brief import note_moves, places_among
 from vcspec.subjects.queue.view import QueueView, details, new_pod, places
 from vcspec.subjects.scheduler import verbs
@@ -34,9 +34,9 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         if self._running:
             self._scheduler.tick()
 
-    def follow_choices(self) -> None:
+    def follow_choices(self, step: Step) -> None:
         if self._running and isinstance(self._scheduler, FollowingScheduler):
-            self._scheduler.catch_up()
+            self._scheduler.catch_up(settled=isinstance(step, Advance))
 
     def state(self) -> SchedulerState:
         scheduler = self._scheduler

@@ -28,15 +28,17 @@ class FollowingScheduler(Scheduler):
         super()._on_marked(submitted)
         self._chances.update(self.pods.keys())
 
-    def catch_up(self) -> None:
-        """At the end of a step, when every wake-up that is owed has come."""
+    def catch_up(self, settled: bool) -> None:
+        """At the end of a step, when every wake-up that is owed has come. A real bind, and so the
+        events that follow from it, may come only once the scheduler has had time to settle."""
         while woken := self._woken_in_target():
             self._chances.subtract(woken)
             for uid in woken:
                 self.queue.event(Event("*", "*", uid))
             self.tick()
-        # For a pod in flight, an event counts when it returns.
-        self._chances = Counter({uid: self._chances[uid] for uid in self.queue.places().in_flight})
+        if settled and self._chances:  # for a pod in flight, an event counts when it returns
+            in_flight = self.queue.places().in_flight
+            self._chances = Counter({uid: self._chances[uid] for uid in in_flight})
 
     def _woken_in_target(self) -> list[str]:
         parked = [uid for uid in self.queue.places().parked if self._chances[uid]]
