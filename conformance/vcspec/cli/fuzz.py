@@ -125,6 +125,7 @@ def _breach(broken: Broken, profile: Profile, folder: Path, replay: list[str]) -
     if broken.closing:
         steps = "; ".join(step_text(step.written()) for step in broken.closing)
         lines.append(f"  after     {shorten(one_line(steps), 200)} (closing steps)")
+    lines += [f"  and       {rule(requirement)}" for requirement in broken.also]
     text = casefile.breach_text(broken, profile.traits)
     return "\n".join([*lines, _save(text, folder / broken.scenario.subject, replay)])
 

@@ -22,21 +22,23 @@ class Broken:
     requirement: str
     why: str
     closing: Sequence[Step]
+    also: Sequence[str]  # the other requirements that the same step breaks
 
 
 def broken_in(recorder: Recorder, defects: Defects) -> list[Broken]:
     """The earliest first, without those that the defects account for."""
     own = sum(not moment.closing for moment in recorder.history)
     suspects = Suspects(recorder, defects)
+    breaches = {r: b for r, b in recorder.breaches().items() if not suspects.account_for(r, b)}
     return [
         Broken(
             replace(recorder.scenario, steps=tuple(recorder.steps[: min(end, own)])),
             requirement,
             breach.why,
             recorder.steps[own:end],
+            [r for r, b in breaches.items() if r != requirement and b.moment is breach.moment],
         )
-        for requirement, breach in recorder.breaches().items()
-        if not suspects.account_for(requirement, breach)
+        for requirement, breach in breaches.items()
         for end in [breach.moment.index + 1]
     ]
 
