@@ -67,8 +67,25 @@ class Explainer:
                 seen, key=lambda sighting: (not sighting.case, len(sighting.divergence.found))
             )
             minimal = self._shrink(first, trait)
-            yield verdicts.explained(trait, minimal, first.source, self.base, self.candidate)
+            found = verdicts.explained(trait, minimal, first.source, self.base, self.candidate)
+            if found.verdict == "known defect fixed" and (worse := self._worsened(seen, trials)):
+                found.fails = [case.id for case in worse]
+                broken = (self._broken(case.scenario, excusing=False) for case in worse[:_JUDGED])
+                found.breaks = sorted(set().union(*broken))
+            yield found
         yield from verdicts.lost_offers(self.base, self.candidate)
+
+    def _worsened(self, sightings: list[_Sighting], trials: list[Trial]) -> list[Case]:
+        """Mending one defect can lay bare another that it hid, and so do harm."""
+        sighted = {sighting.source for sighting in sightings}
+        traits = self.candidate.likeness.traits
+        return [
+            case
+            for trial in trials
+            if (case := trial.case) and case.id in sighted
+            if all((trait in traits) == wanted for trait, wanted in case.when.items())
+            if _meets(trial.base) and not _meets(trial.candidate)
+        ]
 
     def _causes(self, trial: Trial) -> dict[Cause, Divergence]:
         if trial.base.replies == trial.candidate.replies:
@@ -104,18 +121,24 @@ class Explainer:
             difference.breaks = sorted(broken)
             yield difference
 
-    def _broken(self, scenario: Scenario) -> set[str]:
-        """The guarantees that only the candidate breaks, and not through a known defect."""
+    def _broken(self, scenario: Scenario, excusing: bool = True) -> set[str]:
+        """The guarantees that only the candidate breaks. With `excusing`, not by known defects."""
 
         def by(party: verdicts.Party) -> set[str]:
             sound = Profile("", party.likeness.traits).without_defects().traits
             recorder = replay(party.target, scenario, sound)
-            return {b.requirement for b in broken_in(recorder, party.likeness.traits - sound)}
+            defects = party.likeness.traits - sound if excusing else frozenset()
+            return {broken.requirement for broken in broken_in(recorder, defects)}
 
         try:
             return (broken := by(self.candidate)) and broken - by(self.base)
         except Died:
             return set()  # in the closing steps, which are no part of the difference
+
+
+def _meets(side: Evidence) -> bool:
+    pairs = zip(side.scenario.steps, side.replies, strict=True)
+    return not any("died" in reply or any(step.mismatches(reply)) for step, reply in pairs)
 
 
 def _deaths(

@@ -62,7 +62,7 @@ def likeness_of(
     target: Target, cases: Sequence[Case], on_progress: Callable[[str], None]
 ) -> Likeness:
     """Of one target by itself, on the cases that it can take and on some generated scenarios."""
-    info, evidence = target.info, []
+    info, evidence = target.info, list[Evidence]()
     scenarios = [(case.scenario, False) for case in cases if not lacks(info, case.scenario)]
     scenarios += [(s, True) for s in generated_for(info.offers, info.profile, 0, _PROFILING_STEPS)]
     for scenario, generated in scenarios:
@@ -89,10 +89,10 @@ def likeness(evidence: Sequence[Evidence], claimed: str | None, offers: Offers) 
     fewest = min(map(len, refuted.values()))
     best = [name for name in refuted if len(refuted[name]) == fewest]
     # A fork that has moved on is still best described from where it began.
-    starts = dict.fromkeys([claimed if fewest and claimed in PROFILES else best[0], best[0]])
+    origin = claimed if fewest and claimed and claimed in PROFILES else best[0]
     fits = []
-    for name in starts:
-        fits.append(_corrected(evidence, PROFILES[str(name)].traits))
+    for name in dict.fromkeys([origin, best[0]]):
+        fits.append(_corrected(evidence, PROFILES[name].traits))
         if not fits[-1][1]:
             break
     traits, departures = min(fits, key=lambda fit: fit[1])

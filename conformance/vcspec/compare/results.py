@@ -49,12 +49,15 @@ class Difference(BaseModel):
     candidate_timeline: list[Moment] = []
     accepted: str | None = None  # the reason that the accept file gives
     upstream: bool = False  # it is one of the changes that --upstream asks for
-    breaks: list[str] | None = None  # if unexplained: the guarantees that only the candidate breaks
+    breaks: list[str] | None = None  # the guarantees that only the candidate breaks, if judged
+    fails: list[str] = []  # if a fix: the cases that the base passes, and the candidate no longer
     stack: str | None = None  # of a crash or a hang
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def group(self) -> Group:
+        if self.fails:
+            return "regression"
         return _GROUPS.get(self.verdict, "expected change" if self.upstream else "regression")
 
     @property
@@ -68,7 +71,8 @@ class Difference(BaseModel):
 
     @property
     def needs_review(self) -> bool:
-        return self.accepted is None and not self.upstream and not self._is_fix
+        passes = (self.upstream or self._is_fix) and not self.fails
+        return self.accepted is None and not passes
 
 
 class Comparison(BaseModel):

@@ -39,7 +39,8 @@ def mismatches(divergence: Divergence) -> list[Mismatch]:
     """In the words of a failing case, or as they are if a case has no words for them."""
     if divergence.death:
         last = (divergence.expected[-1], divergence.found[-1])
-        return [Mismatch(*(f"a {r['died'].how}" if "died" in r else "an answer" for r in last))]
+        words = [f"a {reply['died'].how}" if "died" in reply else "an answer" for reply in last]
+        return [Mismatch(words[0], words[1])]
     *earlier, final = case_steps(divergence)
     asked = earlier[-1:] if isinstance(final, Expect) and "result" in divergence.parts else []
     found = [m for step in (*asked, final) for m in step.mismatches(divergence.found[-1])]

@@ -134,7 +134,8 @@ def answering(target: Target, scenario: Scenario) -> Iterator[Answers]:
             try:
                 return last_word or send(step)
             except Died as death:
-                return (last_word := {"state": {}, "died": death})
+                last_word = {"state": {}, "died": death}
+                return last_word
 
         def answers(steps: Sequence[Step]) -> Iterable[Reply]:
             if not last_word:

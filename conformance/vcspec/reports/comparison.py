@@ -69,7 +69,10 @@ def guarantees(difference: Difference) -> list[str]:
     if difference.breaks is None:
         return []
     broken = [f"It breaks {rule(requirement)}" for requirement in difference.breaks]
-    return broken or ["It breaks no guarantee in the scenarios that show it."]
+    lines = broken or ["It breaks no guarantee in the scenarios that show it."]
+    if difference.fails:
+        lines.insert(0, f"With it, cases fail that passed before: {', '.join(difference.fails)}.")
+    return lines
 
 
 def columns(difference: Difference) -> tuple[str, str]:

@@ -44,7 +44,7 @@ def write(folder: Path, like: str) -> str:
 
 
 def update(folder: Path) -> None:
-    """Leaves main.go and the user's own files alone, and brings back no subject that was removed."""
+    """Leaves main.go and the user's own files alone, and brings back no removed subject."""
     if not (folder / MAIN).is_file() or not (folder / "kit").is_dir():
         raise InputError(f"{folder}: has no main.go and kit/, so there is no kit to update")
     like = "kubernetes-1.34" if (folder / _UPSTREAM).is_dir() else "volcano"
