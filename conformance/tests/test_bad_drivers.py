@@ -56,7 +56,8 @@ def test_a_fault_is_shown_with_request_and_stderr_and_earlier_results_are_kept(
     folder, fault, cause
 ):
     ran = run(folder, "cases", driver(fault), *(["--timeout=3"] if fault == "hang" else []))
-    assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error"})
+    goes_on = {"c": "passed"} if fault in ("crash", "quit", "killed", "hang") else {}
+    assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error", **goes_on})
     assert cause in ran.output
     assert 'request   {"verb": "add", "pod": "bad"' in ran.output
     assert "stderr    last words" in ran.output

@@ -10,6 +10,7 @@ from vcspec.cases.loader import builtin_cases, load_file, select_cases
 from vcspec.cli import main
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import compare
+from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
 from vcspec.generate.lockstep import replies_of
 from vcspec.reports import comparison as report
@@ -24,9 +25,12 @@ UPGRADES = {
     ("kubernetes-1.35", "kubernetes-1.36"): {
         "lost:pop-clears-rejectors": "upstream change",
         "lost:gauges-drift": "known defect fixed",
+        "lost:gate-counts-again": "known defect fixed",
+        "lost:deleted-parked-pod-counts": "known defect fixed",
     },
     ("kubernetes-1.36", "kubernetes-1.37"): {
         "lost:sweep-skips-gated": "known defect fixed",
+        "lost:deleted-woken-pod-counts": "known defect fixed",
         "gained:add-copies-backoff-pod": "known defect gained",
         "gained:wildcard-asks-gates": "upstream change",
         "gained:update-matches-uid": "upstream change",
@@ -72,7 +76,7 @@ def test_a_port_that_loses_urgent_retry_is_unexplained():
 
 
 def test_a_fork_that_took_upstreams_changes_gets_upstreams_verdicts():
-    after = model("volcano", Trait.POP_CLEARS_REJECTORS, Trait.GAUGES_DRIFT)
+    after = model("volcano", *Upgrade.parse("1.35..1.36").changes)
     found = compare(model("volcano"), after, builtin_cases(), steps=500)
     assert verdicts(found) == UPGRADES["kubernetes-1.35", "kubernetes-1.36"]
     assert found.candidate.behaves_like == ["volcano"]

@@ -7,6 +7,7 @@ from commandline import run
 
 from vcspec.cli import main
 from vcspec.targets.gobuild import DRIVERS
+from vcspec.targets.gokit import stamp
 
 
 def kit(*arguments):
@@ -36,6 +37,27 @@ def test_the_kit_is_written_only_to_a_new_folder_of_a_go_module(tmp_path):
     (tmp_path / "go.mod").write_text("module example.test/fork\n")
     assert kit(tmp_path / "driver").exit_code == 0
     assert kit(tmp_path / "driver").exit_code == 2
+
+
+def test_an_update_renews_the_kit_and_keeps_what_is_the_users(tmp_path):
+    (tmp_path / "go.mod").write_text("module example.test/fork\n")
+    folder = tmp_path / "driver"
+    assert kit(folder, "--update").exit_code == 2
+    kit(folder)
+    fresh = {path: path.read_text() for path in folder.rglob("*.go")}
+    assert all("SPDX-License-Identifier: Apache-2.0" in text for text in fresh.values())
+    assert all(f"Written by vcspec kit {stamp()}" in text for text in fresh.values())
+    own = {folder / "main.go": "// edited", folder / "kit" / "own.go": "// added"}
+    retired = {
+        folder / "kit" / "old.go": "// Written by vcspec kit",
+        folder / "scheduler_cluster.go": "",
+    }
+    for path, text in (own | retired | {folder / "kit" / "serve.go": "// older"}).items():
+        path.write_text(text)
+    (folder / "admission.go").unlink()
+    del fresh[folder / "admission.go"]
+    assert kit(folder, "--update").exit_code == 0
+    assert {path: path.read_text() for path in folder.rglob("*.go")} == fresh | own
 
 
 @pytest.mark.go

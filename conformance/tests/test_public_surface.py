@@ -19,6 +19,7 @@ from vcspec.runner.known import KnownFailureFile
 from vcspec.runner.results import Run
 from vcspec.stress.results import StressRun
 from vcspec.subjects import SUBJECTS, VERBS
+from vcspec.targets.profiles import ProfileFile
 from vcspec.targets.protocol import Hello
 from vcspec.targets.registry import known_targets
 from vcspec_reference.profiles import TRAITS
@@ -51,7 +52,16 @@ def surface():
     for name in vcspec_reference.__all__:
         if dataclasses.is_dataclass(found := getattr(vcspec_reference, name)):
             groups[name] = [field.name for field in dataclasses.fields(found)]
-    for model in (CaseFile, KnownFailureFile, AcceptFile, Hello, Run, Comparison, StressRun):
+    for model in (
+        CaseFile,
+        KnownFailureFile,
+        ProfileFile,
+        AcceptFile,
+        Hello,
+        Run,
+        Comparison,
+        StressRun,
+    ):
         groups[model.__name__] = keys(model)
     groups |= {f"verb {verb}": keys(step) for verb, step in VERBS.items()}
     for name, subject in SUBJECTS.items():

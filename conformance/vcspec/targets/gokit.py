@@ -1,17 +1,19 @@
 """The Go kit and a driver, copied into someone's own module."""
 
 import hashlib
+import re
 import shutil
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
 from vcspec.errors import InputError
-from vcspec.resources import GO
+from vcspec.resources import FIXTURES, GO
 from vcspec.targets.gobuild import DRIVERS
 
 MAIN = Path("main.go")
 _UPSTREAM = Path("kit/upstream")
+_WORKFLOW = {Path("upgrade-gate.yml"): FIXTURES / "workflows" / "upgrade-gate.yml"}
 _LICENCE = """\
 // Copyright The vcspec Authors.
 // Licensed under the Apache License, Version 2.0: http://www.apache.org/licenses/LICENSE-2.0
@@ -36,7 +38,7 @@ def write(folder: Path, like: str) -> str:
         raise InputError(f"{folder}: exists already; name a new folder, or renew it with --update")
     package = _import_path(folder.resolve())
     try:
-        _copy(_sources(like), folder, package)
+        _copy(_sources(like) | (_WORKFLOW if like == "volcano" else {}), folder, package)
     except InputError:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -79,10 +81,13 @@ def _sources(like: str) -> dict[Path, Path]:
 def _copy(sources: dict[Path, Path], folder: Path, package: str) -> None:
     try:
         for place, source in sources.items():
-            fate = "It is yours to edit." if place == MAIN else "--update replaces it."
+            yours = place == MAIN or place in _WORKFLOW
+            fate = "It is yours to edit." if yours else "--update replaces it."
             text = source.read_text(encoding="utf-8").replace('"vcspec/kit', f'"{package}/kit')
             (folder / place).parent.mkdir(parents=True, exist_ok=True)
             header = f"{_LICENCE}//\n{_OURS} {stamp()}. {fate}\n\n"
+            if place in _WORKFLOW:
+                header = re.sub("(?m)^//", "#", header)
             (folder / place).write_text(header + text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{folder}: cannot be written: {error.strerror}") from None

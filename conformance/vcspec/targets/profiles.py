@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 import yaml
-from pydantic import AfterValidator, StrictBool
+from pydantic import AfterValidator
 
 from vcspec import yamlfile
 from vcspec.errors import InputError, suggestion
@@ -37,7 +37,7 @@ class ProfileFile(Strict):
 
     like: Annotated[str, _among("built-in profile", list(PROFILES))]
 
-    behaviours: dict[_Behaviour, StrictBool] | None = None
+    behaviours: dict[_Behaviour, bool] | None = None
     """Where it departs from that."""
 
     defects: list[_Defect] | None = None
