@@ -74,7 +74,8 @@ def test_a_fault_is_shown_with_request_and_stderr_and_earlier_results_are_kept(
 )
 def test_too_much_output_is_an_error_with_a_short_message(folder, fault, cause):
     ran = run(folder, "cases", driver(fault), "--timeout=3")
-    assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error"})
+    goes_on = {"c": "passed"} if fault == "endless-stderr" else {}
+    assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error", **goes_on})
     assert cause in ran.output
     assert len(ran.output) < 3000
 

@@ -19,6 +19,10 @@ class Lacking(SchedulingQueue):
 
 class Crashing(SchedulingQueue):
     add = None
+
+
+class Unbuildable(SchedulingQueue):
+    __init__ = None
 """
 
 
@@ -113,9 +117,10 @@ def test_a_target_that_does_not_start_fails_and_own_tests_still_run(project):
     assert "cannot be started" in output
 
 
-def test_a_target_that_breaks_fails_once(project):
-    ran = run_pytest(project, ONE, "cases", "--vcspec-target=python:mine:Crashing")
-    assert (ran[0], list(ran[1].values())) == (1, ["failure", "skipped"])
+@pytest.mark.parametrize(("name", "second"), [("Unbuildable", "skipped"), ("Crashing", "failure")])
+def test_a_broken_target_fails_once_and_one_that_crashes_is_tried_again(project, name, second):
+    ran = run_pytest(project, ONE, "cases", f"--vcspec-target=python:mine:{name}")
+    assert (ran[0], list(ran[1].values())) == (1, ["failure", second])
 
 
 @pytest.mark.parametrize("how", [["--collect-only"], ["-k", "test_own"]], ids=str)

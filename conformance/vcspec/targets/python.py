@@ -23,6 +23,8 @@ from vcspec.targets.protocol import check_spelling
 from vcspec_reference import WallClock
 from vcspec_reference.profiles import Profile
 
+_CONSTRUCTOR = "its constructor"
+
 # The modules that keep the real time, by prefix. freezegun's own list has "queue" and "gi", which
 # would also exempt a user's queue_impl.py or gizmo.py.
 _UNFROZEN = ["threading", "multiprocessing", "_pytest.terminal.", "_pytest.runner."]
@@ -84,7 +86,7 @@ class PythonTarget(Target):
                 with self._guarded(step.verb):
                     return adapter.perform(step, pass_time)
 
-            with self._guarded("its constructor"):
+            with self._guarded(_CONSTRUCTOR):
                 adapter = SUBJECTS[scenario.subject].adapter(setup)
             yield send
 
@@ -97,6 +99,8 @@ class PythonTarget(Target):
             raise
         except BaseException as error:
             message = f"python:{self._location}, in {doing}: {_describe(error)}"
+            if doing == _CONSTRUCTOR:  # every other case would end in the same way
+                raise TargetError(message) from None
             how: How = "hang" if isinstance(error, _TimeIsUp) else "crash"
             raise Died(message, how, message) from None
 
