@@ -169,12 +169,12 @@ def test_chromium_shows_the_report_from_one_file_with_markup_as_text(reports):
         assert requests == [address]
         assert page.locator("img, script").count() == 0
         assert SHOWN in page.title()
-        assert f"{SHOWN} in activeQ" in page.locator(".mismatches").inner_text()
+        assert f"{SHOWN} in activeQ" in page.locator(".mismatches").first.inner_text()
         assert page.locator("svg .wrong").is_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 800
 
         failed = page.locator("details.case").first
         failed.locator("summary").first.click()
-        assert not page.locator(".mismatches").is_visible()
+        assert not page.locator(".mismatches").first.is_visible()
         page.locator("#requirements a.failed").click()
-        page.locator(".mismatches").wait_for(state="visible", timeout=5000)
+        page.locator(".mismatches").first.wait_for(state="visible", timeout=5000)

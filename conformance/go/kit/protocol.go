@@ -95,17 +95,14 @@ func ModuleVersions(paths ...string) string {
 	return strings.Join(found, ", ")
 }
 
-// commit is the one that go build noted in the program, or nil.
-func commit() any {
+// commit is the one that go build noted in the program, if any.
+func commit() string {
 	info, _ := debug.ReadBuildInfo()
 	settings := map[string]string{}
 	for _, setting := range info.Settings {
 		settings[setting.Key] = setting.Value
 	}
 	revision := settings["vcs.revision"]
-	if revision == "" {
-		return nil
-	}
 	revision = revision[:min(len(revision), 12)]
 	if settings["vcs.modified"] == "true" {
 		return revision + "+changes"

@@ -27,15 +27,18 @@ func Main(driver Driver) {
 	for name, subject := range driver.Subjects {
 		offers[name] = subject.Offers
 	}
-	wire.send(map[string]any{
+	hello := map[string]any{
 		"protocol":      1,
 		"name":          driver.Name,
 		"version":       driver.Version,
-		"commit":        commit(),
 		"profile":       driver.Profile,
 		"feature_gates": driver.FeatureGates,
 		"offers":        offers,
-	})
+	}
+	if commit := commit(); commit != "" {
+		hello["commit"] = commit
+	}
+	wire.send(hello)
 	// synctest needs a *testing.T, and this is the one way for an ordinary main to get one.
 	everything := func(string, string) (bool, error) { return true, nil }
 	loop := testing.InternalTest{Name: "driver", F: func(t *testing.T) { wire.serve(t, driver) }}
