@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import vcspec_reference
-from vcspec_reference import Pod, QueueConfig, SchedulingQueue, Trait
+from vcspec_reference import Pod, QueueConfig, SchedulingQueue, Trait, VirtualClock
 from vcspec_reference.overrides import OVERRIDES
 from vcspec_reference.profiles import Kind
 
@@ -50,3 +50,15 @@ def test_a_queue_or_its_subclass_has_the_defects_of_its_traits(queue_class, own,
     queue.fail(queued)
     queue.activate(pod)
     assert queue.gauges()["gated"] == gated + own
+
+
+def test_the_entry_that_add_leaves_in_backoff_misses_later_updates():
+    clock = VirtualClock(0)
+    queue = SchedulingQueue(QueueConfig(clock=clock, traits={Trait.ADD_COPIES_BACKOFF_POD}))
+    queue.add(old := Pod("web", "web", labels={"version": "one"}))
+    queue.fail(queue.pop())
+    queue.add(new := Pod("web", "web"))
+    queue.update(new, new)
+    clock.time += 2000
+    queue.tick()
+    assert queue.pop().pod is old

@@ -16,6 +16,10 @@ class AddCopiesBackoffPod(SchedulingQueue, trait=Trait.ADD_COPIES_BACKOFF_POD):
     def _keep_one_entry(self, key: str) -> None:
         pass
 
+    def get(self, key: str) -> QueuedPod | None:
+        """An Update reaches only the entry in activeQ, and the older one later takes its place."""
+        return self._active.get(key) or super().get(key)
+
 
 class UpdateCopiesPoppedPod(SchedulingQueue, trait=Trait.UPDATE_COPIES_POPPED_POD):
     """With hints off, Update takes a popped pod for a new one. Breaks QUEUE-UPDATE-IN-FLIGHT."""
