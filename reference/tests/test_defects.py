@@ -52,13 +52,16 @@ def test_a_queue_or_its_subclass_has_the_defects_of_its_traits(queue_class, own,
     assert queue.gauges()["gated"] == gated + own
 
 
-def test_the_entry_that_add_leaves_in_backoff_misses_later_updates():
+@pytest.mark.parametrize("deleted", [False, True])
+def test_the_entry_that_add_leaves_in_backoff_misses_an_update_or_a_delete(deleted):
     clock = VirtualClock(0)
     queue = SchedulingQueue(QueueConfig(clock=clock, traits={Trait.ADD_COPIES_BACKOFF_POD}))
     queue.add(old := Pod("web", "web", labels={"version": "one"}))
     queue.fail(queue.pop())
     queue.add(new := Pod("web", "web"))
     queue.update(new, new)
+    if deleted:
+        queue.delete(new)
     clock.time += 2000
     queue.tick()
     assert queue.pop().pod is old

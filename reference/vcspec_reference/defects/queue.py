@@ -20,6 +20,14 @@ class AddCopiesBackoffPod(SchedulingQueue, trait=Trait.ADD_COPIES_BACKOFF_POD):
         """An Update reaches only the entry in activeQ, and the older one later takes its place."""
         return self._active.get(key) or super().get(key)
 
+    def delete(self, pod: Pod) -> None:
+        """A Delete ends at the first entry that it finds."""
+        if woken := self._active.get(pod.key) or self._backoff.pods.get(pod.key):
+            self._metrics.deleted_woken(woken)
+            (self._active if pod.key in self._active else self._backoff).remove(pod.key)
+        else:
+            super().delete(pod)
+
 
 class UpdateCopiesPoppedPod(SchedulingQueue, trait=Trait.UPDATE_COPIES_POPPED_POD):
     """With hints off, Update takes a popped pod for a new one. Breaks QUEUE-UPDATE-IN-FLIGHT."""
