@@ -74,10 +74,13 @@ class Scheduler(Overridable):
         """An edit reaches the queue only while the pod is waiting for a node. (SCHED-BIND-ONCE)"""
         submitted = self.pods[pod.uid]
         old, submitted.pod = submitted.pod, pod
+        was_schedulable = self._schedulable(pod.uid)
         submitted.gated &= not ungate
         if submitted.node and submitted.node not in self.nodes:
             self._on_orphan(submitted)
-        if self._schedulable(pod.uid) and not self._holds_room(pod.uid):
+        if self._schedulable(pod.uid) and not was_schedulable:
+            self.queue.add(pod)  # not every correct queue takes an Update of a new pod for an Add
+        elif self._schedulable(pod.uid) and not self._holds_room(pod.uid):
             self._on_edited(old, submitted)
 
     def mark_deleted(self, uid: str) -> None:

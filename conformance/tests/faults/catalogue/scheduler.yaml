@@ -15,7 +15,8 @@ priority-dropped:
   breaks: SCHED-PRIORITY
   guarantee: SCHED-HIGHER-FIRST
   edits:
-    - old: self.queue.add(pod)
+    - in: Scheduler.submit
+      old: self.queue.add(pod)
       new: self.queue.add(replace(pod, priority=0))
 waiting-pod-reserves-room:
   breaks: SCHED-NO-NOMINATION
@@ -145,7 +146,8 @@ priority-negated:
   breaks: SCHED-HIGHER-FIRST
   guarantee: SCHED-HIGHER-FIRST
   edits:
-    - old: self.queue.add(pod)
+    - in: Scheduler.submit
+      old: self.queue.add(pod)
       new: self.queue.add(replace(pod, priority=-pod.priority))
 dropped-after-20-refusals:
   breaks: SCHED-KEEPS-TRYING
