@@ -30,6 +30,7 @@ import (
 	"vcspec/kit"
 	"vcspec/kit/cluster"
 	"vcspec/kit/queuing"
+	"vcspec/kit/ttl"
 )
 
 // scheduler is the whole agent scheduler. Its workers do not survive Close, so each case gets a
@@ -69,6 +70,7 @@ func beginScheduler(given kit.Given) kit.World {
 	kit.Check(flags.Parse([]string{
 		"--scheduler-name=" + queuing.SchedulerName,
 		"--cache-dumper=false",
+		fmt.Sprint("--resync-period=", ttl.NoResync),
 		fmt.Sprint("--scheduler-worker-count=", given.Workers),
 	}))
 	kit.Check(settings.CheckOptionOrDie())
