@@ -78,7 +78,7 @@ def test_someone_elses_controller_gets_only_its_own_flags_and_time_to_start(tmp_
 
 
 def test_a_collector_that_retries_without_a_pause_breaks_the_retry_delay(tmp_path):
-    case = "collector/retries/read-doubles"
+    case = "collector/retries/keeps-doubling"
     run = local(tmp_path, case, *faulty("--retries-after=0")).finish()
     assert run.status == 1, run.output
     assert run.cases[case]["failure"]["expected"][0].startswith("reads of report")

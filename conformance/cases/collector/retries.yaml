@@ -19,6 +19,17 @@ steps:
   - advance: 1ms
   - expect: {gone: [report]}
 ---
+# On a busy machine, a retry that had no delay can take as long to arrive as one of 20 ms.
+name: keeps-doubling
+title: A read that keeps failing is tried nine times in two seconds
+covers: [TTL-RETRY]
+steps:
+  - create_job: {job: report, ttl: 0}
+  - refuse: {call: get, of: report}
+  - set_phase: report
+  - advance: 2s
+  - expect: {kept: [report], reads: {report: 9}}
+---
 name: delete-reads-again
 title: Each retry of a failed delete starts with another read
 covers: [TTL-RETRY, TTL-FRESH-READ]
