@@ -10,6 +10,7 @@ from vcspec_reference.calls import Faults
 OFFERS = frozenset(
     {"add_node", "remove_node", "submit_pod", "edit_pod", "remove_pod", "start", "priorities"}
     | {"api-log", "long-waits", "refuse:bind", "counted-refusals"}
+    | {"edit_node", "returning-nodes", "stop"}
 )
 ROUND = 700
 RETRY = 15_000
@@ -34,10 +35,15 @@ class Rounds:
         self.running = True
 
     def add_node(self, step):
-        self.sizes[step.node] = step.cpu
+        self.sizes[step.node.partition("#")[0]] = step.cpu
+
+    edit_node = add_node
+
+    def stop(self, step):
+        self.running, self.resting = False, {}
 
     def remove_node(self, step):
-        del self.sizes[step.node]
+        del self.sizes[step.node.partition("#")[0]]
 
     def submit_pod(self, step):
         self.pods[step.pod], self.nodes[step.pod] = step, None

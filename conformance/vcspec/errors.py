@@ -31,6 +31,10 @@ class Died(TargetError):
         super().__init__(message)
         self.how, self.stack = how, stack
 
+    def __reduce__(self) -> tuple[type["Died"], tuple[str, How, str]]:
+        """A worker process sends it with its findings."""
+        return Died, (str(self), self.how, self.stack)
+
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     close = difflib.get_close_matches(word, list(known), n=1)

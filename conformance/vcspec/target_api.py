@@ -4,7 +4,7 @@ from vcspec import yamlfile
 from vcspec.base import DEFAULT_TTL, Bounds, Expect, Reply, State, Step
 from vcspec.base import manifests as job_manifests
 from vcspec.base.values import Duration, key_of, name_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import duration, needs
 from vcspec.errors import InputError, TargetError, suggestion

@@ -5,12 +5,12 @@ import math
 import pytest
 
 from vcspec.base import Given
-from vcspec.base.verbs import Advance
+from vcspec.base.verbs import Advance, Stop
 from vcspec.cases.case import Scenario
 from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import needs
 from vcspec.subjects.collector.expect import CollectorExpect
-from vcspec.subjects.collector.verbs import CreateJob, SetPhase, SetTtl, Stop
+from vcspec.subjects.collector.verbs import CreateJob, SetPhase, SetTtl
 from vcspec_e2e.live import ATTEMPTS
 from vcspec_e2e.subjects.collector.timetable import HEADROOM, timetable
 

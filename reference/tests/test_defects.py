@@ -34,7 +34,7 @@ def test_each_defect_says_what_it_breaks_and_overrides_what_no_other_does():
     for trait, override in OVERRIDES.items():
         assert override.__doc__.endswith(f"Breaks {trait.requirement}.")
         own = {name for name in vars(override) if not name.startswith("__")}
-        taken += [(override.__base__, name) for name in own]
+        taken += [(override.__bases__[-1], name) for name in own]
     assert len(taken) == len(set(taken))
 
 

@@ -52,6 +52,10 @@ class Trait(Enum):
         "The sweep passes over gated pods (kubernetes#139162).")
     GAUGES_DRIFT =               (Kind.DEFECT,   "QUEUE-GAUGES",           "x  x  .  .  x",
         "A parked pod that becomes gated stays in the wrong gauge (kubernetes#133464).")
+    ADMITTED_ADD_DRIFTS =        (Kind.DEFECT,   "QUEUE-GAUGES",           "x  x  x  x  x",
+        "A gated pod that is added again, and admitted, stays in the gauge of gated pods.")
+    REFUSED_ADD_DRIFTS =         (Kind.DEFECT,   "QUEUE-GAUGES",           ".  .  x  x  .",
+        "A gated pod that is added again, and refused, is counted as gated twice.")
     GATE_COUNTS_AGAIN =          (Kind.DEFECT,   "QUEUE-PLUGIN-GAUGE",     "x  x  .  .  x",
         "A gate's gauge rises each time that it refuses the same pod (kubernetes#132333).")
     DELETED_PARKED_POD_COUNTS =  (Kind.DEFECT,   "QUEUE-PLUGIN-GAUGE",     "x  x  .  .  x",
@@ -64,6 +68,10 @@ class Trait(Enum):
         "With hints off, an update of a popped pod queues a second copy (kubernetes#118226).")
     UPDATE_COPIES_PARKED_POD =   (Kind.DEFECT,   "QUEUE-ONE-PLACE",        "x  x  x  x  x",
         "With early pop off, an update with two changes can leave a woken pod parked as well.")
+    UPDATE_NEEDS_OLD_POD =       (Kind.DEFECT,   "QUEUE-UPDATE-NO-OLD",    "x  x  x  x  x",
+        "An Update with no old pod ends in a nil pointer, with hints on or if the pod is parked.")
+    BACKOFF_OFF_NEEDS_HINTS =    (Kind.DEFECT,   "QUEUE-BACKOFF-OFF",      "x  x  x  .  x",
+        "With hints off and a maximum backoff of 0, a returned pod still waits for the next flush.")
     ADD_COPIES_BACKOFF_POD =     (Kind.DEFECT,   "QUEUE-ONE-PLACE",        ".  .  .  x  .",
         "Add of a pod that is in backoffQ leaves it there as well as in activeQ.")
     NEVER_PARKS =                (Kind.DEFECT,   "SCHED-PARK",             ".  .  .  .  x",
@@ -92,6 +100,12 @@ class Trait(Enum):
         "After news of a pod whose node is gone, the next snapshot ends in a nil pointer.")
     NAME_CLASH_SPINS =           (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
         "A pod is retried without pause while a bind under its name holds its node.")
+    NODE_FORGETS_PODS =          (Kind.DEFECT,   "SCHED-NO-OVERCOMMIT",    ".  .  .  .  x",
+        "A node that is deleted and comes back no longer counts its pods (volcano#4888).")
+    RETURNED_NODE_LOOKS_OLD =    (Kind.DEFECT,   "SCHED-NODE-RETURNS",     ".  .  .  .  x",
+        "A worker that took no snapshot while a node was away sees the old node in its place.")
+    BIND_RECORD_SPINS =          (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
+        "After a bind chosen from a node's predecessor, every pod conflicts there without pause.")
     # fmt: on
 
 

@@ -59,6 +59,24 @@ steps:
           template: {spec: {containers: [{name: main, image: busybox}]}}
       outcome: refused
 ---
+name: claim-name
+title: The name of a claim may change only if the Job has the claim made
+covers: [ADMIT-FROZEN-SPEC]
+given: {admission: {webhook: true}}
+steps:
+  - admit_edit:
+      set: &own-claim
+        volumes:
+          - mountPath: /data
+            volumeClaim: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+      change: {volumes.0.volumeClaimName: made-for-it}
+      outcome: accepted
+  - admit_edit: {set: *own-claim, change: {volumes.0.mountPath: /other}, outcome: refused}
+  - admit_edit:
+      set: {volumes: [{mountPath: /data, volumeClaimName: shared}]}
+      change: {volumes.0.volumeClaimName: another}
+      outcome: refused
+---
 name: no-hiding-behind-an-editable-field
 title: An allowed change does not carry a change of the TTL through with it
 covers: [ADMIT-FROZEN-SPEC, ADMIT-EDITABLE]

@@ -242,3 +242,41 @@ steps:
   - expect: {backoff: [web]}
   - advance: 1ms
   - expect: {active: [web]}
+---
+name: long-waits-between
+title: A long wait does not reset a pod's backoff
+covers: [QUEUE-BACKOFF-DOUBLES]
+steps:
+  - add: web
+  - repeat:
+      times: 3
+      steps: [pop, {fail: {pod: web, rejectors: [Fit]}}, {advance: 25s}, {event: Node/Add}]
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - event: Node/Add
+  - advance: 8s
+  - expect: {backoff: [web]}
+  - advance: 1s
+  - expect: {active: [web]}
+---
+name: hours-between
+title: Hours in any place, and the sweep, reset neither the rejections nor the errors
+covers: [QUEUE-BACKOFF-DOUBLES, QUEUE-BACKOFF-COUNTS]
+steps:
+  - add: web
+  - repeat:
+      times: 2
+      steps: [pop, {advance: 1h}, {fail: {pod: web, rejectors: [Fit]}}, {advance: 1h}]
+  - repeat: {times: 2, steps: [pop, {clear_rejectors: web}, {fail: web}, {advance: 1h}]}
+  - pop: web
+  - fail: web
+  - advance: 4s
+  - expect: {backoff: [web]}
+  - advance: 1s
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - event: Node/Add
+  - advance: 4s
+  - expect: {backoff: [web]}
+  - advance: 1s
+  - expect: {active: [web]}

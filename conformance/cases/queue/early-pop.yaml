@@ -77,3 +77,16 @@ steps:
   - fail: web
   - update: {pod: web, labels: {app: shop}}
   - pop: {outcome: blocked}
+---
+name: error-then-gate
+title: A pod that a gate refused after its error counts as rejected, and can be taken early
+covers: [QUEUE-EARLY-POP-ERRORS]
+steps:
+  - add: web
+  - pop: web
+  - gate: web
+  - fail: web
+  - ungate: web
+  - event: PersistentVolumeClaim/Add
+  - expect: {backoff: [web]}
+  - pop: web

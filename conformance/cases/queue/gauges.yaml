@@ -82,3 +82,37 @@ steps:
   - expect: {gauges: {gated: 1}}
   - delete: web
   - expect: {gauges: {gated: 0}}
+---
+name: gated-added-again
+title: A gated pod that is added again counts once, and not at all once it is deleted
+covers: [QUEUE-GAUGES]
+steps:
+  - gate: web
+  - add: web
+  - add: web
+  - expect: {gauges: {gated: 1}}
+  - delete: web
+  - expect: {gauges: {}}
+---
+name: gated-let-through
+title: A gated pod that an Activate or an update lets through leaves the gauge of gated pods
+covers: [QUEUE-GAUGES]
+given: {plugins: {Quota: {Pod/Update: queue}}}
+steps:
+  - gate: job-1..2
+  - add: job-1..2
+  - ungate: job-1..2
+  - activate: job-1
+  - expect: {gauges: {active: 1, gated: 1}}
+  - update: {pod: job-2, tolerations: 1}
+  - expect: {gauges: {active: 2}}
+---
+name: gated-added-and-admitted
+title: A gated pod that is added again once its gate is open counts as active alone
+covers: [QUEUE-GAUGES]
+steps:
+  - gate: web
+  - add: web
+  - ungate: web
+  - add: web
+  - expect: {gauges: {active: 1}}

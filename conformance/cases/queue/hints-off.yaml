@@ -125,3 +125,25 @@ steps:
   - pop: web
   - add: web
   - pop: {pod: web, attempts: 1}
+---
+name: activate-that-moves-none
+title: An Activate that moves no pod makes any rejected pod back off
+covers: [QUEUE-HINTS-OFF-CYCLE]
+given: {features: {SchedulerQueueingHints: false}}
+steps:
+  - add: web
+  - pop: web
+  - add: other
+  - activate: other
+  - fail: {pod: web, rejectors: [Fit]}
+  - expect: {backoff: [web]}
+---
+name: no-backoff
+title: With a maximum backoff of 0, a pod that erred goes straight to activeQ with hints off too
+covers: [QUEUE-BACKOFF-OFF]
+given: {max_backoff: 0s, features: {SchedulerQueueingHints: false}}
+steps:
+  - add: web
+  - pop: web
+  - fail: web
+  - expect: {active: [web]}

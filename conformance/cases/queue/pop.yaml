@@ -234,3 +234,20 @@ steps:
   - pop: {outcome: blocked}
   - advance: 5s
   - expect: {held: [early], active: [better]}
+---
+name: first-attempt
+title: The time of a pod's first attempt is that of its first entry into activeQ
+covers: [QUEUE-FIRST-ATTEMPT]
+steps:
+  - gate: web
+  - add: web
+  - advance: 3s
+  - expect: {first_attempt: {web: null}}
+  - ungate: web
+  - activate: web
+  - advance: 1s
+  - pop: web
+  - clear_rejectors: web
+  - fail: web
+  - advance: 2s
+  - expect: {active: [web], first_attempt: {web: 3s}}

@@ -114,3 +114,28 @@ steps:
   - pop: {outcome: blocked}
   - advance: 2s
   - expect: {held: [web]}
+---
+name: refused-beside-error-backoff
+title: A return is refused while a pod of its name backs off after an error
+covers: [QUEUE-FAIL-REFUSED]
+steps:
+  - add: web
+  - pop: web
+  - add: web#2
+  - pop: web#2
+  - fail: web#2
+  - fail: {pod: web, rejectors: [Fit], outcome: refused}
+  - expect: {backoff: [web#2], absent: [web]}
+---
+name: refused-beside-rejection-backoff
+title: A return is refused while a pod of its name backs off after a rejection
+covers: [QUEUE-FAIL-REFUSED]
+steps:
+  - add: web
+  - pop: web
+  - add: web#2
+  - pop: web#2
+  - event: Node/Add
+  - fail: {pod: web#2, rejectors: [Fit]}
+  - fail: {pod: web, outcome: refused}
+  - expect: {backoff: [web#2], absent: [web]}

@@ -253,3 +253,16 @@ steps:
   - expect: {parked: [web]}
   - update: {pod: web, tolerations: 1}
   - expect: {backoff: [web]}
+---
+name: woken-twice
+title: An update that two hints answer leaves the pod in one place, the one that Pending asks for
+covers: [QUEUE-HINT-PENDING, QUEUE-ONE-PLACE]
+given:
+  features: {SchedulerPopFromBackoffQ: false}
+  plugins: {Quota: {'*/*': queue}, PodTopologySpread: {Pod/UpdatePodToleration: queue}}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Quota], pending: [PodTopologySpread]}
+  - update: {pod: web, labels: {app: db}, tolerations: 1}
+  - expect: {active: [web], backoff: []}

@@ -184,3 +184,33 @@ steps:
   - advance: 1ms
   - event: PersistentVolumeClaim/Add
   - expect: {backoff: [job-1], active: [job-2]}
+---
+name: off-ordered-by-time
+title: With early pop off, a pod of high priority holds up none whose backoff ends before its own
+covers: [QUEUE-WINDOW-OFF]
+given: {features: {SchedulerPopFromBackoffQ: false}, initial_backoff: 1500ms}
+steps:
+  - add: {pod: high, priority: 100}
+  - add: low
+  - pop: high
+  - pop: low
+  - fail: {pod: low, rejectors: [Fit]}
+  - advance: 600ms
+  - fail: {pod: high, rejectors: [Fit]}
+  - event: Node/Add
+  - advance: 1400ms
+  - expect: {active: [low], backoff: [high]}
+---
+name: errors-ordered-by-time
+title: A pod that errs later, and owes less, leaves backoffQ first
+covers: [QUEUE-WINDOW-FLUSH]
+steps:
+  - add: {pod: often, priority: 100}
+  - repeat: {times: 2, steps: [pop, {fail: often}, {activate: often}]}
+  - pop: often
+  - fail: often
+  - add: once
+  - pop: once
+  - fail: once
+  - advance: 2s
+  - expect: {active: [once], backoff: [often]}

@@ -27,3 +27,36 @@ steps:
   - mend: {call: bind, of: web}
   - advance: 15s
   - expect: {bound: [web#2], attempts: {web#2: {at_most: 10}}}
+---
+name: starts-beside-orphan
+title: A scheduler that starts while a pod's node is gone binds other pods
+covers: [SCHED-SURVIVES]
+steps:
+  - add_node: first
+  - submit_pod: web
+  - advance: 100ms
+  - stop
+  - remove_node: first
+  - add_node: second
+  - start
+  - advance: 500ms
+  - submit_pod: next
+  - advance: 100ms
+  - expect: {bound: [next], attempts: {next: 1}}
+---
+name: chosen-from-predecessor
+title: A node that came back during an attempt goes on taking pods
+covers: [SCHED-SURVIVES]
+steps:
+  - add_node: {node: box, cpu: 3}
+  - submit_pod: first
+  - advance: 100ms
+  - stall: {call: attempt, of: second}
+  - submit_pod: second
+  - remove_node: box
+  - add_node: {node: box#2, cpu: 3}
+  - mend: {call: attempt, of: second}
+  - advance: 100ms
+  - submit_pod: third
+  - advance: 100ms
+  - expect: {load: {box: 3}, attempts: {third: {at_most: 2}}}

@@ -8,5 +8,6 @@ from vcspec.base.lanes import Lanes, Row, Whereabouts
 from vcspec.base.mismatch import Mismatch, compare, show
 from vcspec.base.moves import Draw, FaultMoves, Moves
 from vcspec.base.noting import noting
+from vcspec.base.space import Move, Space
 from vcspec.base.step import ANY_KIND, ObjectStep, Reply, State, Step, Story, verbs_in
 from vcspec.base.subject import LONG_WAIT, TIMED, WORKERS, Subject, fault_features

@@ -19,6 +19,7 @@ class Draw:
     """Random bytes, as choices among whatever is valid at the moment."""
 
     def __init__(self, drawn: bytes) -> None:
+        self.drawn = drawn
         self._bytes = itertools.cycle(drawn)
 
     def pick(self, options: Sequence[Option]) -> Option:

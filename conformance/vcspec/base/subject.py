@@ -11,6 +11,7 @@ from vcspec.base.given import Given
 from vcspec.base.lanes import Lanes
 from vcspec.base.mismatch import Mismatch
 from vcspec.base.moves import Moves
+from vcspec.base.space import Space
 from vcspec.base.step import Reply, S, Step
 from vcspec_reference import Trait
 from vcspec_reference.history import History, Rule
@@ -43,9 +44,13 @@ class Subject(Generic[S]):
     lanes: type[Lanes[S]] = Lanes
 
     rules: ClassVar[Sequence[Rule]] = ()  # one or more for each of its core requirements
+    exact_rules: ClassVar[
+        Sequence[Rule]
+    ] = ()  # for each exact one that says never or always, and more
     # For the core level, if `moves` will not do: these follow the target's replies, which may be
     # unlike the model's, may be wrong, and lack the parts that the target does not offer.
     core_moves: type[Moves[S]] | None = None
+    space: type[Space] | None = None  # for the exhaustive search
 
     lag: ClassVar[int] = 0  # ms that real code may take over what the model does within a step
 
@@ -53,6 +58,8 @@ class Subject(Generic[S]):
     offer_traits: ClassVar[Mapping[str, Trait]] = {}  # offers that take a certain behaviour
     model_only: ClassVar[frozenset[str]] = frozenset()  # offers that nothing real can make
     cluster_only: ClassVar[frozenset[str]] = frozenset()  # and those that also a cluster can
+    driver_only: ClassVar[frozenset[str]] = frozenset()  # and those that no user's class makes
+    later_offers: ClassVar[frozenset[str]] = frozenset()  # unknown to the first release's drivers
 
     requirement: ClassVar[str]  # the one that stands for all of it
     nearest: ClassVar[Mapping[str, str]]  # by the part of the state that differs, or by the verb
@@ -90,6 +97,10 @@ class Subject(Generic[S]):
     def essence(self, state: S) -> S:
         """The state without what each implementation may choose for itself."""
         return state
+
+    def is_unsettled(self, step: Step) -> bool:
+        """Whether real code may still be at work on this step, within its `lag`."""
+        return False
 
     def tolerates(self, step: Step, part: str, ours: S, theirs: S) -> bool:
         """Whether two right answers to this step may differ in this part as they do."""

@@ -34,6 +34,15 @@ class Start(Step):
         story.running = True
 
 
+class Stop(Step):
+    """Ends the collector or scheduler. It loses all that it held, and its stalled calls."""
+
+    def problems(self, story: Story) -> Iterator[str]:
+        if not story.running:
+            yield "it is stopped already"
+        story.running = False
+
+
 class _Fault(Step):
     comes_with = ()
     level = "call"

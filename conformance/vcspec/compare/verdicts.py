@@ -146,6 +146,10 @@ def lost_offers(base: Party, candidate: Party) -> Iterator[Difference]:
         subject, kept = SUBJECTS[name], candidate.info.offers.get(name)
         leaves = subject.volcano_only and base.is_volcano and not candidate.is_volcano
         comparable = offers - subject.model_only - subject.cluster_only
+        if subject.later_offers.isdisjoint(kept or ()):  # it was written before there were any
+            comparable -= subject.later_offers
+        if candidate.info.name.startswith("python:"):
+            comparable -= subject.driver_only
         for offer in [name] if kept is None else sorted(comparable - kept):
             meaning = subject.features.get(offer)
             fields = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from vcspec.base import Expect, Given, Mismatch, Step
+from vcspec.base import Expect, Given, Mismatch, Reply, Step
 from vcspec.cases.case import Scenario
 from vcspec.generate.guarantees import Broken
 from vcspec.generate.lockstep import Divergence
@@ -57,6 +57,21 @@ def case_text(divergence: Divergence, title: str, requirement: str) -> str:
     return _text(title, requirement, divergence.scenario.given, case_steps(divergence))
 
 
+def without_defects(divergence: Divergence, traits: frozenset[Trait]) -> Divergence | None:
+    """The same steps, with the answers of the model that has these traits and no defect.
+
+    None if the last answer was right, and only unlike that of a defect.
+    """
+    scenario, expected = divergence.scenario, list[Reply]()
+    model = Model(
+        scenario.subject, scenario.given, traits, lambda: divergence.found[: len(expected) + 1]
+    )
+    for step in scenario.steps:
+        expected.append(model(step))
+    sound = Divergence(scenario, expected, divergence.found)
+    return sound if {*sound.parts} & {*divergence.parts} or sound.death else None
+
+
 def breach_text(broken: Broken, traits: frozenset[Trait]) -> str:
     title = f"The {broken.scenario.subject} keeps to {broken.requirement}"
     return _by_rules(broken.scenario, title, broken.requirement, traits)
@@ -81,17 +96,17 @@ def _by_rules(scenario: Scenario, title: str, requirement: str, traits: frozense
 
 def _text(title: str, requirement: str, setting: Given, steps: list[Step], *more: str) -> str:
     given = setting.model_dump(context="file", exclude_defaults=True)
-    lines = ["format: 1", f"title: {_flow(title)}", f"covers: {_flow([requirement])}", *more]
+    lines = ["format: 1", f"title: {flow(title)}", f"covers: {flow([requirement])}", *more]
     if given:
-        lines += ["given:", *(f"  {key}: {_flow(value)}" for key, value in given.items())]
+        lines += ["given:", *(f"  {key}: {flow(value)}" for key, value in given.items())]
     lines.append("steps:")
     for step in steps:
-        written = _flow(step.written())
+        written = flow(step.written())
         lines.append(f"  - {written[1:-1] if written.startswith('{') else written}")
     return "\n".join(lines) + "\n"
 
 
-def _flow(value: Any) -> str:
+def flow(value: Any) -> str:
     plain = json.loads(json.dumps(value))
     return yaml.safe_dump([plain], default_flow_style=True, sort_keys=False, width=10**6).strip()[
         1:-1

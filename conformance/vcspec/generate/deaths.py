@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vcspec.base import Reply
+from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.errors import Died
 from vcspec.generate.lockstep import prefix, replies_of
 from vcspec.generate.shrink import shrink
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import Profile, Trait
@@ -30,10 +32,14 @@ def death_in(scenario: Scenario, replies: Sequence[Reply], found_by: str = "") -
 
 
 def is_known(death: Death, traits: frozenset[Trait]) -> bool:
-    """Whether the model with these defects dies at the same step."""
-    model = ReferenceTarget(Profile("", traits))
+    """Whether the model with these defects dies at the same step, or just before it settles."""
+    model, steps = ReferenceTarget(Profile("", traits)), death.scenario.steps
     modelled = death_in(death.scenario, replies_of(model, death.scenario))
-    return modelled is not None and modelled.scenario == death.scenario
+    if modelled is None:
+        return False
+    last = len(modelled.scenario.steps) - 1
+    waits = all(isinstance(step, Advance) for step in steps[last + 1 :])
+    return waits and all(map(SUBJECTS[death.scenario.subject].is_unsettled, steps[last:-1]))
 
 
 def smallest(death: Death, target: Target, traits: frozenset[Trait]) -> Death:

@@ -38,20 +38,33 @@ def proposals(
             yield step
 
 
+def make_up(
+    subject: str,
+    offers: frozenset[str],
+    traits: frozenset[Trait],
+    draw: Draw,
+    most: int,
+    target: Target | None,
+) -> Lockstep:
+    """One scenario. It ends early if the target diverges from the model."""
+    moves = SUBJECTS[subject].moves
+    lockstep = Lockstep(subject, moves.setting(draw, offers), traits)
+    with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
+        for _ in proposals(lockstep.keep_to_rules(), offers, draw, lockstep.take):
+            if lockstep.divergence or len(lockstep.steps) == min(moves.length, most):
+                break
+        lockstep.catch_up()
+    return lockstep
+
+
 def explore(
     offers: Offers, traits: frozenset[Trait], seed: int, steps: int, target: Target | None = None
 ) -> Iterator[Lockstep]:
-    """Scenarios of `steps` steps in all. Each ends early if the target diverges from the model."""
+    """Scenarios of `steps` steps in all."""
     subjects = [name for name, made in offers.items() if SUBJECTS[name].moves.needs <= made]
     for subject, draw in turns(subjects, seed):
         if steps <= 0:
             return
-        moves, made = SUBJECTS[subject].moves, offers[subject]
-        lockstep = Lockstep(subject, moves.setting(draw, made), traits)
-        with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
-            for _ in proposals(lockstep.keep_to_rules(), made, draw, lockstep.take):
-                if lockstep.divergence or len(lockstep.steps) == min(moves.length, steps):
-                    break
-            lockstep.catch_up()
+        lockstep = make_up(subject, offers[subject], traits, draw, steps, target)
         steps -= len(lockstep.steps)
         yield lockstep

@@ -1,42 +1,38 @@
 """vcspec fuzz: generated scenarios on a target, until it breaks a rule or is unlike the model."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from vcspec.base import Moves, Reply
-from vcspec.cases.case import Scenario
-from vcspec.generate.deaths import Death, death_in, is_known, smallest
-from vcspec.generate.explore import Offers, explore, turns
-from vcspec.generate.guarantees import Broken, Search, broken_in, moves_of
-from vcspec.generate.lockstep import Divergence, Lockstep, follow, replies_of
-from vcspec.generate.shrink import shrink
+from vcspec.base import Draw, Moves
+from vcspec.generate import findings as judge
+from vcspec.generate.explore import make_up, turns
+from vcspec.generate.findings import Finding, Findings
+from vcspec.generate.guarantees import Search, moves_of
+from vcspec.generate.workers import Jobs, workers
 from vcspec.requirements import Level
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
-from vcspec.targets.recording import Recorder, new_history
-from vcspec.targets.reference import Model
 from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile
 
 DEFAULT_STEPS = 20_000
 
 
-@dataclass
-class Findings:
-    scenarios: int = 0
-    steps: Counter[str] = field(default_factory=Counter)
-    reached: Counter[tuple[str, str]] = field(default_factory=Counter)
-    left_out: dict[str, list[str]] = field(default_factory=dict)  # with the offers that each lacks
-    divergence: Divergence | None = None
-    broken: Broken | None = None
-    death: Death | None = None
+@dataclass(frozen=True)
+class _Plan:
+    level: Level
+    subject: str
+    drawn: bytes
+    most: int  # steps
 
-    def count(self, subject: str, steps: int, reached: Mapping[str, int]) -> None:
-        self.scenarios += 1
-        self.steps[subject] += steps
-        self.reached.update({(subject, place): times for place, times in reached.items()})
+
+@dataclass(frozen=True)
+class _Outcome:
+    plan: _Plan
+    steps: int
+    reached: Counter[str]
+    finding: Finding | None
 
 
 def moves_at(level: Level, subject: str) -> type[Moves]:
@@ -52,77 +48,37 @@ def fuzz(
     minimal: bool = True,
     level: Level = "exact",
     late: int = DEFAULT_LATE,
+    jobs: Jobs | None = None,
 ) -> Findings:
-    """It searches past the defects among the profile's traits, and no others."""
-    findings, offers = Findings(), {}
-    for name, subject in SUBJECTS.items():
-        made = target.info.offers.get(name, frozenset()) & subject.offers_with(profile.traits)
-        if lacking := moves_at(level, name).needs - made:
+    """The scenarios follow from the seed alone, and are judged in its order."""
+    findings, search = Findings(), Search.of(target, profile, late)
+    for name in SUBJECTS:
+        if lacking := moves_at(level, name).needs - search.offers(name):
             findings.left_out[name] = sorted(lacking) if name in target.info.offers else []
-        else:
-            offers[name] = made
-    sound = profile.without_defects().traits
-    search = Search(target, sound, profile.traits - sound, late)
-    each_scenario = _by_the_rules if level == "core" else _beside_the_model
-    for _ in each_scenario(search, offers, seed, steps, findings):
-        on_progress(findings.steps.total())
-        if findings.divergence or findings.broken or findings.death:
-            break
-    if findings.death and minimal:
-        findings.death = smallest(findings.death, target, profile.traits)
-    elif findings.divergence and minimal:
-        findings.divergence = shrink(findings.divergence, partial(_diverges, search))
-    elif findings.broken and minimal:
-        again = partial(search.breaks, requirement=findings.broken.requirement)
-        findings.broken = shrink(findings.broken, again)
+
+    def left() -> int:
+        return steps - findings.steps.total()
+
+    chosen = turns(SUBJECTS.keys() - findings.left_out, seed)
+    plans = (_Plan(level, subject, draw.drawn, left()) for subject, draw in chosen)
+    with workers(search, jobs) as team:
+        for outcome in team.map(_carry_out, plans):
+            if outcome.steps > left():  # it was planned before the last ones had been counted
+                outcome = _carry_out(search, replace(outcome.plan, most=left()))
+            findings.count(outcome.plan.subject, outcome.steps, outcome.reached)
+            findings.finding = outcome.finding
+            on_progress(findings.steps.total())
+            if findings.finding or left() <= 0:
+                break
+    if findings.finding and minimal:
+        findings.finding = judge.minimal(search, findings.finding)
     return findings
 
 
-def _by_the_rules(
-    search: Search, offers: Offers, seed: int, steps: int, findings: Findings
-) -> Iterator[None]:
-    for subject, draw in turns(offers, seed):
-        if (left := steps - findings.steps.total()) <= 0:
-            return
-        walk = search.make_up(subject, offers[subject], draw, left)
-        findings.count(subject, walk.steps, walk.reached)
-        if walk.death and not is_known(walk.death, search.traits | search.defects):
-            findings.death = walk.death
-        findings.broken = next(iter(broken_in(walk.recorder, search.defects)), None)
-        yield
-
-
-def _beside_the_model(
-    search: Search, offers: Offers, seed: int, steps: int, findings: Findings
-) -> Iterator[None]:
-    for lockstep in explore(offers, search.traits | search.defects, seed, steps, search.target):
-        findings.count(lockstep.subject, len(lockstep.steps), lockstep.reached)
-        death = death_in(lockstep.scenario, lockstep.found)
-        if lockstep.divergence and death:
-            findings.death = death
-        elif lockstep.divergence:
-            findings.divergence = lockstep.divergence
-        elif lockstep.found and not death:
-            findings.broken = next(
-                iter(broken_in(_recorded(lockstep, search), search.defects)), None
-            )
-        yield
-
-
-def _recorded(lockstep: Lockstep, search: Search) -> Recorder:
-    """With no closing steps: they may go where the model and the real code are free to differ."""
-    scenario = lockstep.scenario
-    empty = Model(scenario.subject, scenario.given, search.traits).adapter.state()
-    first: Reply = {"state": {part: empty[part] for part in lockstep.found[0]["state"]}}
-    replies = iter([first, *lockstep.found])
-    history = new_history(search.target, scenario, search.traits, search.late)
-    recorder = Recorder(scenario, history, lambda step: next(replies))
-    for step in scenario.steps:
-        recorder.take(step)
-    return recorder
-
-
-def _diverges(search: Search, scenario: Scenario) -> Divergence | None:
-    replies, traits = replies_of(search.target, scenario), search.traits | search.defects
-    found = follow(scenario, replies, traits, generated=True).divergence
-    return None if found and "died" in found.found[-1] else found
+def _carry_out(search: Search, plan: _Plan) -> _Outcome:
+    offers, draw = search.offers(plan.subject), Draw(plan.drawn)
+    if plan.level == "core":
+        walk = search.make_up(plan.subject, offers, draw, plan.most)
+        return _Outcome(plan, walk.steps, walk.reached, judge.by_the_rules(search, walk))
+    run = make_up(plan.subject, offers, search.all_traits, draw, plan.most, search.target)
+    return _Outcome(plan, len(run.steps), run.reached, judge.beside_the_model(search, run))

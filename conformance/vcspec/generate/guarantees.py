@@ -13,7 +13,8 @@ from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.targets.defects import Defects, Suspects
 from vcspec.targets.recording import Recorder, recording
-from vcspec_reference import Trait
+from vcspec_reference.history import Rule
+from vcspec_reference.profiles import Profile, Trait
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,20 @@ class Search:
     defects: Defects
     late: int
 
+    @classmethod
+    def of(cls, target: Target, profile: Profile, late: int) -> "Search":
+        """It goes past the defects among the profile's traits, and no others."""
+        sound = profile.without_defects().traits
+        return cls(target, sound, profile.traits - sound, late)
+
+    @property
+    def all_traits(self) -> frozenset[Trait]:
+        return self.traits | self.defects
+
+    def offers(self, subject: str) -> frozenset[str]:
+        made = self.target.info.offers.get(subject, frozenset())
+        return made & SUBJECTS[subject].offers_with(self.traits)
+
     def make_up(self, subject: str, offers: frozenset[str], draw: Draw, most: int) -> Walk:
         def go(walk: Walk) -> None:
             for _ in proposals(walk.moves, offers, draw, walk.take):
@@ -87,12 +102,17 @@ class Search:
 
         return self._walk(subject, moves_of(subject).setting(draw, offers), go)
 
-    def breaks(self, scenario: Scenario, requirement: str) -> Broken | None:
+    def retrace(self, scenario: Scenario, exact_rules: Sequence[Rule] = ()) -> Walk:
         """Up to the first step that is outside the contract, given the target's answers."""
         walk = self._walk(
             scenario.subject, scenario.given, lambda w: all(map(w.take, scenario.steps))
         )
-        found = broken_in(walk.recorder, self.defects)
+        walk.recorder.exact_rules = exact_rules
+        return walk
+
+    def breaks(self, scenario: Scenario, requirement: str) -> Broken | None:
+        exact = [r for r in SUBJECTS[scenario.subject].exact_rules if r.requirement == requirement]
+        found = broken_in(self.retrace(scenario, exact).recorder, self.defects)
         return next((b for b in found if b.requirement == requirement and b.scenario.steps), None)
 
     def _walk(self, subject: str, given: Given, go: Callable[[Walk], object]) -> Walk:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from vcspec.base import Given, Moves, Reply, Step
+from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
@@ -72,9 +73,10 @@ class Lockstep:
     divergence: Divergence | None = None
 
     def __post_init__(self) -> None:
-        self._model = Model(self.subject, self.given, self.traits, self._peek)
+        self.model = Model(self.subject, self.given, self.traits, self._peek)
+        self.at_first = self.model.adapter.state()
         self.moves: Moves | None = None
-        self._halted = False
+        self.last_word: Reply | None = None  # of a model that has died
 
     @property
     def scenario(self) -> Scenario:
@@ -82,23 +84,25 @@ class Lockstep:
 
     def keep_to_rules(self) -> Moves:
         """For generated scenarios. Written cases may go outside the contract on purpose."""
-        self.moves = SUBJECTS[self.subject].moves(self.given, self._model.adapter.state())
+        self.moves = SUBJECTS[self.subject].moves(self.given, self.at_first)
         return self.moves
 
     def take(self, step: Step) -> bool:
         """False, with nothing done, if the rules forbid it or the model has died."""
-        if self._halted or (self.moves and not self.moves.allows(step)):
+        if self.last_word and not (isinstance(step, Advance) and self._may_outlive(self.steps[-1])):
+            return False
+        if self.moves and not self.last_word and not self.moves.allows(step):
             return False
         self.steps.append(step)
         try:
-            expected = self._model(step)
+            expected = self.last_word or self.model(step)
         except Died as death:
-            expected, self._halted = {"state": {}, "died": death}, True
+            expected = self.last_word = {"state": {}, "died": death}
         if not self.divergence:
             self.expected.append(expected)
             if len(self.found) == len(self.steps):  # a tie made the target take it first
                 self._compare()
-        if self.moves and not self.divergence and not self._halted:
+        if self.moves and not self.divergence and not self.last_word:
             self.reached.update(self.moves.follow(step, expected))
         return True
 
@@ -115,9 +119,15 @@ class Lockstep:
     def _compare(self) -> None:
         """The target's latest reply with the model's."""
         last = len(self.found) - 1
+        if DIED in self.expected[last] and self._may_outlive(self.steps[last]):
+            return
         if differing(self.subject, self.steps[last], self.expected[last], self.found[last]):
             del self.steps[last + 1 :], self.expected[last + 1 :]
             self.divergence = Divergence(self.scenario, self.expected, self.found)
+
+    def _may_outlive(self, step: Step) -> bool:
+        """Whether real code may need more time after this step to die of it, as the model has."""
+        return SUBJECTS[self.subject].is_unsettled(step)
 
     def _peek(self) -> Sequence[Reply]:
         self.catch_up()

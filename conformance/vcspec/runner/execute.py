@@ -51,7 +51,8 @@ def _unchecked(case: Case, target: TargetInfo) -> str | None:
     if target.real_time:
         return _NO_RULES
     subject = case.scenario.subject
-    rules = (rule for rule in SUBJECTS[subject].rules if rule.requirement in case.covers)
+    rules = [*SUBJECTS[subject].rules, *SUBJECTS[subject].exact_rules]
+    rules = [rule for rule in rules if rule.requirement in case.covers]
     missing = {need for rule in rules for need in rule.needs} - target.offers[subject]
     return f"the target does not offer {', '.join(sorted(missing))}" if missing else None
 

@@ -9,6 +9,7 @@ from vcspec.errors import TargetError
 from vcspec.requirements import Level
 from vcspec.runner.expectations import Expectations, Unmet
 from vcspec.runner.levels import BrokenRule, Levels, Verdict, binds_at_core
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.targets.defects import Defects, Suspects
 from vcspec.targets.recording import Recorder, recording
@@ -55,12 +56,15 @@ class Trial:
     def _in_full(self) -> tuple[Levels, Unmet | None]:
         expectations = self.expectations
         with recording(self.target, self.case.scenario, self.profile.traits, self.late) as recorder:
+            if self.case.by_rules and self.level == "exact":
+                exact_rules = SUBJECTS[self.case.scenario.subject].exact_rules
+                recorder.exact_rules = [r for r in exact_rules if r.requirement in self.case.covers]
             expectations.check(recorder)
             recorder.close()
         breaches = list(self._breaches(recorder))
         at_core = expectations.first_at_core(self.target, self.late) if self._binds else None
         return Levels(
-            core=_verdict(at_core, breaches),
+            core=_verdict(at_core, [b for b in breaches if binds_at_core([b.requirement])]),
             exact=_verdict(expectations.exact, breaches) if self.level == "exact" else None,
             expectations_bind=self._binds,
             breaches=breaches,

@@ -1,6 +1,7 @@
 """Whether a defect that is listed for a target accounts for what it did wrong."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from vcspec.errors import Died
@@ -60,10 +61,8 @@ def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach
         peek=None if scenario.brief else lambda: recorded.replies[: len(history) + 1],
         brief=scenario.brief,
     )
-    recorder = Recorder(scenario, history, model)
-    try:
+    recorder = Recorder(scenario, history, model, recorded.exact_rules)
+    with suppress(Died):  # it then accounts for nothing that came later
         for step, moment in zip(recorded.steps, theirs, strict=True):
             recorder.take(step, moment.closing)
-    except Died:
-        return {}  # the target did not die, so these defects do not describe it
     return recorder.breaches()

@@ -48,7 +48,7 @@ class PythonTarget(Target):
             raise InputError(f"python:{location}: as a {subject.name} it lacks {missing}")
         optional = subject.adapter.optional_methods
         lacking = {offer for offer, name in optional.items() if not hasattr(self._class, name)}
-        lacking.update(subject.model_only, subject.cluster_only)
+        lacking.update(subject.model_only, subject.cluster_only, subject.driver_only)
         lacking.update(self._unsupported(subject.name))
         self.info = TargetInfo(
             name=f"python:{location}",

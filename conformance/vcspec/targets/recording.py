@@ -1,6 +1,6 @@
 """A session whose steps are written into a history, for the rules to judge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target
 from vcspec_reference import Trait
-from vcspec_reference.history import DEFAULT_LATE, Breach, History
+from vcspec_reference.history import DEFAULT_LATE, Breach, History, Rule
 from vcspec_reference.profiles import Kind
 
 LARGE = 400  # steps; with more, a whole state after each would cost too much
@@ -22,6 +22,7 @@ class Recorder:
     scenario: Scenario
     history: History
     send: Session
+    exact_rules: Sequence[Rule] = ()  # those that judge it, beside the rules of the guarantees
 
     def __post_init__(self) -> None:
         self.steps: list[Step] = []  # one for each moment
@@ -64,7 +65,7 @@ class Recorder:
 
     def breaches(self) -> dict[str, Breach]:
         """The first of each requirement that is broken, the earliest first."""
-        rules = SUBJECTS[self.scenario.subject].rules
+        rules = [*SUBJECTS[self.scenario.subject].rules, *self.exact_rules]
         found = [(rule.requirement, breach) for rule in rules if (breach := rule(self.history))]
         first: dict[str, Breach] = {}
         for requirement, breach in sorted(found, key=lambda pair: pair[1].moment.index):

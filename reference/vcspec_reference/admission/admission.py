@@ -103,10 +103,17 @@ def _misplaced_fields(spec: Manifest) -> Iterator[str]:
 
 
 def _frozen_part(spec: Manifest) -> dict[str, Any]:
-    """All of a spec is frozen but minAvailable, priorityClassName and task sizes.
-    (ADMIT-EDITABLE)"""
+    """All of a spec is frozen but minAvailable, priorityClassName, task sizes and the names of the
+    claims that it has made for it. (ADMIT-EDITABLE, ADMIT-FROZEN-SPEC)"""
     tasks = [_without(task, "replicas", "minAvailable") for task in spec["tasks"]]
-    return _without(spec, "minAvailable", "priorityClassName") | {"tasks": tasks}
+    frozen = _without(spec, "minAvailable", "priorityClassName") | {"tasks": tasks}
+    return frozen | {"volumes": [_frozen_volume(volume) for volume in spec.get("volumes") or []]}
+
+
+def _frozen_volume(volume: Any) -> Any:
+    """Only the name of a claim that exists already is frozen. (ADMIT-FROZEN-SPEC)"""
+    own_claim = isinstance(volume, Mapping) and volume.get("volumeClaim") is not None
+    return _without(volume, "volumeClaimName") if own_claim else volume
 
 
 def _without(fields: Manifest, *names: str) -> dict[str, Any]:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from vcspec_reference.overrides import Halt
 from vcspec_reference.profiles import Trait
-from vcspec_reference.queue.events import WILDCARD
+from vcspec_reference.queue.events import WILDCARD, Wake
 from vcspec_reference.queue.metrics import Metrics
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.queue.scheduling_queue import SchedulingQueue
@@ -40,8 +41,24 @@ class UpdateCopiesParkedPod(SchedulingQueue, trait=Trait.UPDATE_COPIES_PARKED_PO
     """With early pop off, a pod that one change of an update sent to backoffQ is judged again by
     the next, which may park it as well. Breaks QUEUE-ONE-PLACE."""
 
-    def _still_parked(self, key: str) -> bool:
-        return key in self._parked or not (self.config.early_pop or key in self._active)
+    def _wake_again(self, queued: QueuedPod, wake: Wake) -> None:
+        (super()._wake_again if wake is Wake.AT_ONCE else self._wake)(queued, wake)
+
+
+class UpdateNeedsOldPod(SchedulingQueue, trait=Trait.UPDATE_NEEDS_OLD_POD):
+    """Update compares the pod with an old one that it was not given. Breaks QUEUE-UPDATE-NO-OLD."""
+
+    def update_without_old(self, pod: Pod) -> None:
+        if self.config.hints_on or pod.key in self._parked:
+            raise Halt("a nil pointer in the comparison with the old pod")
+        super().update_without_old(pod)
+
+
+class BackoffOffNeedsHints(SchedulingQueue, trait=Trait.BACKOFF_OFF_NEEDS_HINTS):
+    """With hints off, a pod that owes no backoff waits for a flush. Breaks QUEUE-BACKOFF-OFF."""
+
+    def _retry_without_hints(self, queued: QueuedPod) -> None:
+        self._to_backoff(queued)
 
 
 class SweepSkipsGated(SchedulingQueue, trait=Trait.SWEEP_SKIPS_GATED):
@@ -51,10 +68,43 @@ class SweepSkipsGated(SchedulingQueue, trait=Trait.SWEEP_SKIPS_GATED):
         self._offer(WILDCARD, overdue)
 
 
-class GaugesDrift(SchedulingQueue, trait=Trait.GAUGES_DRIFT):
-    """A parked pod that Activate or Update gates stays in its old gauge. Breaks QUEUE-GAUGES."""
+class _Miscounting(SchedulingQueue):
+    """The two gauges of parked pods are moved by each call, and never counted afresh."""
 
-    _miscounted = 0
+    _miscounted = 0  # gated pods that are in the gauge of the others
+
+    def add(self, pod: Pod) -> None:
+        was_gated = pod.key in self._parked and self._parked[pod.key].gated_by
+        super().add(pod)
+        if was_gated:
+            (self._refused_again if pod.key in self._parked else self._admitted_again)()
+
+    def _refused_again(self) -> None:
+        pass
+
+    def _admitted_again(self) -> None:
+        pass
+
+    def _count_gated(self) -> int:
+        return super()._count_gated() - self._miscounted
+
+
+class AdmittedAddDrifts(_Miscounting, SchedulingQueue, trait=Trait.ADMITTED_ADD_DRIFTS):
+    """An Add takes the gated pod that it replaces out of the wrong gauge. Breaks QUEUE-GAUGES."""
+
+    def _admitted_again(self) -> None:
+        self._miscounted -= 1
+
+
+class RefusedAddDrifts(_Miscounting, SchedulingQueue, trait=Trait.REFUSED_ADD_DRIFTS):
+    """A refused Add counts a gated pod as one that has just become so. Breaks QUEUE-GAUGES."""
+
+    def _refused_again(self) -> None:
+        self._miscounted -= 1
+
+
+class GaugesDrift(_Miscounting, SchedulingQueue, trait=Trait.GAUGES_DRIFT):
+    """A parked pod that Activate or Update gates stays in its old gauge. Breaks QUEUE-GAUGES."""
 
     def activate(self, pod: Pod) -> None:
         with self._miscounting(self._parked.get(pod.key)):
@@ -64,14 +114,12 @@ class GaugesDrift(SchedulingQueue, trait=Trait.GAUGES_DRIFT):
         with self._miscounting(queued):
             super()._update_parked(queued, old)
 
-    def _count_gated(self) -> int:
-        return super()._count_gated() - self._miscounted
-
     @contextmanager
     def _miscounting(self, parked: QueuedPod | None) -> Iterator[None]:
         was_gated = parked and parked.gated_by
         yield
-        self._miscounted += bool(parked and parked.gated_by and not was_gated)
+        if parked and parked.gated_by and not was_gated:
+            self._miscounted += parked.pod.key in self._parked
 
 
 class GateCountsAgain(Metrics, trait=Trait.GATE_COUNTS_AGAIN):

@@ -1,12 +1,10 @@
-"""The bugs of Volcano's agent scheduler."""
+"""The bugs of Volcano's agent scheduler in its handling of pods."""
 
 from functools import cached_property
 
-from vcspec_reference.calls import Task
-from vcspec_reference.overrides import Halt
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.pods import Pod, QueuedPod
-from vcspec_reference.scheduler.binder import Candidates, Node
+from vcspec_reference.scheduler.binder import Candidates
 from vcspec_reference.scheduler.scheduler import Scheduler, Submitted
 
 
@@ -87,11 +85,15 @@ class BinderEditsCachedPod(Scheduler, trait=Trait.BINDER_EDITS_CACHED_POD):
         return set()
 
     def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
-        node = super()._claim(pod, cpu, choices)
-        chosen = node or next(iter(choices)) not in self.nodes
-        if chosen and (submitted := self._current(pod)):
+        if self._choose(choices) and (submitted := self._current(pod)):
             self._look_bound.add(submitted)
-        return node
+        return super()._claim(pod, cpu, choices)
+
+    def _count(self, submitted: Submitted, node: str) -> None:
+        """Its cached task stays one that is being bound, which a full node will not take back."""
+        super()._count(submitted, node)
+        if submitted in self._look_bound and node in self.nodes and self.nodes[node].free < 0:
+            self.nodes[node].release(submitted.pod.uid)
 
     def _on_edited(self, old: Pod, submitted: Submitted) -> None:
         if not self._added_as_new(submitted):
@@ -112,58 +114,3 @@ class BinderEditsCachedPod(Scheduler, trait=Trait.BINDER_EDITS_CACHED_POD):
             self._look_bound.remove(submitted)
             self.queue.add(submitted.pod)
         return looked_bound
-
-
-class RefusedBindHidesRoom(Scheduler, trait=Trait.REFUSED_BIND_HIDES_ROOM):
-    """Snapshots see a node afresh after a new bind or news of a bound pod, but not after a refusal.
-    Breaks SCHED-BIND-REFUSED."""
-
-    @cached_property
-    def _seen(self) -> dict[Node, dict[int, int]]:
-        return {}  # the room that was seen at each generation
-
-    def _room(self, node: Node) -> int:
-        return self._seen.setdefault(node, {}).setdefault(node.generation, node.free)
-
-    def edit(self, pod: Pod, ungate: bool) -> None:
-        if self.pods[pod.uid].node:
-            self._seen.clear()
-        super().edit(pod, ungate)
-
-    def remove(self, uid: str) -> None:
-        if self.pods[uid].node:
-            self._seen = {node: seen for node, seen in self._seen.items() if uid not in node.pods}
-        super().remove(uid)
-
-
-class OrphanPodCrashes(Scheduler, trait=Trait.ORPHAN_POD_CRASHES):
-    """News of a pod makes up an empty entry for its missing node, which no snapshot can copy.
-    Breaks SCHED-SURVIVES."""
-
-    @cached_property
-    def _made_up(self) -> set[str | None]:
-        return set()
-
-    def _on_orphan(self, submitted: Submitted) -> None:
-        self._made_up.add(submitted.node)
-
-    def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
-        if self._made_up - self.nodes.keys():
-            raise Halt("a nil pointer in the snapshot of a node that is gone")
-        return super()._attempt(queued, submitted)
-
-
-class NameClashSpins(Scheduler, trait=Trait.NAME_CLASH_SPINS):
-    """A node takes one pod of each name, and a pod that it refuses is retried as urgent.
-    Breaks SCHED-SURVIVES."""
-
-    @cached_property
-    def _being_bound(self) -> set[tuple[str, str]]:
-        return set()
-
-    def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
-        if (node, pod.key) in self._being_bound:
-            raise Halt("a busy loop on a pod whose name is being bound")
-        self._being_bound.add((node, pod.key))
-        yield from super()._bind(queued, pod, node)
-        self._being_bound.remove((node, pod.key))

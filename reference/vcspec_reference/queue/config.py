@@ -9,6 +9,10 @@ from vcspec_reference.queue.events import Hints
 from vcspec_reference.queue.pods import Pod
 
 
+class NeedlessPatch(Exception):
+    """The API dispatcher has skipped a patch, or has a newer one in its place."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class QueueConfig:
     clock: Clock = field(default_factory=WallClock)

@@ -16,7 +16,7 @@ Hints = Mapping[str, Mapping[str, str]]
 class Event:
     resource: str
     action: str
-    about: str | None = None  # the UID of the pod that the event's object concerns
+    about: str | None = None  # the UID of the event's object
 
     @property
     def wildcard(self) -> bool:
@@ -48,9 +48,11 @@ class Wake(IntEnum):
 def wake_for(queued: QueuedPod, event: Event, hints: Hints) -> Wake:
     """A wildcard wakes a pod, and so does a hint of its own rejectors that does not skip: at once
     if that rejector is pending. (QUEUE-WILDCARD, QUEUE-HINT-OWN, QUEUE-HINT-ERROR,
-    QUEUE-HINT-PENDING)"""
+    QUEUE-HINT-PENDING, QUEUE-NO-HINT-MAP)"""
     if event.wildcard:
         return Wake.AFTER_BACKOFF if event.about in (None, queued.pod.uid) else Wake.NO
+    if not queued.pod.has_hints:
+        return Wake.AFTER_BACKOFF
     in_favour = {
         plugin
         for plugin in queued.all_rejectors

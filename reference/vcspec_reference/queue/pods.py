@@ -22,6 +22,7 @@ class Pod:
     labels: Mapping[str, str] = field(default_factory=lambda: _NO_LABELS)
     tolerations: int = 0
     affinity: Mapping[str, str] = field(default_factory=lambda: _NO_LABELS)  # of a pod to run near
+    has_hints: bool = True  # the queue has a hint map for its scheduler name
 
     @property
     def key(self) -> str:
@@ -41,6 +42,7 @@ class QueuedPod:
     pending: frozenset[str] = frozenset()  # rejectors that only wait for something
     gated_by: str | None = None
     swept_at: int = 0
+    first_attempt: int | None = None  # when it first came into activeQ
 
     @property
     def all_rejectors(self) -> frozenset[str]:

@@ -139,7 +139,7 @@ class Ledger:
 
     # Pods arrive, change and leave.
 
-    def _on_add(self, pod: str, **fields: Any) -> None:
+    def _on_add(self, pod: str, has_hints: bool = True, **fields: Any) -> None:
         """A second Add need not end a wait, and a gate may leave the older entry in its place."""
         self._versions[pod] = version = Version(**fields)
         gated, older = bool(self.closed_gates[pod]), self.claims.get(pod)
@@ -154,6 +154,12 @@ class Ledger:
             self.agenda.enter(older)
         else:
             self._wake(self._claim(pod, owed, version), Cause.ADDED, 0)
+
+    def _on_update_without_old(self, pod: str) -> None:
+        """A queue may take it for an Add, or for an update that changes nothing."""
+        self._on_update(pod)
+        if claim := self.claims.get(pod):
+            claim.retry_of = None
 
     def _on_update(self, pod: str, **fields: Any) -> None:
         """A queue may add a pod that it does not know, or put it in a namesake's place."""
@@ -254,8 +260,12 @@ class Ledger:
             if pod in self.claims:
                 self._hear(self.claims[pod], plugins)
 
-    def _on_event(self, event: str, about: str | None, only: list[str] | None) -> None:
-        """No pod has a right to an event whose preCheck it fails."""
+    def _on_event(
+        self, event: str, about: str | None, only: list[str] | None, about_node: bool = False
+    ) -> None:
+        """No pod has a right to an event whose preCheck it fails, or to a wildcard for a node."""
+        if about_node and event == "*/*":
+            return
         if about and (only is None or about in only):
             self._tell([about], wanting(self._given, event, own=True))
         plugins = set() if about and event == "*/*" else wanting(self._given, event, own=False)

@@ -23,14 +23,27 @@ def name_of(pod: str) -> str:
     return pod.partition("#")[0]
 
 
+def _covering(event: str) -> list[str]:
+    """The registrations that cover it."""
+    resource, action = event.split("/")
+    resources = [resource, *["Pod"] * resource.endswith("Pod")]
+    actions = [action, "*", *["Update"] * action.startswith("Update")]
+    return ["*/*", *(f"{r}/{a}" for r in resources for a in actions)]
+
+
+def registered_for(given: Mapping[str, Any], event: str) -> bool:
+    """Whether it is a wildcard, or any plugin has a hint for it, whatever that answers."""
+    covering = _covering(event)
+    return event == "*/*" or any(
+        c in hints for hints in given["plugins"].values() for c in covering
+    )
+
+
 def wanting(given: Mapping[str, Any], event: str, own: bool) -> set[str]:
     """The plugins whose hints do not skip it, for a pod that it is about (`own`) or another."""
     if event == "*/*":
         return {EVERYONE}
-    resource, action = event.split("/")
-    resources = [resource, *["Pod"] * resource.endswith("Pod")]
-    actions = [action, "*", *["Update"] * action.startswith("Update")]
-    covering = ["*/*", *(f"{r}/{a}" for r in resources for a in actions)]
+    covering = _covering(event)
     answers = ("queue", "error", "match") if own else ("queue", "error")
     plugins = given["plugins"].items()
     return {name for name, hints in plugins if any(hints.get(c) in answers for c in covering)}

@@ -1,6 +1,7 @@
 """The scheduling queue: activeQ, backoffQ, unschedulablePods, and the pods in flight."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from vcspec_reference.clock import SECOND, next_tick
 from vcspec_reference.overrides import Overridable
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.backoff import BackoffQueue
-from vcspec_reference.queue.config import QueueConfig
+from vcspec_reference.queue.config import NeedlessPatch, QueueConfig
 from vcspec_reference.queue.events import (
     WILDCARD,
     Event,
@@ -101,15 +102,24 @@ class SchedulingQueue(Overridable):
         (QUEUE-UPDATE-PARKED, QUEUE-HINTS-OFF-UPDATE)"""
         if self.config.hints_on:
             for event in update_events(old, queued.pod):
-                if self._still_parked(queued.pod.key):
-                    self._wake(queued, wake_for(queued, event, self.config.hints))
+                wake = wake_for(queued, event, self.config.hints)
+                if queued.pod.key in self._backoff.pods and not self.config.early_pop:
+                    self._wake_again(queued, wake)
+                elif queued.pod.key in self._parked:
+                    self._wake(queued, wake)
         elif old != queued.pod:
             self._wake(queued, Wake.AFTER_BACKOFF)
 
-    def _still_parked(self, key: str) -> bool:
-        """Once one change of an update has woken a pod, the others are ignored.
-        (QUEUE-ONE-PLACE)"""
-        return key in self._parked
+    def _wake_again(self, queued: QueuedPod, wake: Wake) -> None:
+        """A pod that one change sent to backoffQ can only be moved on to activeQ by the next.
+        (QUEUE-HINT-PENDING, QUEUE-ONE-PLACE)"""
+        if wake is Wake.AT_ONCE:
+            self._to_active(queued)
+            self._keep_one_entry(queued.pod.key)
+
+    def update_without_old(self, pod: Pod) -> None:
+        """With no old version to compare it to, the pod is new. (QUEUE-UPDATE-NO-OLD)"""
+        self.add(pod)
 
     def delete(self, pod: Pod) -> None:
         """The pod of that name leaves whichever place holds it, but stays in flight.
@@ -189,10 +199,14 @@ class SchedulingQueue(Overridable):
         if self.config.hints_on:
             self._wake(queued, self._wake_on_return(queued, events))
         elif not queued.all_rejectors or self._last_event_cycle >= queued.cycle:
-            self._to_backoff(queued)
+            self._retry_without_hints(queued)
         else:
             self._wake(queued, Wake.NO)
         return True
+
+    def _retry_without_hints(self, queued: QueuedPod) -> None:
+        """With hints off too, a pod goes to backoffQ only if it owes any. (QUEUE-BACKOFF-OFF)"""
+        self._wake(queued, Wake.AFTER_BACKOFF)
 
     def _wake_on_return(self, queued: QueuedPod, events: list[Event] | None) -> Wake:
         """A rejected pod is parked unless an event of its flight wakes it; after an error or Done
@@ -203,8 +217,10 @@ class SchedulingQueue(Overridable):
         return max((wake_for(queued, e, self.config.hints) for e in events), default=Wake.NO)
 
     def patch_status(self, pod: Pod) -> None:
-        """The patch goes to the API dispatcher, and no pod moves. (QUEUE-PATCH-STATUS)"""
-        self.config.send_patch(pod)
+        """The patch goes to the API dispatcher and no pod moves; its error is the caller's, unless
+        the patch was only needless. (QUEUE-PATCH-STATUS, QUEUE-PATCH-REFUSED)"""
+        with suppress(NeedlessPatch):
+            self.config.send_patch(pod)
 
     def close(self) -> None:
         """Every flight ends, and the flush and the sweep stop. (QUEUE-CLOSE)"""
@@ -299,8 +315,11 @@ class SchedulingQueue(Overridable):
         self._parked[queued.pod.key] = queued
 
     def _to_active(self, queued: QueuedPod, already_asked: bool = False) -> None:
-        """No pod enters activeQ without having passed the gates. (QUEUE-GATE)"""
+        """No pod enters activeQ without having passed the gates, and the first time is noted.
+        (QUEUE-GATE, QUEUE-FIRST-ATTEMPT)"""
         if already_asked or self._passes_gates(queued):
+            if queued.first_attempt is None:
+                queued.first_attempt = self._clock.now()
             self._parked.pop(queued.pod.key, None)
             self._rank_active(queued)
             self._metrics.entered("active")

@@ -52,10 +52,13 @@ def _overtaking(moment: Moment, ledger: Ledger) -> Iterator[tuple[Breach, Entry]
 
 @rule("SCHED-NO-OVERCOMMIT", provoked_by=_PLACING)
 def no_overcommit(history: History) -> Iterator[Breach]:
+    """A bind may have been chosen before its node shrank: just before, unless it was held up."""
     ledger = Ledger(history)
     for moment in ledger.catch_up():
         for pod in ledger.just_bound:
-            if (excess := -ledger.free[pod.node or ""]) > 0:
+            node, held_up = pod.node or "", name_of(pod.uid) in ledger.troubled
+            chosen = pod.submitted - 1 if held_up else began(moment) - history.late
+            if (excess := -ledger.free[node]) > ledger.lost_since(node, chosen):
                 yield Breach(moment, f"the pods on {pod.node} ask for {excess} cpu too many")
 
 

@@ -32,6 +32,8 @@ class Ledger:
         self.waiting: dict[str, Entry] = {}  # those with neither a node nor a gate
         self.just_bound: list[Entry] = []
         self.free: dict[str, int] = {}  # on each node that there has been
+        self._sizes: dict[str, int] = {}
+        self._former_sizes: dict[str, list[tuple[int, int]]] = {}  # each with when it ended
         self.removed: dict[str, int] = {}  # when each node went
         self.troubled: set[str] = set()  # the names for which a call was ever broken
         self.quiet_since = 0
@@ -65,10 +67,10 @@ class Ledger:
     def _write(self, moment: Moment) -> None:
         verb, arguments = moment.verb, moment.arguments
         self.outages.follow(moment)
-        if verb == "add_node":
-            self.free[arguments["node"]] = arguments["cpu"]
+        if verb in ("add_node", "edit_node"):
+            self._resize(name_of(arguments["node"]), arguments["cpu"], moment.time)
         elif verb == "remove_node":
-            self.removed[arguments["node"]] = moment.time
+            self.removed[name_of(arguments["node"])] = moment.time
         elif verb in ("refuse", "stall"):
             self.troubled.add(name_of(arguments["of"]))
             if arguments["call"] == "lookup" or arguments.get("answer") == "not_found":
@@ -84,6 +86,17 @@ class Ledger:
             pod.gated &= not arguments.get("ungate")
             if not pod.gated and not pod.node:
                 self.waiting[pod.uid] = pod
+
+    def _resize(self, node: str, cpu: int, time: int) -> None:
+        before, self._sizes[node] = self._sizes.get(node, 0), cpu
+        self._former_sizes.setdefault(node, []).append((before, time))
+        self.free[node] = self.free.get(node, 0) + cpu - before
+        self.removed.pop(node, None)
+
+    def lost_since(self, node: str, time: int) -> int:
+        """By how much the node was larger than it is, at most, after that time."""
+        larger = (cpu for cpu, ended in self._former_sizes.get(node, ()) if ended > time)
+        return max(0, max(larger, default=0) - self._sizes.get(node, 0))
 
     def _note_binds(self, moment: Moment) -> None:
         self.just_bound = []

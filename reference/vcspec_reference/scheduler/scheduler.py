@@ -1,6 +1,6 @@
 """The scheduler around the queue: workers, the binder, and what follows each kind of failure."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 from vcspec_reference.calls import Faults, Reply, Task, resume, wait_for
@@ -11,11 +11,12 @@ from vcspec_reference.queue.config import QueueConfig
 from vcspec_reference.queue.events import Event
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.queue.scheduling_queue import SchedulingQueue
-from vcspec_reference.scheduler.binder import Candidates, Node, claim
+from vcspec_reference.scheduler.binder import Candidates, Node, first_without_conflict
 
 URGENT = "100"
 FIT = "Fit"
-HINTS = {"Node/Add": "queue", "AssignedPod/Delete": "queue", "UnscheduledPod/Delete": "match"}
+HINTS = dict.fromkeys(("Node/Add", "Node/Update", "AssignedPod/Delete"), "queue")
+HINTS["UnscheduledPod/Delete"] = "match"
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +42,7 @@ class Scheduler(Overridable):
         self._apply_overrides(traits)
         self.pods: dict[str, Submitted] = {}
         self.nodes: dict[str, Node] = {}
+        self._left_behind: defaultdict[str, dict[str, int]] = defaultdict(dict)  # as Node.pods
         self.faults = Faults()
         self.attempts: Counter[str] = Counter()
         self.binds: Counter[str] = Counter()
@@ -52,16 +54,40 @@ class Scheduler(Overridable):
             QueueConfig(clock=clock, traits=traits | {Trait.URGENCY_ORDER}, hints=hints)
         )
 
+    def take_over(self, stopped: "Scheduler") -> None:
+        """A scheduler that starts knows only what the API server lists: bound pods hold their room,
+        and the others are new to its queue. (SCHED-RESTART)"""
+        self.pods, self.faults = stopped.pods, stopped.faults
+        self.attempts, self.binds = stopped.attempts, stopped.binds
+        self.nodes = {name: Node(node.cpu) for name, node in stopped.nodes.items()}
+        for uid, submitted in self.pods.items():
+            if submitted.node:
+                self._count(submitted, submitted.node)
+            elif self._schedulable(uid):
+                self.queue.add(submitted.pod)
+
     # The cluster changes.
 
     def add_node(self, name: str, cpu: int) -> None:
-        """A new node is empty, and wakes the parked pods. (SCHED-WAKE)"""
-        self.nodes[name] = Node(cpu)
+        """A new node holds the pods that are still bound to its name, and wakes the parked ones.
+        (SCHED-NODE-RETURNS, SCHED-WAKE)"""
+        pods = self._left_behind.pop(name, {})
+        self.nodes[name] = Node(cpu, sum(pods.values()), pods)
         self.queue.event(Event("Node", "Add"))
 
+    def edit_node(self, name: str, cpu: int) -> None:
+        """A node keeps its pods, and wakes the parked ones if it grows. (SCHED-NODE-RESIZED)"""
+        before, self.nodes[name].cpu = self.nodes[name].cpu, cpu
+        if cpu > before:
+            self.queue.event(Event("Node", "Update"))
+
     def remove_node(self, name: str) -> None:
-        """A node that goes is no longer a candidate."""
-        del self.nodes[name]
+        """A node that goes is no longer a candidate, and its pods stay bound. (SCHED-NODE-GONE)"""
+        self._left_behind[name] = dict(self._retire(name).pods)
+
+    def _retire(self, name: str) -> Node:
+        """No later snapshot has the node."""
+        return self.nodes.pop(name)
 
     def submit(self, pod: Pod, cpu: int, gated: bool) -> None:
         """A new pod is queued, unless it has a scheduling gate. (SCHED-GATES)"""
@@ -76,8 +102,8 @@ class Scheduler(Overridable):
         old, submitted.pod = submitted.pod, pod
         was_schedulable = self._schedulable(pod.uid)
         submitted.gated &= not ungate
-        if submitted.node and submitted.node not in self.nodes:
-            self._on_orphan(submitted)
+        if submitted.node:
+            self._count(submitted, submitted.node)
         if self._schedulable(pod.uid) and not was_schedulable:
             self.queue.add(pod)  # not every correct queue takes an Update of a new pod for an Add
         elif self._schedulable(pod.uid) and not self._holds_room(pod.uid):
@@ -106,16 +132,26 @@ class Scheduler(Overridable):
         """Only a pod that exists, unbound and with no scheduling gate, is tried. (SCHED-GATES)"""
         return uid in self.pods and not self.pods[uid].node and not self.pods[uid].gated
 
+    def _count(self, submitted: Submitted, node: str) -> None:
+        """A bound pod holds room under its node's name. (SCHED-NO-OVERCOMMIT)"""
+        if node in self.nodes:
+            self.nodes[node].hold(submitted.pod.uid, submitted.cpu)
+        else:
+            self._left_behind[node][submitted.pod.uid] = submitted.cpu
+            self._on_orphan(submitted)
+
     def _holds_room(self, uid: str) -> bool:
         """A pod holds room from the start of its bind. (SCHED-BIND-ONCE)"""
-        return any(uid in node.pods for node in self.nodes.values())
+        tables = [*(node.pods for node in self.nodes.values()), *self._left_behind.values()]
+        return any(uid in pods for pods in tables)
 
     def _release(self, uid: str) -> None:
         """Room that is given up wakes the parked pods. (SCHED-WAKE)"""
+        for pods in self._left_behind.values():
+            pods.pop(uid, None)
         for node in self.nodes.values():
-            if uid in node.pods:
-                node.release(uid)
-                self.queue.event(Event("AssignedPod", "Delete"))
+            node.release(uid)
+        self.queue.event(Event("AssignedPod", "Delete"))
 
     # The watch brings news of a pod.
 
@@ -182,7 +218,8 @@ class Scheduler(Overridable):
         it loses them all. (SCHED-BIND, SCHED-PARK, SCHED-URGENT-RETRY)"""
         pod, cpu, considered = submitted.pod, submitted.cpu, len(self.nodes)
         self.attempts[pod.uid] += 1
-        choices = {name: n.generation for name, n in self.nodes.items() if self._room(n) >= cpu}
+        nodes = self._snapshot().items()
+        choices = {name: node.generation for name, node in nodes if self._room(name, node) >= cpu}
         yield from wait_for(self.faults.call("attempt", pod.key))
         if not choices:
             self._reject(queued)
@@ -193,7 +230,11 @@ class Scheduler(Overridable):
         elif self._deserves_retry(pod):
             self.queue.add(replace(pod, urgency=URGENT))
 
-    def _room(self, node: Node) -> int:
+    def _snapshot(self) -> dict[str, Node]:
+        """A snapshot shows the nodes that there are now. (SCHED-NODE-RETURNS)"""
+        return self.nodes
+
+    def _room(self, name: str, node: Node) -> int:
         """A snapshot shows all the room that a node has. (SCHED-BIND-REFUSED)"""
         return node.free
 
@@ -205,7 +246,24 @@ class Scheduler(Overridable):
     def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
         """A pod's flight ends when the binder takes it over. (SCHED-DONE-BEFORE-BIND)"""
         self.queue.done(pod.uid)
-        return claim(self.nodes, choices, pod.uid, cpu)
+        name = self._choose(choices)
+        if name is None or not self._takes(name, pod, cpu):
+            return None
+        self._reserve(name, pod, cpu, choices[name])
+        return name
+
+    def _choose(self, choices: Candidates) -> str | None:
+        """The binder goes by conflicts alone. (SCHED-CONFLICT)"""
+        return first_without_conflict(self.nodes, choices)
+
+    def _takes(self, name: str, pod: Pod, cpu: int) -> bool:
+        """The node may have gone or shrunk since the snapshot. (SCHED-NO-OVERCOMMIT)"""
+        return name in self.nodes and self.nodes[name].free >= cpu
+
+    def _reserve(self, name: str, pod: Pod, cpu: int, generation: int) -> None:
+        """The room is taken, and results of that generation conflict from now on."""
+        self.nodes[name].hold(pod.uid, cpu)
+        self.nodes[name].generation += 1
 
     def _deserves_retry(self, pod: Pod) -> bool:
         """A deleted pod is not retried, since its name may be another's. (SCHED-RETRY-IDENTITY)"""
@@ -247,5 +305,6 @@ class Scheduler(Overridable):
         if submitted is None or submitted.gated:
             return Reply("conflict")
         submitted.node, submitted.condition = node, None
+        self._count(submitted, node)
         self._on_bound(submitted)
         return Reply("ok")

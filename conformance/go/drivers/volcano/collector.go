@@ -15,7 +15,18 @@ import (
 	"vcspec/kit/ttl"
 )
 
-func prepareCollector(ctx context.Context, config *rest.Config, workers int) func() {
+// listingFactory leaves it to the collector to start its informers, as Volcano's manager does.
+type listingFactory struct {
+	informers.SharedInformerFactory
+	awaitListing func()
+}
+
+func (f listingFactory) Start(stop <-chan struct{}) {
+	f.SharedInformerFactory.Start(stop)
+	f.awaitListing()
+}
+
+func prepareCollector(ctx context.Context, config *rest.Config, workers int, awaitListing func()) func() {
 	var collector controllers.Controller
 	controllers.ForeachController(func(controller controllers.Controller) {
 		if controller.Name() == "gc-controller" {
@@ -23,13 +34,12 @@ func prepareCollector(ctx context.Context, config *rest.Config, workers int) fun
 		}
 	})
 	client := versioned.NewForConfigOrDie(config)
-	factory := informers.NewSharedInformerFactory(client, ttl.NoResync)
+	factory := listingFactory{informers.NewSharedInformerFactory(client, ttl.NoResync), awaitListing}
 	kit.Check(collector.Initialize(&controllers.ControllerOption{
 		VolcanoClient:           client,
 		VCSharedInformerFactory: factory,
 		WorkerThreadsForGC:      uint32(workers),
 	}))
-	factory.Start(ctx.Done())
 	return func() { collector.Run(ctx.Done()) }
 }
 

@@ -40,6 +40,7 @@ var scheduler = kit.Subject{
 		"add_node", "remove_node", "submit_pod", "edit_pod", "remove_pod", "name_rejector", "start",
 		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals", "marked-deletes",
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
+		"edit_node", "returning-nodes", "stop",
 	},
 	Begin: beginScheduler,
 }
@@ -54,7 +55,6 @@ func beginScheduler(given kit.Given) kit.World {
 		attempts: map[string]int{},
 		rejected: sets.New[string](),
 	}
-	verbs["start"] = kit.Does(func(struct{}) { close(p.started) })
 	verbs["name_rejector"] = kit.Does(func(args queuing.PodArgs) { p.rejected.Insert(args.Pod) })
 	if given.Running {
 		close(p.started)
@@ -77,15 +77,34 @@ func beginScheduler(given kit.Given) kit.World {
 	settings.RegisterOptions()
 	metrics.InitKubeSchedulerRelatedMetrics()
 
+	// A stopped scheduler cannot be ended, so it is cut off from the cluster, and its workers wait.
+	var cutOff context.CancelFunc
+	launch := func() {
+		p.life, cutOff = context.WithCancel(context.Background())
+		cache.RegisterBindMethod(nil) // the default one keeps the first client that it is given
+		go kit.Must(agentscheduler.NewAgentScheduler(cluster.Connect(p.life), settings)).Run(nil)
+	}
+	verbs["stop"] = kit.Does(func(struct{}) { cutOff(); p.cache = nil })
+	verbs["start"] = kit.Does(func(struct{}) {
+		if p.life.Err() != nil {
+			launch()
+		} else {
+			close(p.started)
+		}
+	})
+
 	// Run starts the queue after one 100 ms poll of its caches. The case begins one sweep later.
 	time.Sleep(900 * time.Millisecond)
-	config := cluster.Connect(context.Background())
-	go kit.Must(agentscheduler.NewAgentScheduler(config, settings)).Run(nil)
+	launch()
 	time.Sleep(100*time.Millisecond + 30*time.Second)
 
 	return kit.World{Verbs: verbs, Feed: p.turns, State: func() any {
-		pods := p.cache.SchedulingQueue()
-		state := queuing.View(queuing.Calls{Stable: pods, Get: pods.GetPod})
+		none := []string{}
+		state := map[string]any{"active": none, "backoff": none, "parked": none, "in_flight": none, "pods": struct{}{}}
+		if p.cache != nil {
+			pods := p.cache.SchedulingQueue()
+			state = queuing.View(queuing.Calls{Stable: pods, Get: pods.GetPod})
+		}
 		state["attempts"] = p.attempts
 		cluster.Describe(state)
 		return state
@@ -98,7 +117,8 @@ type probe struct {
 	faults   *kit.Faults
 	turns    *turns
 	started  chan struct{}
-	cache    cache.Cache
+	life     context.Context // of the latest scheduler
+	cache    cache.Cache     // its cache, once it has workers
 	attempts map[string]int
 	rejected sets.Set[string]
 	instant  time.Time
@@ -124,20 +144,28 @@ func (*probe) OnCycleEnd(*framework.Framework)   {}
 
 // OnPluginInit is called for each worker before it starts.
 func (p *probe) OnPluginInit(worker *framework.Framework) {
+	if p.life.Err() != nil {
+		select {}
+	}
 	p.cache = worker.Cache
-	worker.Cache = &workerCache{Cache: worker.Cache, probe: p}
+	worker.Cache = &workerCache{Cache: worker.Cache, probe: p, life: p.life}
 	<-p.started
 }
 
 type workerCache struct {
 	cache.Cache
 	probe *probe
+	life  context.Context
 	key   string // of the pod that the worker has popped
 	tried bool   // it has got as far as an attempt
 }
 
 func (c *workerCache) refused(call string) bool {
-	return c.probe.faults.Pass(context.Background(), call, c.key) != 0
+	refused := c.life.Err() == nil && c.probe.faults.Pass(c.life, call, c.key) != 0
+	if c.life.Err() != nil {
+		select {}
+	}
+	return refused
 }
 
 func (c *workerCache) GetTaskInfo(uid api.TaskID) (*api.TaskInfo, bool) {

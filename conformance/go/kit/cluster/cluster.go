@@ -8,6 +8,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"vcspec/kit"
@@ -54,6 +55,8 @@ type clusterArgs struct {
 
 func (a clusterArgs) key() string { return kit.Key(kit.Split(a.Pod)) }
 
+func (a clusterArgs) nodeName() string { return kit.Key(kit.Split(a.Node)) }
+
 func (c *Cluster) verbs() map[string]kit.Verb {
 	locked := func(do func(clusterArgs)) kit.Verb {
 		return kit.Does(func(args clusterArgs) {
@@ -63,13 +66,11 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 		})
 	}
 	return map[string]kit.Verb{
-		"add_node": locked(func(args clusterArgs) {
-			c.nodes[args.Node] = newNode(args)
-			c.server.Put("nodes", c.nodes[args.Node])
-		}),
+		"add_node":  locked(c.putNode),
+		"edit_node": locked(c.putNode),
 		"remove_node": locked(func(args clusterArgs) {
-			c.server.Remove("nodes", c.nodes[args.Node])
-			delete(c.nodes, args.Node)
+			c.server.Remove("nodes", c.nodes[args.nodeName()])
+			delete(c.nodes, args.nodeName())
 		}),
 		"submit_pod": locked(func(args clusterArgs) { c.put(newPod(args)) }),
 		"edit_pod": locked(func(args clusterArgs) {
@@ -96,6 +97,11 @@ func (c *Cluster) put(pod *v1.Pod) {
 	c.server.Put("pods", pod)
 }
 
+func (c *Cluster) putNode(args clusterArgs) {
+	c.nodes[args.nodeName()] = newNode(args)
+	c.server.Put("nodes", c.nodes[args.nodeName()])
+}
+
 func newNode(args clusterArgs) *v1.Node {
 	room := v1.ResourceList{
 		v1.ResourceCPU:    *resource.NewQuantity(args.CPU, resource.DecimalSI),
@@ -103,7 +109,7 @@ func newNode(args clusterArgs) *v1.Node {
 		v1.ResourcePods:   resource.MustParse("1000"),
 	}
 	node := &v1.Node{Status: v1.NodeStatus{Capacity: room, Allocatable: room}}
-	node.APIVersion, node.Kind, node.Name = "v1", "Node", args.Node
+	node.APIVersion, node.Kind, node.Name, node.UID = "v1", "Node", args.nodeName(), types.UID(args.Node)
 	node.Status.Conditions = []v1.NodeCondition{{Type: v1.NodeReady, Status: v1.ConditionTrue}}
 	return node
 }

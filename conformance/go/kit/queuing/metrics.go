@@ -39,6 +39,7 @@ func (m meters) watch(plugins ...string) {
 		if !m.plugins.Has(plugin) {
 			m.plugins.Insert(plugin)
 			metrics.UnschedulableReason(plugin, SchedulerName).Set(0)
+			metrics.UnschedulableReason(plugin, unhintedName).Set(0)
 		}
 	}
 }
@@ -49,7 +50,8 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 		places[name] = reading(gauge())
 	}
 	for plugin := range m.plugins {
-		if count := reading(metrics.UnschedulableReason(plugin, SchedulerName)); count != 0 {
+		count := reading(metrics.UnschedulableReason(plugin, SchedulerName))
+		if count += reading(metrics.UnschedulableReason(plugin, unhintedName)); count != 0 {
 			rejectedBy[plugin] = count
 		}
 	}

@@ -3,6 +3,7 @@ package queuing
 import (
 	"fmt"
 	"maps"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +24,7 @@ type PodArgs struct {
 	Labels      map[string]string
 	Affinity    map[string]string
 	Tolerations *int
+	HasHints    *bool `json:"has_hints"`
 }
 
 // NewPod makes the pod that a case calls args.Pod.
@@ -30,6 +32,9 @@ func NewPod(args PodArgs) *v1.Pod {
 	pod := &v1.Pod{Spec: v1.PodSpec{SchedulerName: SchedulerName, Priority: args.Priority}}
 	pod.Namespace, pod.Name = kit.Split(args.Pod)
 	pod.UID = types.UID(args.Pod)
+	if args.HasHints != nil && !*args.HasHints {
+		pod.Spec.SchedulerName = unhintedName
+	}
 	if len(args.Affinity) > 0 {
 		pod.Spec.Affinity = &v1.Affinity{PodAffinity: &v1.PodAffinity{
 			RequiredDuringSchedulingIgnoredDuringExecution: []v1.PodAffinityTerm{{
@@ -58,6 +63,16 @@ func Changed(old *v1.Pod, args PodArgs) *v1.Pod {
 			pod.Spec.Tolerations = append(pod.Spec.Tolerations, v1.Toleration{Key: fmt.Sprint("taint-", index)})
 		}
 	}
+	return pod
+}
+
+// stored is the pod after a write, with all that changes beside what a scheduler goes by.
+func stored(pod *v1.Pod) *v1.Pod {
+	pod.Generation++
+	pod.Status.ObservedGeneration = pod.Generation
+	pod.ResourceVersion = fmt.Sprint(pod.Generation)
+	pod.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "writer-" + pod.ResourceVersion}}
+	pod.Finalizers = []string{"vcspec.test/" + pod.ResourceVersion}
 	return pod
 }
 
@@ -121,4 +136,18 @@ func View(q Calls) map[string]any {
 		"queued":    uids(pending),
 		"pods":      pods,
 	}
+}
+
+// Virtual time, and so the clock of a case, starts here.
+var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func firstAttempts(q Calls) map[types.UID]int64 {
+	pending, _ := q.PendingPods()
+	times := map[types.UID]int64{}
+	for _, pod := range pending {
+		if info, found := q.Get(pod.Name, pod.Namespace); found && info.InitialAttemptTimestamp != nil {
+			times[info.Pod.UID] = info.InitialAttemptTimestamp.Sub(epoch).Milliseconds()
+		}
+	}
+	return times
 }

@@ -18,8 +18,10 @@ import (
 	"vcspec/kit"
 )
 
-// SchedulerName is the profile of every pod and plugin.
+// SchedulerName is the profile of the plugins, and of every pod that has hints.
 const SchedulerName = "vcspec"
+
+const unhintedName = "vcspec-unhinted"
 
 // Build makes the queue under test, without running it.
 type Build func(*Setup) Calls
@@ -35,6 +37,7 @@ type Setup struct {
 	verdicts map[gating]*fwk.Status
 	refusals map[string]int
 	patched  []string
+	patchErr error // the dispatcher's answer to the next patch
 }
 
 type gating struct{ plugin, uid string }
@@ -68,6 +71,10 @@ func (dispatcher) SyncObject(object metav1.Object) (metav1.Object, error) { retu
 func (d dispatcher) Add(call fwk.APICall, _ fwk.APICallOptions) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if err := d.patchErr; err != nil {
+		d.patchErr = nil
+		return err
+	}
 	d.patched = append(d.patched, string(call.UID()))
 	return nil
 }
@@ -101,7 +108,7 @@ func Gates[Plugin any](s *Setup) map[string]map[string]Plugin {
 	for name := range s.Plugins {
 		gates[name] = any(gate{s, name}).(Plugin)
 	}
-	return map[string]map[string]Plugin{SchedulerName: gates}
+	return map[string]map[string]Plugin{SchedulerName: gates, unhintedName: gates}
 }
 
 // WithGates calls a queue's WithPreEnqueuePluginMap, whichever package its plugin type is in.

@@ -1,6 +1,7 @@
 package queuing
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"testing/synctest"
@@ -19,6 +20,7 @@ func Subject(build Build, moreOffers ...string) kit.Subject {
 	offers := []string{
 		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
 		"patch_status", "close", "long-waits", "pod-details", "gauges", "metrics", "early-pop-off",
+		"first-attempt", "node-events", "unhinted-pods", "update_without_old", "refuse_patch",
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),
@@ -79,14 +81,14 @@ func (c *caller) verbs() map[string]kit.Verb {
 		}),
 		"update": kit.Does(func(args PodArgs) {
 			old := c.pod(args.Pod)
-			c.pods[args.Pod] = Changed(old, args)
-			c.pods[args.Pod].Status.ObservedGeneration++
+			c.pods[args.Pod] = stored(Changed(old, args))
 			c.queue.Update(old, c.pods[args.Pod])
 		}),
-		"delete":   onPod(c.queue.Delete),
-		"activate": onPod(func(pod *v1.Pod) { c.queue.Activate(Logger, map[string]*v1.Pod{pod.Name: pod}) }),
-		"pop":      kit.Answers(c.pop),
-		"fail":     kit.Answers(c.fail),
+		"update_without_old": onPod(func(pod *v1.Pod) { c.queue.Update(nil, pod) }),
+		"delete":             onPod(c.queue.Delete),
+		"activate":           onPod(func(pod *v1.Pod) { c.queue.Activate(Logger, map[string]*v1.Pod{pod.Name: pod}) }),
+		"pop":                kit.Answers(c.pop),
+		"fail":               kit.Answers(c.fail),
 		"done": onPod(func(pod *v1.Pod) {
 			c.release(string(pod.UID))
 			c.queue.Done(pod.UID)
@@ -101,10 +103,9 @@ func (c *caller) verbs() map[string]kit.Verb {
 		"assigned_pod": kit.Does(c.assignedPod),
 		"gate":         kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, fwk.NewStatus(refusal[a.Error], "gated")) }),
 		"ungate":       kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, nil) }),
-		"patch_status": onPod(func(pod *v1.Pod) {
-			kit.Must(c.queue.Patch(pod, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionFalse}))
-		}),
-		"close": kit.Does(func(struct{}) { c.close() }),
+		"patch_status": onPod(func(pod *v1.Pod) { kit.Check(c.patch(pod)) }),
+		"refuse_patch": kit.Answers(c.refusePatch),
+		"close":        kit.Does(func(struct{}) { c.close() }),
 	}
 }
 
@@ -173,13 +174,35 @@ func (c *caller) fail(args struct {
 	return map[string]string{"outcome": "accepted"}
 }
 
+func (c *caller) patch(pod *v1.Pod) error {
+	_, err := c.queue.Patch(pod, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionFalse})
+	return err
+}
+
+var patchAnswers = map[string]error{
+	"error":       errors.New("the case has this patch fail"),
+	"skipped":     fwk.ErrCallSkipped,
+	"overwritten": fwk.ErrCallOverwritten,
+}
+
+func (c *caller) refusePatch(args struct{ Pod, Answer string }) any {
+	c.patchErr = patchAnswers[args.Answer]
+	if c.patch(c.pod(args.Pod)) != nil {
+		return map[string]string{"outcome": "error"}
+	}
+	return map[string]string{"outcome": "no_error"}
+}
+
 func (c *caller) event(args struct {
 	Event, About string
+	AboutNode    bool `json:"about_node"`
 	Only         []types.UID
 }) {
 	var object any
 	if args.About != "" {
 		object = c.pod(args.About)
+	} else if args.AboutNode {
+		object = &v1.Node{}
 	}
 	var preCheck func(*v1.Pod) bool
 	if args.Only != nil {
@@ -211,6 +234,7 @@ func (c *caller) close() {
 func (c *caller) state() any {
 	state := View(c.queue)
 	c.meters.read(c.Recorder, state)
+	state["first_attempt"] = firstAttempts(c.queue)
 	state["cycle"] = c.queue.SchedulingCycle()
 	state["held"] = sets.List(c.held)
 	state["waiting"] = c.waiting

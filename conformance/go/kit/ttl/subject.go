@@ -22,9 +22,9 @@ const NoResync = 365 * 24 * time.Hour
 type Collector struct {
 	// Render gives the Job in the collector's own API, with its kind.
 	Render func(Job) metav1.Object
-	// Prepare builds the collector and starts its informers. It returns what runs it until ctx
-	// ends, which is called once they have synced, as waiting for that would cost virtual time.
-	Prepare func(ctx context.Context, config *rest.Config, workers int) (run func())
+	// Prepare builds the collector, and returns what runs it until ctx ends. Whoever starts its
+	// informers then calls awaitListing, as polling for their caches would cost virtual time.
+	Prepare func(ctx context.Context, config *rest.Config, workers int, awaitListing func()) (run func())
 }
 
 func Subject(collector Collector, moreOffers ...string) kit.Subject {
@@ -58,9 +58,11 @@ func begin(collector Collector, given kit.Given) kit.World {
 		ctx, cancel := context.WithCancel(context.Background())
 		stop = func() { cancel(); synctest.Wait() }
 		j.listed = false
-		run := collector.Prepare(ctx, j.server.Connect(ctx, j.handle), given.Workers)
-		synctest.Wait()
+		listed := make(chan struct{})
+		run := collector.Prepare(ctx, j.server.Connect(ctx, j.handle), given.Workers, func() { <-listed })
 		go run()
+		synctest.Wait()
+		close(listed)
 	}
 	verbs["start"] = kit.Does(func(struct{}) { start() })
 	verbs["stop"] = kit.Does(func(struct{}) { stop() })

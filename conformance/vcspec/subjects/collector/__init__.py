@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
 from vcspec.subjects.collector import adapter, closing, core_moves, expect, lanes, moves, verbs
+from vcspec.subjects.collector.space import CollectorSpace
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
 from vcspec_reference.collector import rules as guarantees
+from vcspec_reference.collector import rules_exact
 from vcspec_reference.collector.jobs import FINISHED
 from vcspec_reference.history import History, rules_in
 
@@ -24,7 +26,9 @@ class Collector(Subject[CollectorState]):
     lanes = lanes.CollectorLanes
     moves = moves.CollectorMoves
     core_moves = core_moves.CollectorCoreMoves
+    space = CollectorSpace
     rules = rules_in(guarantees)
+    exact_rules = rules_in(rules_exact)
 
     features = {
         **TIMED,

@@ -7,7 +7,7 @@ from typing import Any
 
 from vcspec.base import FaultAdapter, Reply, Setup, Step, noting
 from vcspec.base.values import key_of, name_of
-from vcspec.base.verbs import Start
+from vcspec.base.verbs import Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.fuse import Blown, FusedApi
 from vcspec.subjects.collector.state import CollectorState
@@ -131,7 +131,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
         self._api.remove_finalizer(step.name)
 
-    def stop(self, step: verbs.Stop) -> None:
+    def stop(self, step: Stop) -> None:
         self._collector = None
         self._faults.drop_stalled_calls()
 

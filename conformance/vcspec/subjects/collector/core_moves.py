@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from vcspec.base import Draw, Step
-from vcspec.base.verbs import Advance, Mend, Refuse, Start
+from vcspec.base.verbs import Advance, Mend, Refuse, Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.closing import NEAR
 from vcspec.subjects.collector.moves import NAMES, CollectorMoves
@@ -63,5 +63,5 @@ class CollectorCoreMoves(CollectorMoves):
         """A Job finishes while the collector is off."""
         yield verbs.CreateJob(job=(job := self._fresh(draw.pick(NAMES))), ttl=draw.pick((0, 2, 5)))
         if self._running:
-            yield verbs.Stop()
+            yield Stop()
         yield from (verbs.SetPhase(job=job), Advance(by=draw.pick((1, 3000))), Start())

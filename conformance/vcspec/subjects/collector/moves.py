@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from vcspec.base import Draw, FaultMoves, Given, Reply, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Refuse, Stall, Start
+from vcspec.base.verbs import Advance, Refuse, Stall, Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference.admission.admission import MAX_TTL
@@ -135,7 +135,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
 
     def restart(self, draw: Draw) -> Iterator[Step]:
         if self._running:
-            yield verbs.Stop()
+            yield Stop()
             yield from self.wait(draw)
         yield Start()
 
@@ -173,5 +173,5 @@ class CollectorMoves(FaultMoves[CollectorState]):
             self._finalized.remove(step.name)
         elif isinstance(step, verbs.FreezeCache | verbs.ThawCache):
             self._frozen = isinstance(step, verbs.FreezeCache)
-        elif isinstance(step, verbs.Stop | Start):
+        elif isinstance(step, Stop | Start):
             self._running = isinstance(step, Start)

@@ -1,11 +1,11 @@
 """What can happen to Jobs, and to the collector that watches them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import ValidationInfo, model_validator
 
-from vcspec.base import ANY_KIND, ObjectStep, Step, Story
+from vcspec.base import ANY_KIND, ObjectStep, Step
 from vcspec.base.manifests import load_job
 from vcspec.base.values import Count, Name, Offset
 
@@ -119,15 +119,6 @@ class RemoveFinalizer(ObjectStep):
     kind = ANY_KIND
 
     name: Name
-
-
-class Stop(Step):
-    """Switches the collector off. It loses all that it held in memory."""
-
-    def problems(self, story: Story) -> Iterator[str]:
-        if not story.running:
-            yield "it is stopped already"
-        story.running = False
 
 
 class FreezeCache(Step):

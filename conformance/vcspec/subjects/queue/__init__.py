@@ -7,11 +7,13 @@ from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import adapter, expect, lanes, moves, verbs
 from vcspec.subjects.queue.closing import closing_steps
 from vcspec.subjects.queue.core_moves import CoreMoves
+from vcspec.subjects.queue.space import QueueSpace
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view import in_two_places
 from vcspec_reference import Trait
 from vcspec_reference.history import History, rules_in
 from vcspec_reference.queue import rules as guarantees
+from vcspec_reference.queue import rules_exact
 
 
 class Queue(Subject[QueueState]):
@@ -25,16 +27,25 @@ class Queue(Subject[QueueState]):
     lanes = lanes.QueueLanes
     moves = moves.QueueMoves
     core_moves = CoreMoves
+    space = QueueSpace
     rules = rules_in(guarantees)
+    exact_rules = rules_in(rules_exact)
 
     features = TIMED | {
         "pod-details": "the state has `pods`, `queued` and `cycle`",
         "gauges": "the state has `gauges`",
         "metrics": "the state has `rejected_by`, `incoming` and `held_events`",
+        "first-attempt": "the state has `first_attempt`",
+        "node-events": "`event` takes `about_node`",
+        "unhinted-pods": "`add` takes `has_hints`",
         "early-pop-off": "SchedulerPopFromBackoffQ can be switched off",
         "hints-off": "SchedulerQueueingHints can be switched off",
     }
     offer_traits = {"assigned_pod": Trait.ASSIGNED_POD_CALLS, "hints-off": Trait.HINTS_GATE}
+    driver_only = frozenset(
+        {"first-attempt", "node-events", "unhinted-pods", "update_without_old", "refuse_patch"}
+    )
+    later_offers = driver_only | {"metrics"}
 
     requirement = "QUEUE-POP"
     nearest = {
@@ -42,10 +53,13 @@ class Queue(Subject[QueueState]):
         "rejected_by": "QUEUE-PLUGIN-GAUGE",
         "incoming": "QUEUE-INCOMING",
         "held_events": "QUEUE-HELD-EVENTS",
+        "first_attempt": "QUEUE-FIRST-ATTEMPT",
         "refusals": "QUEUE-GATE",
         "patched": "QUEUE-PATCH-STATUS",
         "add": "QUEUE-ADD",
         "update": "QUEUE-UPDATE-QUEUED",
+        "update_without_old": "QUEUE-UPDATE-NO-OLD",
+        "refuse_patch": "QUEUE-PATCH-REFUSED",
         "delete": "QUEUE-DELETE",
         "activate": "QUEUE-ACTIVATE",
         "pop": "QUEUE-POP",
@@ -71,7 +85,7 @@ class Queue(Subject[QueueState]):
         return step.mismatches(reply)
 
     def tolerates(self, step: Step, part: str, ours: QueueState, theirs: QueueState) -> bool:
-        return part == "pods" and in_two_places(ours)
+        return part in ("pods", "first_attempt") and in_two_places(ours)
 
     def nearest_requirement(self, verb: str, parts: list[str]) -> str:
         by_time = "QUEUE-SWEEP" if "parked" in parts else "QUEUE-WINDOW-FLUSH"

@@ -5,16 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
-from vcspec.base import Adapter, Setup
+from vcspec.base import EPOCH, Adapter, Setup
+from vcspec.base.values import key_of
 from vcspec.subjects.queue import verbs
 from vcspec.subjects.queue.brief import note_moves, places_among
-from vcspec.subjects.queue.state import FailResult, Gauges, PopResult, QueueState
+from vcspec.subjects.queue.state import FailResult, Gauges, PatchResult, PopResult, QueueState
 from vcspec.subjects.queue.ties import FollowingQueue
 from vcspec.subjects.queue.view import details, new_pod, places, queued_pods
 from vcspec_reference import Event, Pod, QueueConfig, QueuedPod, SchedulingQueue
+from vcspec_reference.queue.config import NeedlessPatch
 
 # One that a case leaves out is left to the model, so that the cases check its default too.
 _DURATIONS = {"initial_backoff", "max_backoff", "max_parked"}
+_NODE = "a node"  # as a UID that no pod can have
 _OPTIONAL = ["update", "delete", "activate", "fail", "done", "event", "close"]
 _OPTIONAL += ["assigned_pod", "patch_status", "gauges"]
 
@@ -34,6 +37,8 @@ class QueueAdapter(Adapter[QueueState]):
         self._gates: set[tuple[str, str]] = set()
         self._refusals: Counter[str] = Counter()
         self._patched: Counter[str] = Counter()
+        self._patch_error: Exception | None = None
+        self._is_model = not setup.own_class
         following = setup.peek and partial(FollowingQueue, peek=setup.peek, closed=self._gates)
         self._queue: SchedulingQueue = (setup.own_class or following or SchedulingQueue)(
             QueueConfig(
@@ -43,7 +48,7 @@ class QueueAdapter(Adapter[QueueState]):
                 hints_on=given.features.SchedulerQueueingHints,
                 hints=given.plugins,
                 admits=self._admits,
-                send_patch=lambda pod: self._patched.update([pod.uid]),
+                send_patch=self._dispatch,
                 **{name: getattr(given, name) for name in _DURATIONS & given.model_fields_set},
             )
         )
@@ -56,6 +61,16 @@ class QueueAdapter(Adapter[QueueState]):
             return True
         self._refusals[pod.uid] += 1
         return False
+
+    def _dispatch(self, pod: Pod) -> None:
+        error, self._patch_error = self._patch_error, None
+        if error:
+            raise error
+        self._patched[pod.uid] += 1
+
+    def _first_attempts(self, pods: list[str]) -> dict[str, int]:
+        found = filter(None, map(self._queue.get, map(key_of, pods)))
+        return {q.pod.uid: q.first_attempt - EPOCH for q in found if q.first_attempt is not None}
 
     def _pod(self, name: str) -> Pod:
         return self._pods.get(name) or new_pod(name)
@@ -88,6 +103,8 @@ class QueueAdapter(Adapter[QueueState]):
             state["gauges"] = cast(Gauges, self._queue.gauges())
         if hasattr(self._queue, "metric_readings"):
             state.update(cast(QueueState, self._queue.metric_readings()))
+        if self._is_model:
+            state["first_attempt"] = self._first_attempts(state["queued"])
         return state
 
     def state_among(self, names: list[str]) -> QueueState:
@@ -100,6 +117,7 @@ class QueueAdapter(Adapter[QueueState]):
         state["cycle"] = self._queue.cycle
         state["queued"] = queued_pods(state)
         state["pods"] = details(self._queue, state)
+        state["first_attempt"] = self._first_attempts(state["queued"])
         return state
 
     def add(self, step: verbs.Add) -> None:
@@ -110,6 +128,9 @@ class QueueAdapter(Adapter[QueueState]):
         old = self._pod(step.pod)
         self._pods[step.pod] = replace(old, **step.model_dump(exclude={"pod"}, exclude_none=True))
         self._queue.update(old, self._pods[step.pod])
+
+    def update_without_old(self, step: verbs.UpdateWithoutOld) -> None:
+        self._queue.update_without_old(self._pod(step.pod))
 
     def delete(self, step: verbs.Delete) -> None:
         self._queue.delete(self._pod(step.pod))
@@ -149,7 +170,7 @@ class QueueAdapter(Adapter[QueueState]):
     def event(self, step: verbs.Event) -> None:
         resource, action = step.event.split("/")
         self._queue.event(
-            Event(resource, action, step.about),
+            Event(resource, action, _NODE if step.about_node else step.about),
             lambda pod: step.only is None or pod.uid in step.only,
         )
 
@@ -164,6 +185,14 @@ class QueueAdapter(Adapter[QueueState]):
 
     def patch_status(self, step: verbs.PatchStatus) -> None:
         self._queue.patch_status(self._pod(step.pod))
+
+    def refuse_patch(self, step: verbs.RefusePatch) -> PatchResult:
+        self._patch_error = ConnectionError() if step.answer == "error" else NeedlessPatch()
+        try:
+            self.patch_status(step)
+        except (ConnectionError, NeedlessPatch):
+            return {"outcome": "error"}
+        return {"outcome": "no_error"}
 
     def close(self, step: verbs.Close) -> None:
         self._closed = True

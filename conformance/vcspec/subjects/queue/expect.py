@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import model_validator
 
-from vcspec.base import Exactly, Key, Mismatch, Reply, compare
-from vcspec.base.values import Count, Name, Plugin
+from vcspec.base import Arguments, Exactly, Key, Mismatch, Reply, compare
+from vcspec.base.values import Count, Duration, Name, Plugin
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view_expect import ViewExpect
 from vcspec.validation import Strict
@@ -26,6 +26,7 @@ class QueueExpect(ViewExpect):
     offered_by = {
         **dict.fromkeys(("cycle", "queued", "pods"), "pod-details"),
         "gauges": "gauges",
+        "first_attempt": "first-attempt",
         **dict.fromkeys(("rejected_by", "incoming", "held_events"), "metrics"),
     }
 
@@ -49,6 +50,8 @@ class QueueExpect(ViewExpect):
     """Queue: the pods that have come into `active`, `backoff` and `unschedulable`; likewise."""
     held_events: Count = 0
     """Queue: how many events are held for pods in flight."""
+    first_attempt: dict[Name, Duration | None] = {}
+    """Queue: the time of each queued pod's first attempt, by the case's clock; null for none."""
 
     @model_validator(mode="after")
     def _lists_agree(self) -> Self:
@@ -76,7 +79,16 @@ class QueueExpect(ViewExpect):
         if "gauges" in self.model_fields_set:
             yield from compare("gauges", self.gauges.model_dump(), state["gauges"])
         yield from self._compare(state, "held_events")
+        for pod, time in self.first_attempt.items():
+            yield from compare(f"first attempt of {pod}", time, state["first_attempt"].get(pod))
         for key in ("rejected_by", "incoming"):
             if key in self.model_fields_set:
                 wanted = {label: n for label, n in sorted(getattr(self, key).items()) if n}
                 yield from compare(key, wanted, dict(sorted(state[key].items())))
+
+    @classmethod
+    def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
+        if part == "first_attempt":
+            arguments.setdefault(part, {})[name] = ours
+        else:
+            super()._tell(arguments, part, name, ours, theirs)

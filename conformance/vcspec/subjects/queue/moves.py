@@ -121,12 +121,18 @@ class QueueMoves(Moves[QueueState]):
         if draw.one_in(8):
             yield verbs.Gate(pod=pod)
         if draw.one_in(12):
-            yield verbs.Update(pod=pod)
+            plain = self.given.features.SchedulerQueueingHints and not draw.one_in(16)
+            yield (
+                verbs.Update(pod=pod)
+                if plain or draw.one_in(2)
+                else verbs.UpdateWithoutOld(pod=pod)
+            )
             return
         extras: dict[str, Any] = {"priority": draw.pick((0, 0, 0, 5, -5))}
         extras["urgency"] = draw.pick(URGENCIES)
         extras["affinity"] = draw.pick(LABELS)
-        yield verbs.Add(pod=pod, **{key: value for key, value in extras.items() if value})
+        extras = {key: value for key, value in extras.items() if value}
+        yield verbs.Add(pod=pod, **extras, **{"has_hints": False} if draw.one_in(16) else {})
 
     def pop(self, draw: Draw) -> Iterator[Step]:
         if self.state["active"] or self.state["backoff"] or draw.one_in(6):
@@ -162,6 +168,8 @@ class QueueMoves(Moves[QueueState]):
         extras: dict[str, Any] = {}
         for pod in self._any(draw) if draw.one_in(3) else ():
             extras["about"] = pod
+        if not extras and draw.one_in(8):
+            extras["about_node"] = True
         if draw.one_in(5):
             extras["only"] = self._any(draw)
         yield verbs.Event(event=draw.pick(EVENTS), **extras)
@@ -211,8 +219,12 @@ class QueueMoves(Moves[QueueState]):
         )
 
     def patch_status(self, draw: Draw) -> Iterator[Step]:
-        if self.given.features.SchedulerAsyncAPICalls:
-            yield from (verbs.PatchStatus(pod=pod) for pod in self._any(draw))
+        for pod in self._any(draw) if self.given.features.SchedulerAsyncAPICalls else ():
+            yield verbs.PatchStatus(pod=pod)
+            if draw.one_in(2):
+                yield verbs.RefusePatch(
+                    pod=pod, answer=draw.pick(("error", "skipped", "overwritten"))
+                )
 
     def close(self, draw: Draw) -> Iterator[Step]:
         if not self._closed and draw.one_in(5):
@@ -221,7 +233,7 @@ class QueueMoves(Moves[QueueState]):
     def allows(self, step: Step) -> bool:
         if in_two_places(self.state):
             return False  # a defect did that, and anything may follow
-        if isinstance(step, verbs.Add):
+        if isinstance(step, verbs.Add | verbs.UpdateWithoutOld):
             return key_of(step.pod) not in map(key_of, queued_pods(self.state))
         if isinstance(step, verbs.Update):
             # For a namesake of a parked pod, some versions make it an Add.

@@ -38,6 +38,8 @@ class QueueState(TypedDict):
     """The counters of incoming pods for `active`, `backoff` and `unschedulable`, unless 0."""
     held_events: NotRequired[int]
     """The gauge of in-flight events, without the pods."""
+    first_attempt: NotRequired[dict[str, int]]
+    """The InitialAttemptTimestamp of each queued pod that has one, in ms of the case's clock."""
 
 
 class PopResult(TypedDict):
@@ -51,3 +53,7 @@ class PopResult(TypedDict):
 
 class FailResult(TypedDict):
     outcome: Literal["accepted", "refused", "not_popped"]
+
+
+class PatchResult(TypedDict):
+    outcome: Literal["error", "no_error"]

@@ -8,7 +8,7 @@ from pydantic import Field, TypeAdapter, model_validator
 from vcspec.base import Mismatch, ObjectStep, Reply, Step, Story, compare
 from vcspec.base.values import Count, EventName, Labels, Name, Plugin, Priority
 from vcspec.errors import suggestion
-from vcspec.subjects.queue.state import FailResult, PopResult
+from vcspec.subjects.queue.state import FailResult, PatchResult, PopResult
 
 
 class _QueueStep(Step):
@@ -34,13 +34,20 @@ class Add(_PodStep):
     affinity: Labels = {}
     """The labels of a pod in its namespace that it has a required affinity to."""
 
+    has_hints: bool = True
+    """False gives it a scheduler name for which the queue has gates, and no hint map."""
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb] + ["unhinted-pods"] * (not self.has_hints)
+
     def introduces(self) -> Iterable[str]:
         return [self.pod]
 
 
 class Update(_PodStep):
-    """Update: changes what is given and keeps the rest. With nothing given, only the status
-    changes. A pod that was never added starts from the defaults of `add`."""
+    """Update: changes what is given and keeps the rest. With nothing given, only the status,
+    finalizers, resource version, generation and managed fields change. A pod that was never added
+    starts from the defaults of `add`."""
 
     labels: Labels | None = None
 
@@ -48,6 +55,13 @@ class Update(_PodStep):
     """How many it has."""
 
     urgency: str | None = None
+
+    def introduces(self) -> Iterable[str]:
+        return [self.pod]
+
+
+class UpdateWithoutOld(_PodStep):
+    """Update, with the pod as it is and no old one."""
 
     def introduces(self) -> Iterable[str]:
         return [self.pod]
@@ -165,6 +179,18 @@ class Event(_QueueStep):
     only: list[Name] | None = None
     """A preCheck that passes only these pods."""
 
+    about_node: bool = False
+    """The event's object is a node."""
+
+    @model_validator(mode="after")
+    def _one_object(self) -> Self:
+        if self.about and self.about_node:
+            raise ValueError("give about or about_node, not both")
+        return self
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb] + ["node-events"] * self.about_node
+
     def mentions(self) -> Iterable[str]:
         return [*filter(None, [self.about]), *(self.only or ())]
 
@@ -208,6 +234,21 @@ class PatchStatus(_PodStep):
     def problems(self, story: Story) -> Iterator[str]:
         if not story.given.features.SchedulerAsyncAPICalls:
             yield "needs given.features.SchedulerAsyncAPICalls: true"
+
+
+class RefusePatch(PatchStatus):
+    """PatchPodStatus, which the API dispatcher does not take."""
+
+    expectations = frozenset({"outcome"})
+    result = TypeAdapter(PatchResult)
+
+    answer: Literal["error", "skipped", "overwritten"] = "error"
+    """The dispatcher's: an error of its own, ErrCallSkipped or ErrCallOverwritten."""
+
+    outcome: Literal["error", "no_error"] = "error"
+
+    def mismatches(self, reply: Reply) -> Iterator[Mismatch]:
+        return compare(f"patch of {self.pod}", self.outcome, reply["result"]["outcome"])
 
 
 class Close(_QueueStep):

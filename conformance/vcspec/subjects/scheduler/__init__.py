@@ -9,6 +9,7 @@ from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lane
 from vcspec.subjects.scheduler.state import SchedulerState, unnamed
 from vcspec_reference.history import History, rules_in
 from vcspec_reference.scheduler import rules as guarantees
+from vcspec_reference.scheduler import rules_exact
 
 
 class Scheduler(Subject[SchedulerState]):
@@ -26,6 +27,7 @@ class Scheduler(Subject[SchedulerState]):
     moves = moves.SchedulerMoves
     core_moves = core_moves.SchedulerCoreMoves
     rules = rules_in(guarantees)
+    exact_rules = rules_in(rules_exact)
 
     features = {
         **TIMED,
@@ -34,8 +36,11 @@ class Scheduler(Subject[SchedulerState]):
         "queue-view": "the state has `attempts`, `pods` and the four places",
         "priorities": "pods can be given a priority",
         "marked-deletes": "`remove_pod` takes `marked`",
+        "returning-nodes": "`add_node` takes `NAME#2`, a new node under the name of an earlier one",
         **fault_features(refuse=("bind", "lookup", "snapshot"), stall=("bind", "attempt", "next")),
     }
+
+    later_offers = frozenset({"marked-deletes", "returning-nodes", "edit_node", "stop"})
 
     requirement = "SCHED-BIND"
 
@@ -45,10 +50,13 @@ class Scheduler(Subject[SchedulerState]):
     def essence(self, state: SchedulerState) -> SchedulerState:
         return unnamed(state)
 
+    def is_unsettled(self, step: Step) -> bool:
+        return not moves.settled(step)
+
     def tolerates(
         self, step: Step, part: str, ours: SchedulerState, theirs: SchedulerState
     ) -> bool:
-        if not moves.settled(step):
+        if self.is_unsettled(step):
             return True
         if part == "nodes":  # any node with room will do
             one, other = ({p: bool(node) for p, node in s["nodes"].items()} for s in (ours, theirs))

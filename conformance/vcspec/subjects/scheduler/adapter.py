@@ -5,22 +5,25 @@ from dataclasses import replace
 from functools import partial
 
 from vcspec.base import FaultAdapter, Setup, Step, noting
-from vcspec.base.verbs import Advance, Start
+from vcspec.base.verbs import Advance, Start, Stop
 from vcspec.subjects.queue.brief import note_moves, places_among
 from vcspec.subjects.queue.view import QueueView, details, new_pod, places
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.choices import FollowingScheduler
 from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.defects.scheduler import NeverParks
+from vcspec_reference.outages import name_of
 from vcspec_reference.scheduler.scheduler import Scheduler
 
 
 class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def __init__(self, setup: Setup) -> None:
         model = partial(FollowingScheduler, peek=setup.peek) if setup.peek else Scheduler
-        self._scheduler: Scheduler = model(setup.clock, setup.traits, setup.given.workers or 1)
+        self._build = partial(model, setup.clock, setup.traits, setup.given.workers or 1)
+        self._scheduler: Scheduler = self._build()
         self._faults = self._scheduler.faults
         self._running = setup.given.running
+        self._stopped = False  # it then has no queue, unlike one whose workers have yet to start
         if setup.brief:
             self._touched = set()
             note_moves(self._scheduler.queue, self._touched)
@@ -49,6 +52,8 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def _state(self, names: Collection[str], view: QueueView) -> SchedulerState:
         scheduler = self._scheduler
         pods = {uid: scheduler.pods[uid] for uid in names if uid in scheduler.pods}
+        if self._stopped:
+            view = {"active": [], "backoff": [], "parked": [], "in_flight": []}
         return {
             **view,
             "pods": details(scheduler.queue, view),
@@ -61,13 +66,29 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         }
 
     def start(self, step: Start) -> None:
-        self._running = True
+        if self._stopped:
+            stopped, self._scheduler = self._scheduler, self._build()
+            if self._touched is not None:
+                note_moves(self._scheduler.queue, self._touched)
+            if isinstance(stopped, NeverParks) and isinstance(self._scheduler, NeverParks):
+                self._scheduler.named_rejector.update(stopped.named_rejector)
+            self._scheduler.take_over(stopped)
+        self._running, self._stopped = True, False
+
+    def stop(self, step: Stop) -> None:
+        self._running, self._stopped = False, True
+        self._faults.drop_stalled_calls()
+        if self._touched is not None:
+            self._touched.update(*vars(self._scheduler.queue.places()).values())
 
     def add_node(self, step: verbs.AddNode) -> None:
-        self._scheduler.add_node(step.node, step.cpu)
+        self._scheduler.add_node(name_of(step.node), step.cpu)
+
+    def edit_node(self, step: verbs.EditNode) -> None:
+        self._scheduler.edit_node(name_of(step.node), step.cpu)
 
     def remove_node(self, step: verbs.RemoveNode) -> None:
-        self._scheduler.remove_node(step.node)
+        self._scheduler.remove_node(name_of(step.node))
 
     def submit_pod(self, step: verbs.SubmitPod) -> None:
         pod = new_pod(step.pod, priority=step.priority, urgency=step.urgency)

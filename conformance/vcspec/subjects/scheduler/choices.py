@@ -20,6 +20,10 @@ class FollowingScheduler(Scheduler):
         super().remove_node(name)
         self._chances.update(self.pods.keys())
 
+    def edit_node(self, name: str, cpu: int) -> None:
+        super().edit_node(name, cpu)
+        self._chances.update(self.pods.keys())
+
     def _on_edited(self, old: Pod, submitted: Submitted) -> None:
         super()._on_edited(old, submitted)
         self._chances.update(self.pods.keys())

@@ -22,7 +22,7 @@ class SchedulerExpect(ViewExpect):
     unbound: list[Name] = []
     """Scheduler: pods that exist, and have none."""
     load: Annotated[dict[Name, Bounded], Key(kind="node")] = {}
-    """Scheduler: how many pods are bound to each node."""
+    """Scheduler: how many pods are bound to each node's name."""
     conditions: dict[Name, str | None] = {}
     """Scheduler: the reason why each pod's PodScheduled condition is False, or null."""
     binds: dict[Name, Bounded] = {}
@@ -59,7 +59,7 @@ class SchedulerExpect(ViewExpect):
     def _progress(self, state: SchedulerState) -> Iterator[Mismatch]:
         loads = Counter(state["nodes"].values())
         for node, count in self.load.items():
-            yield from compare(f"pods on {node}", count, loads[node])
+            yield from compare(f"pods on {node}", count, loads[node.partition("#")[0]])
         for pod, reason in self.conditions.items():
             yield from compare(f"condition of {pod}", reason, state["conditions"].get(pod))
         yield from self._compare(state, "binds", "attempts")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from vcspec.base import Draw, Expect, FaultMoves, Given, Reply, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.state import SchedulerState
 
@@ -13,6 +13,7 @@ BIND_DELAY = 100
 _START = 50
 NAMES = ("a", "b", "c")
 _PAUSE = Advance(by=BIND_DELAY)
+_START_UP = Advance(by=200)  # a real one polls twice for its caches
 
 
 def settled(step: Step) -> bool:
@@ -40,9 +41,19 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         "mend": 4,
         "conflict": 2,
         "name_rejector": 1,
+        "resize": 2,
+        "replace_node": 2,
+        "restart": 1,
     }
     essential = frozenset({"submit", "node", "mend"})
-    hard_places = ("no room", "refused call", "conflict", "update in flight")
+    hard_places = (
+        "no room",
+        "refused call",
+        "conflict",
+        "update in flight",
+        "node back under its pods",
+        "restart",
+    )
 
     def __init__(self, given: Given, state: SchedulerState) -> None:
         super().__init__(given, state)
@@ -50,7 +61,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         self._priorities: set[int] = set()
         self._gated: set[str] = set()
         self._paused = True
-        self._binds_at_attempt: dict[str, int] = {}
+        self._stopped = self._starting = False
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
@@ -59,8 +70,12 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
     def propose(self, move: str, draw: Draw) -> Iterable[Step]:
         if not self._paused:
             yield _PAUSE
+        if self._stopped and draw.one_in(2):
+            move = "restart"
         for step in super().propose(move, draw):
-            yield from (step, _PAUSE)
+            yield step
+            yield from [_START_UP] * self._starting
+            yield _PAUSE
 
     def _any(self, draw: Draw) -> list[str]:
         return [draw.pick(list(self.state["nodes"]))] if self.state["nodes"] else []
@@ -82,6 +97,29 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             yield verbs.AddNode(node=f"node-{self.now}", cpu=draw.pick((1, 1, 2, 3)))
         elif draw.one_in(4):
             yield verbs.RemoveNode(node=self._node)
+
+    def resize(self, draw: Draw) -> Iterator[Step]:
+        if self._node:
+            yield verbs.EditNode(node=self._node, cpu=draw.pick((1, 2, 3)))
+
+    def replace_node(self, draw: Draw) -> Iterator[Step]:
+        if self._node and self.given.workers != 2:
+            name = _name(self._node)
+            yield verbs.RemoveNode(node=self._node)
+            yield from self.submit(draw) if draw.one_in(2) else ()
+            yield verbs.AddNode(node=f"{name}#{self.now}", cpu=draw.pick((1, 2, 3)))
+
+    def restart(self, draw: Draw) -> Iterator[Step]:
+        if not self._stopped:
+            yield Stop()
+            return
+        if not self._has_time_to_start():
+            yield Advance(by=400)
+        yield Start()
+
+    def _has_time_to_start(self) -> bool:
+        """Whether a real scheduler's first failures will fall in this second, as the model's do."""
+        return self._until(1000) > _START_UP.by + BIND_DELAY
 
     def wait(self, draw: Draw) -> Iterator[Step]:
         yield Advance(by=draw.pick((900, 1900, 4900)))
@@ -151,8 +189,12 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         yield Mend(call="attempt", of=NAMES[1])
 
     def allows(self, step: Step) -> bool:
+        if self._starting:
+            return step == _START_UP
         if isinstance(step, Advance):
             return (self.now + step.by) % BIND_DELAY == _START
+        if isinstance(step, Start) and self._stopped and not self._has_time_to_start():
+            return False
         if isinstance(step, verbs.SubmitPod) and step.priority in self._priorities:
             return False  # pods that failed together would be in a full tie
         if isinstance(step, verbs.SubmitPod) and step.gated:
@@ -160,12 +202,9 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
                 return False  # two reasons for refusal would add a third round of binds
         elif isinstance(step, verbs.AddNode) and self._node:
             return False  # which of two nodes is chosen is not specified
-        if isinstance(step, verbs.RemoveNode) and (
-            any(self.state["nodes"].values())
-            or any(call == "bind" for call, _ in self._refused | self._stalled)
-        ):
-            return False  # Volcano 1.15.1 crashes on news of a pod whose node is gone
-        return self._paused and not self._claims_twice(step) and not self._may_hide_room(step)
+        elif isinstance(step, verbs.AddNode) and "#" in step.node and self.given.workers == 2:
+            return False  # what is seen of it may depend on which worker looks
+        return self._paused and not self._may_hide_room(step)
 
     def _may_hide_room(self, step: Step) -> bool:
         """Whether one pod's attempt could fall into another's refused bind, with no sure outcome.
@@ -183,36 +222,21 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             return step.pod in waiting and step.pod in self.state["binds"]
         return False
 
-    def _claims_twice(self, step: Step) -> bool:
-        """Whether a pod could reach the binder while a bind under its name holds the node.
-
-        Volcano 1.15.1 then retries it without pause, so virtual time would never move again.
-        """
-        if isinstance(step, verbs.SubmitPod | verbs.EditPod):
-            key = key_of(step.pod)
-            stalled = ("bind", _name(step.pod)) in self._stalled
-            tried = [pod for pod in self.state["attempts"] if key_of(pod) == key]
-            if isinstance(step, verbs.SubmitPod):
-                return stalled and bool(tried)
-            return stalled and step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
-        if isinstance(step, Mend) and step.call == "attempt":
-            key, binds = key_of(step.of), sum(self.state["binds"].values())
-            popped = [pod for pod in self.state["in_flight"] if key_of(pod) == key]
-            replaced = key in map(key_of, self.state["nodes"].keys() - popped)
-            may_win = any(self._binds_at_attempt.get(pod) == binds for pod in popped)
-            return len(popped) > 1 or (replaced and may_win)
-        return False
-
     def _reached(self, step: Step, reply: Reply[SchedulerState]) -> Iterator[str]:
         before, after = self.state, reply["state"]
         self._paused = isinstance(step, Advance)
-        for pod, _ in after["attempts"].items() - before["attempts"].items():
-            self._binds_at_attempt[pod] = sum(after["binds"].values())
+        self._starting = self._stopped and isinstance(step, Start)
+        if isinstance(step, Stop | Start):
+            self._stopped = isinstance(step, Stop)
+        if self._starting and before["nodes"]:
+            yield "restart"
         if isinstance(step, verbs.SubmitPod):
             self._priorities.add(step.priority)
             self._gated.update([step.pod] * step.gated)
         elif isinstance(step, verbs.AddNode | verbs.RemoveNode):
             self._node = step.node if isinstance(step, verbs.AddNode) else None
+            if self._node and _name(self._node) in before["nodes"].values():
+                yield "node back under its pods"
         elif isinstance(step, verbs.EditPod) and step.pod in before["in_flight"]:
             yield "update in flight"
         for pod, reason in after["conditions"].items() - before["conditions"].items():

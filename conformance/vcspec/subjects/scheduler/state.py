@@ -9,7 +9,7 @@ from vcspec.subjects.queue.view import PodDetails
 
 class SchedulerState(TypedDict):
     nodes: dict[str, str | None]
-    """Every pod that exists, with the node that it is bound to."""
+    """Every pod that exists, with the name of the node that it is bound to, which has no `#`."""
     conditions: dict[str, str]
     """The reason of each pod whose PodScheduled condition is False."""
     binds: NotRequired[dict[str, int]]

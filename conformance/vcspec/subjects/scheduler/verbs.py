@@ -41,15 +41,24 @@ class _PodStep(_SchedulerStep):
 
 
 class AddNode(_NodeStep):
-    """Adds a ready node that only this case's pods may use."""
+    """Adds a ready node that only this case's pods may use. `box#2` is a new node named `box`."""
 
     creates = "node"
 
     cpu: Cpu = 1
 
+    def needs(self) -> Iterable[str]:
+        return [self.verb] + ["returning-nodes"] * ("#" in self.node)
+
+
+class EditNode(_NodeStep):
+    """Changes how much a node has. Its pods stay."""
+
+    cpu: Cpu
+
 
 class RemoveNode(_NodeStep):
-    """Deletes a node."""
+    """Deletes a node. Its pods stay, bound to its name."""
 
     removes = True
 

@@ -14,6 +14,7 @@ from vcspec.target_api import (
     Start,
     State,
     Step,
+    Stop,
     TargetError,
     needs,
 )
@@ -115,7 +116,7 @@ class CollectorAttempt(Attempt):
         run = self.run
         run.sleep_until(self._real(slot.begin))
         for job, due in () if self._pacer or self._can_fail else self._slot.deadlines.items():
-            if due <= slot.now and (job == slot.job or isinstance(step, verbs.Stop)):
+            if due <= slot.now and (job == slot.job or isinstance(step, Stop)):
                 self._await_collection(job)
         self._slot = slot
         getattr(self if hasattr(self, step.verb) else self._world, step.verb)(step)
@@ -174,7 +175,7 @@ class CollectorAttempt(Attempt):
         at = None if step.at is None else zero + whole_second(self._slot.now + step.at) / 1000
         self._world.patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
 
-    def stop(self, step: verbs.Stop) -> None:
+    def stop(self, step: Stop) -> None:
         self._collector.catch_up()
         self._collector.stop()
 

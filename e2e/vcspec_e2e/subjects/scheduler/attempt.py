@@ -15,6 +15,7 @@ from vcspec.target_api import (
     Start,
     State,
     Step,
+    Stop,
     key_of,
 )
 from vcspec.target_api import scheduler_verbs as verbs
@@ -74,7 +75,7 @@ class SchedulerAttempt(Attempt):
         )
 
     def close(self) -> None:
-        if not self._scheduler.shared:
+        if not self._scheduler.shared and self._scheduler.running:
             self._scheduler.stop()
         self._world.clear()
 
@@ -214,6 +215,9 @@ class SchedulerAttempt(Attempt):
 
     def start(self, step: Start) -> None:
         self._start()
+
+    def stop(self, step: Stop) -> None:
+        self._scheduler.stop()
 
     def refuse(self, step: Refuse) -> None:
         self._world.refused.add(key_of(step.of))

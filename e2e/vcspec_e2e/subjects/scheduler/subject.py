@@ -19,7 +19,7 @@ from vcspec_e2e.subjects.scheduler.attempt import SchedulerAttempt, order_matter
 from vcspec_e2e.subjects.scheduler.nodes import homeless_pod, was_tried
 
 _VERBS = {"submit_pod", "edit_pod", "remove_pod", "priorities", "add_node", "remove_node"}
-_VERBS |= {"marked-deletes"}
+_VERBS |= {"marked-deletes", "edit_node", "returning-nodes"}
 _ORPHANS = "news of a pod whose node is gone would crash an agent scheduler that is not ours alone"
 
 
@@ -51,6 +51,7 @@ class Schedulers(LiveSubject):
         controls = setup.controls
         offered = {
             "start": setup.another,
+            "stop": setup.another,
             "workers": setup.another,
             "api-log": controls.log,
             "refuse:bind": setup.another and controls.faults and controls.log,
@@ -88,7 +89,7 @@ class Schedulers(LiveSubject):
 
     def _needs_its_own(self, scenario: Scenario) -> bool:
         """Other cases' pods would change what a worker sees while a bind is under way."""
-        needed = needs(scenario) & {"start", "workers", "refuse:bind", "stall:bind"}
+        needed = needs(scenario) & {"start", "stop", "workers", "refuse:bind", "stall:bind"}
         disturbed = order_matters(scenario) or _has_gated_pods(scenario)
         return bool(self.setup.another and (needed or disturbed or _may_orphan_pods(scenario)))
 

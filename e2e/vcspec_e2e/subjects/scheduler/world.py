@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 URGENCY = "volcano.sh/scheduling-priority"
 
 
+def _name(node: str) -> str:
+    return node.partition("#")[0]
+
+
 class World:
     """Each verb about a pod or a node is the method of its name."""
 
@@ -90,7 +94,7 @@ class World:
     def settled(self) -> bool:
         """Whether the scheduler has done all that it can for now."""
         present = {pod: self.node(pod) for pod in self._pods if pod not in self._removed}
-        free = {node: self._cpus[node] for node in self._nodes}
+        free = {_name(node): self._cpus[node] for node in self._nodes}
         for pod, node in present.items():
             if node in free:
                 free[node] -= self._cpus[pod]
@@ -108,21 +112,32 @@ class World:
     # The verbs.
 
     def add_node(self, step: verbs.AddNode) -> None:
-        name, now = self._run.new_name(), to_timestamp(self._run.pulse.earliest())
-        room = {"cpu": "1000", "memory": "1Ti", "pods": "1000", self._room: str(step.cpu)}
+        ours, now = _name(step.node), to_timestamp(self._run.pulse.earliest())
+        earlier = (real for real, known in self._node_names.items() if known == ours)
+        name = next(earlier, None) or self._run.new_name()
         ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
         taint = {"key": labels.CASE, "value": self._case, "effect": "NoSchedule"}
         marks = {labels.CASE: self._case, "kubernetes.io/hostname": name}
-        self._node_names[name], self._cpus[step.node] = step.node, step.cpu
+        self._node_names[name], self._cpus[step.node] = ours, step.cpu
         self._nodes[step.node] = self._run.create(
             NODES,
             None,
             name,
             metadata={"labels": marks | {labels.SCHEDULER: self._scheduler.name}},
             spec={"taints": [taint]},
-            status={"capacity": room, "allocatable": room, "conditions": [ready]},
+            status=self._size(step.cpu) | {"conditions": [ready]},
         )
         self._await_nodes()
+
+    def edit_node(self, step: verbs.EditNode) -> None:
+        self._cpus[step.node] = step.cpu
+        path = NODES.path_of(self._nodes[step.node], "status")
+        self._run.api.patch(path, {"status": self._size(step.cpu)})
+        self._await_nodes()
+
+    def _size(self, cpu: int) -> Object:
+        room = {"cpu": "1000", "memory": "1Ti", "pods": "1000", self._room: str(cpu)}
+        return {"capacity": room, "allocatable": room}
 
     def remove_node(self, step: verbs.RemoveNode) -> None:
         node = self._nodes.pop(step.node)

@@ -1,0 +1,119 @@
+name: gone
+title: A pod whose node is deleted stays bound, and is not placed on another
+covers: [SCHED-NODE-GONE]
+steps:
+  - add_node: first
+  - submit_pod: web
+  - advance: 1s
+  - remove_node: first
+  - add_node: second
+  - advance: 1s
+  - expect: {load: {first: 1, second: 0}, binds: {web: 1}}
+---
+name: returns-full
+title: A node that is deleted and comes back still counts the pods bound to it
+covers: [SCHED-NO-OVERCOMMIT]
+steps:
+  - add_node: box
+  - submit_pod: resident
+  - advance: 1s
+  - expect: {bound: [resident]}
+  - remove_node: box
+  - submit_pod: newcomer
+  - advance: 1s
+  - add_node: box#2
+  - advance: 5s
+  - expect: {bound: [resident], unbound: [newcomer]}
+---
+name: returns-emptied
+title: A node whose pod was deleted while it was away comes back empty
+covers: [SCHED-NODE-RETURNS]
+steps:
+  - add_node: box
+  - submit_pod: resident
+  - advance: 1s
+  - remove_node: box
+  - submit_pod: newcomer
+  - remove_pod: resident
+  - add_node: box#2
+  - advance: 5s
+  - expect: {bound: [newcomer], load: {box#2: 1}, attempts: {resident: 1}}
+---
+name: returns-larger
+title: A node that comes back larger takes a pod that its predecessor could not
+covers: [SCHED-NODE-RETURNS]
+steps:
+  - add_node: box
+  - remove_node: box
+  - add_node: {node: box#2, cpu: 2}
+  - submit_pod: {pod: large, cpu: 2}
+  - advance: 1s
+  - expect: {bound: [large]}
+---
+name: returns-smaller
+title: A node that comes back smaller takes only what it now has room for
+covers: [SCHED-NO-OVERCOMMIT]
+steps:
+  - add_node: {node: box, cpu: 2}
+  - remove_node: box
+  - submit_pod: {pod: large, cpu: 2}
+  - add_node: box#2
+  - submit_pod: small
+  - advance: 5s
+  - expect: {bound: [small], unbound: [large]}
+---
+name: grows
+title: A pod that waits is bound once its node has grown
+covers: [SCHED-BIND]
+steps:
+  - add_node: box
+  - submit_pod: first
+  - advance: 1s
+  - submit_pod: second
+  - advance: 500ms
+  - expect: {unbound: [second]}
+  - edit_node: {node: box, cpu: 2}
+  - expect: {bound: [first, second], within: 20s}
+---
+name: growth-wakes
+title: A node that grows wakes a parked pod
+covers: [SCHED-WAKE]
+steps:
+  - name_rejector: large
+  - add_node: box
+  - submit_pod: {pod: large, cpu: 2}
+  - advance: 15s
+  - edit_node: {node: box, cpu: 2}
+  - advance: 100ms
+  - expect: {bound: [large]}
+---
+name: shrinks
+title: A node that shrinks keeps its pods, and takes no other until it has room again
+covers: [SCHED-NODE-RESIZED]
+steps:
+  - add_node: {node: box, cpu: 3}
+  - submit_pod: first
+  - submit_pod: second
+  - advance: 1s
+  - edit_node: {node: box, cpu: 1}
+  - remove_pod: first
+  - submit_pod: third
+  - advance: 1s
+  - expect: {bound: [second], unbound: [third]}
+  - remove_pod: third
+  - remove_pod: second
+  - submit_pod: fourth
+  - advance: 1s
+  - expect: {bound: [fourth]}
+---
+name: shrinks-during-attempt
+title: The binder does not take a result for a node that has shrunk since the snapshot
+covers: [SCHED-NODE-RESIZED]
+steps:
+  - add_node: {node: box, cpu: 2}
+  - stall: {call: attempt, of: large}
+  - submit_pod: {pod: large, cpu: 2}
+  - edit_node: {node: box, cpu: 1}
+  - mend: {call: attempt, of: large}
+  - advance: 1s
+  - expect: {unbound: [large], binds: {large: 0}}

@@ -1,0 +1,23 @@
+"""Exact requirements as rules, so that a search holds the model to their very words."""
+
+from collections.abc import Iterator
+
+from vcspec_reference.history import Breach, History, rule
+from vcspec_reference.outages import Outages, name_of
+
+
+@rule("TTL-ONE-WORKER-PER-JOB", needs=["api-log"])
+def no_call_beside_a_stalled_one(history: History) -> Iterator[Breach]:
+    outages = Outages(history)
+    waiting: set[tuple[str, str]] = set()  # the stalled calls that have been made
+    for moment in history:
+        outages.follow(moment)
+        waiting &= outages.stalled if outages.running else set()
+        for call, part in (("get", "reads"), ("delete", "deletes")):
+            for name in map(name_of, moment.changed(part)):
+                made = moment.state[part].get(name, 0) - moment.before[part].get(name, 0)
+                busy = ("get", name) in waiting or ("delete", name) in waiting
+                if busy or (made > 1 and (call, name) in outages.stalled):
+                    yield Breach(moment, f"{name} got another call while one was stalled")
+        for call, part in (("get", "reads"), ("delete", "deletes")):
+            waiting |= {(call, name) for name in moment.changed(part)} & outages.stalled
