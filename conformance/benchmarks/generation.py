@@ -1,59 +1,77 @@
-"""Generated steps on real Go code, beside a Hypothesis state machine whose rules are empty."""
+"""Generated steps on real Go code, rules included, beside the rate at which that driver answers the
+same requests one at a time, with its replies only parsed."""
 
+import json
+import subprocess
 import time
+from collections.abc import Sequence
 
-import hypothesis
-from hypothesis import stateful
 from measuring import conclude
 
-from vcspec.base import Moves
-from vcspec.generate.fuzz import fuzz
+from vcspec.generate.explore import explore
+from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
+from vcspec.targets import gobuild, protocol
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.gobuild import go_targets
 from vcspec.targets.registry import open_target
 from vcspec_reference import PROFILES
 
-GOAL = 1 / 3
+GOAL = 0.8
+ROUNDS = 3  # of which the best counts, on either side
 
 
-class Empty(stateful.RuleBasedStateMachine):
-    steps = 0
-
-    @stateful.rule()
-    def one(self) -> None:
-        Empty.steps += 1
-
-    @stateful.rule()
-    def other(self) -> None:
-        Empty.steps += 1
-
-
-def empty_rate() -> float:
-    settings = hypothesis.settings(
-        max_examples=300, stateful_step_count=Moves.length, database=None, deadline=None
-    )
-    started = time.perf_counter()
-    stateful.run_state_machine_as_test(Empty, settings=settings)
-    return Empty.steps / (time.perf_counter() - started)
-
-
-def real_rate(name: str) -> float:
+def requests_of(name: str) -> list[list[bytes]]:
+    """For each scenario, from `begin` to `end`."""
     with open_target(TargetSpec(name)) as target:
-        started = time.perf_counter()
-        findings = fuzz(target, PROFILES[name])
-        seconds = time.perf_counter() - started
-    if findings.divergence:
-        raise SystemExit(f"{name} diverges from the model; run vcspec fuzz")
-    return findings.steps.total() / seconds
+        runs = list(explore(target.info.offers, PROFILES[name].traits, 0, DEFAULT_STEPS, target))
+    scenarios = (
+        [protocol.begin(run.scenario), *(step.message() for step in run.steps), protocol.END]
+        for run in runs
+    )
+    return [[json.dumps(message).encode() + b"\n" for message in each] for each in scenarios]
+
+
+def bare_seconds(name: str, scenarios: Sequence[Sequence[bytes]]) -> float:
+    """A driver that asks for a new process, or dies, gets one."""
+    left, executable = iter(scenarios), gobuild.driver(name)
+    pipe, started, ended = subprocess.PIPE, time.perf_counter(), False
+    while not ended:
+        with subprocess.Popen(
+            [executable], stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, bufsize=2**16
+        ) as driver:
+            assert driver.stdout
+            driver.stdout.readline()
+            ended = all(_answers(driver, requests) for requests in left)
+    return time.perf_counter() - started
+
+
+def _answers(driver: subprocess.Popen[bytes], requests: Sequence[bytes]) -> bool:
+    assert driver.stdin
+    assert driver.stdout
+    for request in requests:
+        driver.stdin.write(request)
+        driver.stdin.flush()
+        if not (line := driver.stdout.readline()) or json.loads(line).get("restart"):
+            return False
+    return True
+
+
+def fuzz_seconds(name: str) -> float:
+    started = time.perf_counter()
+    with open_target(TargetSpec(name)) as target:
+        if fuzz(target, PROFILES[name], minimal=False).finding:
+            raise SystemExit(f"{name} does not conform; run vcspec fuzz")
+    return time.perf_counter() - started
 
 
 def main() -> None:
-    empty = empty_rate()
-    print(f"{'empty rules':16}{empty:6.0f} steps/s")
-    rates = {name: real_rate(name) for name in go_targets()}
-    for name, rate in rates.items():
-        print(f"{name:16}{rate:6.0f} steps/s, {rate / empty:.2f} of that")
-    conclude({"a third of the empty rules' rate": min(rates.values()) >= GOAL * empty})
+    ratios = []
+    for name in gobuild.go_targets():
+        scenarios = requests_of(name)
+        rounds = [(bare_seconds(name, scenarios), fuzz_seconds(name)) for _ in range(ROUNDS)]
+        bare, generated = (DEFAULT_STEPS / min(times) for times in zip(*rounds, strict=True))
+        ratios.append(generated / bare)
+        print(f"{name:16}{generated:6.0f} steps/s, {ratios[-1]:.2f} of {bare:.0f} bare ones")
+    conclude({f"{GOAL} of the bare rate": min(ratios) >= GOAL})
 
 
 if __name__ == "__main__":
