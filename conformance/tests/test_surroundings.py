@@ -155,8 +155,7 @@ def test_workers_start_whatever_the_folders_hold_and_are_called(tmp_path, monkey
 @pytest.mark.parametrize(
     "line", ["fuzz --target reference", "diff --generated-only reference reference"]
 )
-def test_generating_leaves_nothing_in_the_current_folder(tmp_path_factory, monkeypatch, line):
-    monkeypatch.delenv("HYPOTHESIS_STORAGE_DIRECTORY", raising=False)
+def test_generating_leaves_nothing_in_the_current_folder(tmp_path_factory, line):
     cache = str(tmp_path_factory.mktemp("cache"))
     assert in_shell(f"{line} --steps 200", VCSPEC_CACHE=cache).returncode == 0
     assert os.listdir() == ["cases"]

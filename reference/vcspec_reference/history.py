@@ -16,9 +16,10 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import wraps
 from operator import itemgetter
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.profiles import Trait
@@ -132,7 +133,8 @@ class Moment:
 
     def changed(self, *parts: str) -> list[str]:
         """The names that this step added to any of these parts, took from it or changed in it."""
-        return list(dict.fromkeys(name for part in parts for name in self._changed.get(part, ())))
+        names = [name for part in parts if part in self._changed for name in self._changed[part]]
+        return list(dict.fromkeys(names)) if len(names) > 1 else names
 
 
 @dataclass
@@ -146,6 +148,8 @@ class History:
     closed: bool = False  # all closing steps were taken, so what is owed "in the end" is due
     _moments: list[Moment] = field(default_factory=list)
     _parts: dict[str, _Track | _Versions] = field(default_factory=dict)
+    _readings: dict[object, tuple[int, Any]] = field(default_factory=dict)
+    _whole: Mapping[str, Any] = field(default_factory=dict)  # the latest state, if it was whole
 
     def __iter__(self) -> Iterator[Moment]:
         return iter(self._moments)
@@ -190,8 +194,11 @@ class History:
     def _note(
         self, index: int, state: Mapping[str, Any], among: Sequence[str] | None
     ) -> dict[str, list[str]]:
-        changed = {}
+        changed, whole = {}, self._whole
+        self._whole = state if among is None else {}
         for part, value in state.items():
+            if among is None and value == whole.get(part, _ABSENT):
+                continue
             if part not in self._parts:
                 self._parts[part] = _Track() if isinstance(value, list | dict) else []
             kept = self._parts[part]
@@ -208,6 +215,22 @@ def _entries(part: list[str] | dict[str, Any]) -> dict[str, Any]:
         return part
     once = dict.fromkeys(part, 1)
     return once if len(once) == len(part) else dict(Counter(part))
+
+
+Reading = TypeVar("Reading")
+
+
+def shared(read: Callable[[History], Reading]) -> Callable[[History], Reading]:
+    """For what several rules read from a history: it is worked out once for each length of it."""
+
+    @wraps(read)
+    def reading(history: History) -> Reading:
+        kept: tuple[int, Reading] | None = history._readings.get(read)
+        if kept is None or kept[0] != len(history):
+            kept = history._readings[read] = len(history), read(history)
+        return kept[1]
+
+    return reading
 
 
 @dataclass(frozen=True)

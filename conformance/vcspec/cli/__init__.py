@@ -1,7 +1,6 @@
 """The command line."""
 
 import importlib
-import os
 import signal
 import sys
 from typing import Any
@@ -73,8 +72,7 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="vcspec", message="vcspec %(version)s")
-@click.pass_context
-def main(context: click.Context) -> None:
+def main() -> None:
     """Check a Job TTL collector or a scheduling queue against an executable specification.
 
     \b
@@ -86,8 +84,3 @@ def main(context: click.Context) -> None:
     \b
     Exit status: 0 conforms, 1 does not or is partial, 2 bad usage or input, 3 could not be run.
     """
-    if context.invoked_subcommand in ("fuzz", "diff", "profile"):
-        from vcspec.targets.gobuild import cache_folder
-
-        # Or Hypothesis leaves its caches in the current folder.
-        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))

@@ -5,10 +5,10 @@ from typing import Any
 
 import yaml
 
-from vcspec.base import Expect, Given, Mismatch, Reply, Step
+from vcspec.base import Expect, Given, Mismatch, Step
 from vcspec.cases.case import Scenario
 from vcspec.generate.guarantees import Broken
-from vcspec.generate.lockstep import Divergence
+from vcspec.generate.lockstep import Divergence, follow
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.profiles import built_in
 from vcspec.targets.reference import Model
@@ -62,12 +62,10 @@ def without_defects(divergence: Divergence, traits: frozenset[Trait]) -> Diverge
 
     None if the last answer was right, and only unlike that of a defect.
     """
-    scenario, expected = divergence.scenario, list[Reply]()
-    model = Model(
-        scenario.subject, scenario.given, traits, lambda: divergence.found[: len(expected) + 1]
-    )
-    for step in scenario.steps:
-        expected.append(model(step))
+    scenario = divergence.scenario
+    expected = follow(scenario, divergence.found, traits).expected
+    if len(expected) < len(scenario.steps):  # a defect showed, so its choices are no guide
+        expected = list(map(Model(scenario.subject, scenario.given, traits), scenario.steps))
     sound = Divergence(scenario, expected, divergence.found)
     return sound if {*sound.parts} & {*divergence.parts} or sound.death else None
 

@@ -1,16 +1,17 @@
 """Makes up scenarios, one valid step at a time."""
 
 import itertools
+import random
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import nullcontext
 
 from vcspec.base import Draw, Moves, Step
-from vcspec.generate.draws import draws
 from vcspec.generate.lockstep import Lockstep, answering
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec_reference import Trait
 
+_BYTES = 768
 # Each subject's turns are spread evenly over one round.
 _TURNS = sorted(
     ((s.name, (n + 1) / s.moves.turns) for s in SUBJECTS.values() for n in range(s.moves.turns)),
@@ -23,7 +24,8 @@ Offers = Mapping[str, frozenset[str]]
 def turns(subjects: Container[str], seed: int) -> Iterator[tuple[str, Draw]]:
     """The subject of each scenario, and the choices that it is made from."""
     chosen = [subject for subject, _ in _TURNS if subject in subjects]
-    return zip(itertools.cycle(chosen), draws(seed), strict=False)
+    source = random.Random(str(seed))  # an int would lose its sign
+    return ((subject, Draw(source.randbytes(_BYTES))) for subject in itertools.cycle(chosen))
 
 
 def proposals(

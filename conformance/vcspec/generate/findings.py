@@ -68,7 +68,7 @@ def _broken(search: Search, lockstep: Lockstep) -> list[Broken]:
     recorder = Recorder(scenario, history, lambda step: next(replies), exact_rules)
     for step in scenario.steps[: len(answered)]:
         recorder.take(step)
-    return broken_in(recorder, search.defects)
+    return broken_in(recorder, search.defects, as_modelled=lockstep.found == lockstep.expected)
 
 
 def minimal(search: Search, finding: Finding) -> Finding:

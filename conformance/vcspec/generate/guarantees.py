@@ -28,11 +28,14 @@ class Broken:
     also: Sequence[str]  # the other requirements that the same step breaks
 
 
-def broken_in(recorder: Recorder, defects: Defects) -> list[Broken]:
-    """The earliest first, without those that the defects account for."""
-    own = sum(not moment.closing for moment in recorder.history)
-    suspects = Suspects(recorder, defects)
-    breaches = {r: b for r, b in recorder.breaches().items() if not suspects.account_for(r, b)}
+def broken_in(recorder: Recorder, defects: Defects, as_modelled: bool = False) -> list[Broken]:
+    """The earliest first, without those that the defects account for.
+
+    `as_modelled` says that the model with all these defects is known to have the same history.
+    """
+    own, every = sum(not moment.closing for moment in recorder.history), recorder.breaches()
+    suspects = Suspects(recorder, defects, {defects: every} if as_modelled else {})
+    breaches = {r: b for r, b in every.items() if not suspects.account_for(r, b)}
     return [
         Broken(
             replace(recorder.scenario, steps=tuple(recorder.steps[: min(end, own)])),

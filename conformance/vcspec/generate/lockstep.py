@@ -1,5 +1,6 @@
 """The model beside a target's replies, compared after every step."""
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from vcspec.targets.reference import Model
 from vcspec_reference import Trait
 
 DIED = "died"  # as a part in which two replies differ
+_BATCH = 12  # steps
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ def differing(subject: str, step: Step, one: Reply, other: Reply) -> list[str]:
     """The parts of the state, and "result", in which two replies disagree where both must agree."""
     if "died" in one or "died" in other:
         return [DIED] if ("died" in one) != ("died" in other) else []
+    if one == other:
+        return []
     tolerates, essence = SUBJECTS[subject].tolerates, SUBJECTS[subject].essence
     ours, theirs = essence(one["state"]), essence(other["state"])
     parts = [
@@ -59,8 +63,9 @@ Answers = Callable[[Sequence[Step]], Iterable[Reply]]
 
 @dataclass
 class Lockstep:
-    """The model runs ahead of the target, until `catch_up`, or until it meets a choice that the
-    real code is free to make: it then takes the one that it saw. With no `answers` it is alone."""
+    """The model runs ahead of the target's replies until `catch_up`, or until it meets a choice
+    that the real code is free to make: it then takes the one that it saw. With no `answers` it is
+    alone."""
 
     subject: str
     given: Given
@@ -75,6 +80,8 @@ class Lockstep:
     def __post_init__(self) -> None:
         self.model = Model(self.subject, self.given, self.traits, self._peek)
         self.at_first = self.model.adapter.state()
+        self._announced = 0
+        self._coming: Iterable[Reply] = ()
         self.moves: Moves | None = None
         self.last_word: Reply | None = None  # of a model that has died
 
@@ -91,9 +98,11 @@ class Lockstep:
         """False, with nothing done, if the rules forbid it or the model has died."""
         if self.last_word and not (isinstance(step, Advance) and self._may_outlive(self.steps[-1])):
             return False
-        if self.moves and not self.last_word and not self.moves.allows(step):
+        if self.moves and not self.moves.allows(step):
             return False
         self.steps.append(step)
+        if self.answers and len(self.steps) - self._announced >= _BATCH:
+            self._announce()
         try:
             expected = self.last_word or self.model(step)
         except Died as death:
@@ -102,19 +111,28 @@ class Lockstep:
             self.expected.append(expected)
             if len(self.found) == len(self.steps):  # a tie made the target take it first
                 self._compare()
-        if self.moves and not self.divergence and not self.last_word:
-            self.reached.update(self.moves.follow(step, expected))
+        if self.moves and not self.divergence:
+            reply: Reply = {"state": self.moves.state} if self.last_word else expected
+            for place in self.moves.follow(step, reply):
+                self.reached[place] += 1
         return True
 
     def catch_up(self) -> None:
         """Has the target take every step so far, and forgets those after a divergence."""
         if self.answers and not self.divergence:
-            for reply in self.answers(self.steps[len(self.found) :]):
+            self._announce()
+            for reply in self._coming:
                 self.found.append(reply)
                 if len(self.found) <= len(self.expected):
                     self._compare()
                 if self.divergence:
                     return
+
+    def _announce(self) -> None:
+        """Lets the target work on these steps while the model goes on."""
+        assert self.answers
+        coming = self.answers(self.steps[self._announced :])
+        self._coming, self._announced = itertools.chain(self._coming, coming), len(self.steps)
 
     def _compare(self) -> None:
         """The target's latest reply with the model's."""

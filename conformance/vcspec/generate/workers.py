@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 from vcspec.errors import TargetError, VcspecError
 from vcspec.generate.guarantees import Search
 from vcspec.targets.base import Target
+from vcspec.targets.recording import collecting_seldom
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -60,16 +61,17 @@ class Workers:
 
 @contextmanager
 def workers(search: Search, jobs: Jobs | None) -> Iterator[Workers]:
-    if jobs is None or jobs.count == 1:
-        yield Workers(search)
-        return
-    # Forked, since a new interpreter would import from the user's folder before it could be told.
-    context = multiprocessing.get_context("fork")
-    pool = ProcessPoolExecutor(jobs.count, context, _begin, (search, jobs.open_target))
-    try:
-        yield Workers(search, pool, 2 * jobs.count)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with collecting_seldom():
+        if jobs is None or jobs.count == 1:
+            yield Workers(search)
+            return
+        # Forked, since a new interpreter would import from the user's folder before it was told.
+        context = multiprocessing.get_context("fork")
+        pool = ProcessPoolExecutor(jobs.count, context, _begin, (search, jobs.open_target))
+        try:
+            yield Workers(search, pool, 2 * jobs.count)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 class _Worker:

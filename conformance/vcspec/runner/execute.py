@@ -1,9 +1,8 @@
 """One case on one target."""
 
-import gc
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 
 from vcspec.base import Mismatch, Reply
 from vcspec.base.verbs import Advance
@@ -17,7 +16,7 @@ from vcspec.runner.levels import binds_at_core
 from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
-from vcspec.targets.recording import LARGE
+from vcspec.targets.recording import LARGE, collecting_seldom
 from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile, Trait
 
@@ -72,17 +71,6 @@ def moments(
         )
 
 
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A history holds no garbage, and searching it again and again can double a case's time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(1_000_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 def run_case(
     case: Case,
     target: Target,
@@ -120,7 +108,7 @@ def run_case(
     trial = Trial(case, target, profile, level, late, defects)
     shown = len(scenario.steps)
     try:
-        with _collecting_seldom() if len(scenario.steps) > LARGE else nullcontext():
+        with collecting_seldom() if len(scenario.steps) > LARGE else nullcontext():
             result.levels, unmet = trial.run()
         result.outcome = result.levels.exact or result.levels.core or "not_applicable"
         if unmet:

@@ -31,7 +31,7 @@ class Suspects:
 
     recorded: Recorder
     defects: Defects
-    _on_model: dict[Defects, dict[str, Breach]] = field(default_factory=dict)
+    on_model: dict[Defects, dict[str, Breach]] = field(default_factory=dict)
 
     def account_for(self, requirement: str, breach: Breach) -> bool:
         shows = bool(self.defects) and self._shows(self.defects, requirement, breach)
@@ -42,9 +42,9 @@ class Suspects:
 
     def _shows(self, defects: Defects, requirement: str, breach: Breach) -> bool:
         """The model acts at once, so the target's breach may follow it by the allowed lateness."""
-        if defects not in self._on_model:
-            self._on_model[defects] = _breaches_of_model(self.recorded, defects)
-        modelled, history = self._on_model[defects].get(requirement), self.recorded.history
+        if defects not in self.on_model:
+            self.on_model[defects] = _breaches_of_model(self.recorded, defects)
+        modelled, history = self.on_model[defects].get(requirement), self.recorded.history
         if not modelled or modelled.moment.index > breach.moment.index:
             return False
         began = history[max(breach.moment.index - 1, 0)].time

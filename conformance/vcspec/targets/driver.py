@@ -104,6 +104,9 @@ class DriverTarget(Target):
     def announce(self, steps: Sequence[Step]) -> None:
         """Waking a process for each step would cost more than the step."""
         self._announced += (self._post(s.message()) for s in steps if not isinstance(s, Expect))
+        if self._process:
+            self._process.tell(self._unsent.encode())
+            self._unsent = ""
 
     def _post(self, message: dict[str, Any]) -> str:
         request = json.dumps(message)

@@ -28,7 +28,7 @@ class LineProcess:
     def __init__(self, command: Sequence[str], timeout: float, env: Mapping[str, str]) -> None:
         self.timeout = timeout
         self._stderr = b""
-        self._unread = self._unsent = b""
+        self._unread = self._unsent = self._unasked = b""
         self._owed = 1  # lines: its greeting, and one for each that it is sent
         # Its own process group, so that whatever it starts can be ended with it.
         self._process = process = subprocess.Popen(
@@ -48,12 +48,18 @@ class LineProcess:
         self._selector.register(self._out, selectors.EVENT_READ)
         self._selector.register(self._err, selectors.EVENT_READ)
 
+    def tell(self, requests: bytes) -> None:
+        """Sends any number of lines, as far as it takes them now."""
+        self._unasked = self._unasked or (b"" if self._owed else self._unread)
+        self._unsent = self._write(self._unsent + requests)
+        self._owed += requests.count(b"\n")
+
     def ask(self, requests: bytes) -> bytes:
-        """Sends any number of lines, and returns the next one that it writes."""
-        if self._unread and not self._owed:
-            raise Broken("wrote more than one line in reply", self._unread)
-        self._unsent += requests
-        self._owed += requests.count(b"\n") - 1
+        """Sends these too, and returns the next line that it writes."""
+        self.tell(requests)
+        if self._unasked:
+            raise Broken("wrote more than one line in reply", self._unasked)
+        self._owed -= 1
         if b"\n" not in self._unread:
             self._unread = self._read_on()
         line, _, self._unread = self._unread.partition(b"\n")

@@ -94,8 +94,8 @@ def read_reply(raw: Any, subject: str, offers: frozenset[str], step: Step | None
 
 def _sort_lists(fields: dict[str, Any]) -> dict[str, Any]:
     for value in fields.values():
-        if isinstance(value, list):
+        if type(value) is list:
             value.sort()
-        elif isinstance(value, dict):
+        elif type(value) is dict and value:
             _sort_lists(value)
     return fields

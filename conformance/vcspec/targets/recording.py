@@ -1,5 +1,6 @@
 """A session whose steps are written into a history, for the rules to judge."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -71,6 +72,17 @@ class Recorder:
         for requirement, breach in sorted(found, key=lambda pair: pair[1].moment.index):
             first.setdefault(requirement, breach)
         return first
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """A history holds no garbage, and searching it again and again can double a case's time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(1_000_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def new_history(target: Target, scenario: Scenario, traits: frozenset[Trait], late: int) -> History:

@@ -1,17 +1,21 @@
 """The guarantees of any TTL collector. The general come first, and then their special forms."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
 
 from vcspec_reference.collector.rules_ledger import FINAL_PHASES, Entry, Finding, Ledger
-from vcspec_reference.history import Breach, History, rule
+from vcspec_reference.history import Breach, History, rule, shared
 from vcspec_reference.outages import floods
 
 _FINISH = ("create_job", "set_phase")
 _REFUSALS = ("refuse:get", "refuse:delete")
 
 
-def _findings(history: History) -> Iterator[Finding]:
-    return Ledger(history).catch_up()
+@shared
+def _findings(history: History) -> list[Finding]:
+    """Each with its Job as it was then."""
+    return [replace(found, job=copy(found.job)) for found in Ledger(history).catch_up()]
 
 
 def _why(found: Finding) -> str:

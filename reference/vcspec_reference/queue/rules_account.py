@@ -2,9 +2,8 @@
 
 from collections import deque
 from dataclasses import dataclass, field
-from functools import lru_cache
 
-from vcspec_reference.history import History, Moment
+from vcspec_reference.history import History, Moment, shared
 from vcspec_reference.queue.rules_claims import Cause, Claim
 from vcspec_reference.queue.rules_ledger import Ledger
 from vcspec_reference.queue.rules_wants import Version
@@ -44,24 +43,10 @@ class Account:
     stuck: list[Moment] = field(default_factory=list)  # a Pop is overdue after Close
 
 
-@dataclass(frozen=True)
-class _Same:
-    """A history as a key. It only ever grows, and the cache keeps its address from being reused."""
-
-    history: History = field(compare=False)
-    address: int
-    length: int
-
-
+@shared
 def account(history: History) -> Account:
-    """All rules read the same one, so the latest is kept."""
-    return _account(_Same(history, id(history), len(history)))
-
-
-@lru_cache(maxsize=1)
-def _account(same: _Same) -> Account:
     """A Pop has `late` to return, from when it began or from when a pod fell due."""
-    history, late = same.history, same.history.late
+    late = history.late
     books = Account(ledger := Ledger(history.given))
     blocked_since: deque[int] = deque()
     for moment in history:

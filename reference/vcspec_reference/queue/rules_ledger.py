@@ -156,10 +156,11 @@ class Ledger:
             self._wake(self._claim(pod, owed, version), Cause.ADDED, 0)
 
     def _on_update_without_old(self, pod: str) -> None:
-        """A queue may take it for an Add, or for an update that changes nothing."""
-        self._on_update(pod)
-        if claim := self.claims.get(pod):
-            claim.retry_of = None
+        """It may be taken for an Add, but only a pod that was owed already has a right to it."""
+        owed = pod in self.claims and self.claims[pod].owed
+        self._on_add(pod, **vars(self._versions[pod]))
+        self.claims[pod].owed &= owed
+        self.agenda.enter(self.claims[pod])
 
     def _on_update(self, pod: str, **fields: Any) -> None:
         """A queue may add a pod that it does not know, or put it in a namesake's place."""

@@ -49,8 +49,7 @@ class FollowingScheduler(Scheduler):
         seen = self._peek()[-1:] if parked else ()
         if not seen or "attempts" not in (state := seen[0]["state"]):
             return []
+        ahead = {uid: state["attempts"].get(uid, 0) - self.attempts[uid] for uid in parked}
         return [
-            uid
-            for uid in parked
-            if state["attempts"].get(uid, 0) > self.attempts[uid] or uid not in state["parked"]
+            uid for uid, by in ahead.items() if by > 0 or (not by and uid not in state["parked"])
         ]

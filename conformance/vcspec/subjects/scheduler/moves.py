@@ -204,7 +204,13 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             return False  # which of two nodes is chosen is not specified
         elif isinstance(step, verbs.AddNode) and "#" in step.node and self.given.workers == 2:
             return False  # what is seen of it may depend on which worker looks
-        return self._paused and not self._may_hide_room(step)
+        return self._paused and not self._may_hide_room(step) and not self._races_bind(step)
+
+    def _races_bind(self, step: Step) -> bool:
+        """In Volcano 1.15.1, two handlers race to decide whether such an edit frees the room."""
+        if not isinstance(step, verbs.EditPod) or ("bind", _name(step.pod)) not in self._stalled:
+            return False
+        return step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
 
     def _may_hide_room(self, step: Step) -> bool:
         """Whether one pod's attempt could fall into another's refused bind, with no sure outcome.
