@@ -2,25 +2,24 @@
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import Any
 
+from vcspec.explain.fields import FieldPath, Manifest, dotted
 from vcspec_reference.admission.admission import TTL
-
-FieldPath = tuple[str | int, ...]
 
 _SHORT_FORMS = ("ttl", "ttlseconds", "ttlafterfinished")
 _FREE_FORM = ("labels", "annotations", "nodeSelector")
 
 
-def stray_ttls(job: dict[str, Any]) -> Iterator[str]:
-    for path in _look_alikes(job, ()):
-        if path == ("spec", TTL):
-            continue
-        where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)[1:]
-        fault = "misspelt" if path[:-1] == ("spec",) else "misplaced"
-        yield f"{where} is {fault} and has no effect; the TTL is spec.{TTL}"
+def stray_ttls(manifest: Manifest, spec: FieldPath, specs: Collection[FieldPath]) -> Iterator[str]:
+    """For the Job's `spec`, which in a template is one of several `specs`."""
+    for path in _look_alikes(manifest, ()):
+        inside = next((other for other in specs if path[: len(other)] == other), spec)
+        if inside == spec and path != (*spec, TTL):
+            fault = "misspelt" if path[:-1] == spec else "misplaced"
+            yield f"{dotted(path)} is {fault} and has no effect; the TTL is {dotted(spec)}.{TTL}"
 
 
 def _look_alikes(node: Any, path: FieldPath) -> Iterator[FieldPath]:
