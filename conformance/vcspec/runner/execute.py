@@ -21,6 +21,7 @@ from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile, Trait
 
 _NO_RULES = "only rules could judge it, and they need virtual time"
+AND_THEN = "and then "  # opens the reason of a case whose target broke down after a wrong answer
 _NO_ANSWER = Mismatch("an answer", "none")
 
 
@@ -113,6 +114,8 @@ def run_case(
         result.outcome = result.levels.exact or result.levels.core or "not_applicable"
         if unmet:
             result.failure, shown = unmet.failure(case), unmet.index + 1
+        if trial.later_error:
+            result.reason = f"{AND_THEN}{trial.later_error}"
     except TargetError as error:
         result.outcome, result.reason = "error", str(error)
         if isinstance(error, Died):

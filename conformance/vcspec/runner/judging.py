@@ -27,6 +27,7 @@ class Trial:
 
     def __post_init__(self) -> None:
         self.expectations = Expectations(self.case)
+        self.later_error: TargetError | None = None
         self._binds = binds_at_core(self.case.covers)
 
     def run(self) -> tuple[Levels, Unmet | None]:
@@ -36,9 +37,10 @@ class Trial:
             return self._by_expectations_alone()
         try:
             return self._in_full()
-        except TargetError:
+        except TargetError as error:
             # What it does after a wrong answer does not make that answer any less of a verdict.
             if self.level == "exact" and self.expectations.exact:
+                self.later_error = error
                 levels, unmet = self._by_expectations_alone()
                 return levels.model_copy(update={"core": "failed"}), unmet
             raise

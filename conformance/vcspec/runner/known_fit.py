@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vcspec.cases.case import Case
 from vcspec.requirements import Level
 from vcspec.resources import CASES
-from vcspec.runner.execute import run_case
+from vcspec.runner.execute import AND_THEN, run_case
 from vcspec.runner.expectations import first_failing_step
 from vcspec.runner.known import KnownFailure
 from vcspec.runner.levels import BrokenRule, Levels, Verdict
@@ -50,7 +50,7 @@ class Listed:
             result.reason = f"it passes, but is listed as a known failure ({defect}); unlist it"
             if isinstance(self.entry, _Predicted):
                 result.reason = f"it passes, but the profile has {defect}; remove that defect"
-        elif result.died:  # known only as a defect that the model dies of too, at the same step
+        elif result.died or _broke_down(result):  # known only if the model dies of a defect too
             if self.entry.trait and self._model_fails_so(result, self.entry.trait):
                 _mark_known(result, defect, self.level)
         elif result.outcome == "failed" and (news := self._news(result)):
@@ -95,6 +95,8 @@ class Listed:
 
     def _alike(self, result: CaseResult, modelled: CaseResult) -> bool:
         ours, theirs = result.failure, modelled.failure
+        if _broke_down(result) and not _broke_down(modelled):
+            return False
         if self.target.info.real_time and ours:
             # Counts and reasons differ in real time, and a defect may show at another step.
             if theirs and theirs.step == ours.step:
@@ -116,7 +118,8 @@ def excuse_unlisted(
 
     def fails_so(chosen: Defects) -> bool:
         model = ReferenceTarget(Profile(profile.name, profile.without_defects().traits | chosen))
-        return run_case(case, model, profile, level, late).failure == result.failure
+        modelled = run_case(case, model, profile, level, late)
+        return modelled.failure == result.failure and _broke_down(modelled) >= _broke_down(result)
 
     if defect := blame(defects, fails_so):
         _mark_known(result, defect.id, level)
@@ -134,3 +137,7 @@ def _mark_known(result: CaseResult, defect: str, level: Level) -> None:
 
 def _unexplained(result: CaseResult) -> list[BrokenRule]:
     return [breach for breach in result.breaches if breach.defect is None]
+
+
+def _broke_down(result: CaseResult) -> bool:
+    return (result.reason or "").startswith(AND_THEN)
