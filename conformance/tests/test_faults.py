@@ -59,7 +59,7 @@ def histories(subject, requirement):
     [
         pytest.param(name, rule, id=f"{name}-{rule.check.__name__}")
         for name, subject in SUBJECTS.items()
-        for rule in subject.rules
+        for rule in (*subject.rules, *subject.exact_rules)
     ],
 )
 def test_every_rule_fails_on_some_fault(subject, rule):

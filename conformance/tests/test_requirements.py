@@ -10,8 +10,11 @@ from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.requirements import read_page, requirements
 from vcspec.resources import SPEC
+from vcspec.runner.execute import why_not_applicable
 from vcspec.subjects import SUBJECTS
-from vcspec_reference import Trait
+from vcspec.targets.recording import replay
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference import PROFILES, Trait
 
 PAGES = "".join(page.read_text() + "\n" for page in sorted(SPEC.glob("*.md")))
 
@@ -31,6 +34,23 @@ def test_the_model_names_every_requirement_and_no_other():
 def test_exactly_the_core_requirements_have_rules_in_their_subject():
     ruled = {(f"{name}.md", rule.requirement) for name, s in SUBJECTS.items() for rule in s.rules}
     assert ruled == {(r.page, r.id) for r in requirements().values() if r.level == "core"}
+
+
+def test_every_exact_requirement_that_says_never_or_always_has_a_rule():
+    ruled = {rule.requirement for subject in SUBJECTS.values() for rule in subject.exact_rules}
+    exact = [r for r in requirements().values() if r.level == "exact"]
+    absolute = {r.id for r in exact if re.search(r"\b(never|always)\b", r.sentence, re.IGNORECASE)}
+    assert absolute <= ruled <= {r.id for r in exact}
+
+
+def test_no_case_leads_the_model_to_break_an_exact_rule():
+    profile = PROFILES["volcano"].without_defects()
+    model = ReferenceTarget(profile)
+    for case in builtin_cases():
+        if not why_not_applicable(case, model.info, profile):
+            recorder = replay(model, case.scenario, profile.traits)
+            for rule in SUBJECTS[case.scenario.subject].exact_rules:
+                assert not rule(recorder.history), (case.id, rule.requirement)
 
 
 @pytest.mark.parametrize("level", ["", "Level: cor\n", "Why: w.\n\nLevel: core\n"])

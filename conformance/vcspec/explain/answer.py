@@ -52,7 +52,9 @@ class Answer:
 
     @property
     def owned(self) -> Owned | None:
-        return self.owner and Owned(self.owner, self.namespace, self.name, self.phase, self.created)
+        if self.owner is None:
+            return None
+        return Owned(self.owner, self.namespace, self.name, self.phase, self.created)
 
     def conclude(self, owners: Owners) -> None:
         """Once all the input has been read."""

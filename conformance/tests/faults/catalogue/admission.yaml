@@ -84,3 +84,9 @@ webhook-repeats-the-minimum:
     - in: _ttl_refusals
       old: self.schema or self.policy
       new: 'True'
+claim-name-frozen:
+  breaks: ADMIT-FROZEN-SPEC
+  guarantee: none
+  edits:
+    - old: if own_claim else volume
+      new: if False else volume

@@ -167,3 +167,14 @@ erring-pod-popped-early:
   edits:
     - old: and queued.all_rejectors
       new: ''
+backoff-off-needs-hints:
+  breaks: QUEUE-BACKOFF-OFF
+  guarantee: none
+  defect: backoff-off-needs-hints
+failures-forgotten:
+  breaks: QUEUE-BACKOFF-DOUBLES
+  guarantee: none
+  reports: [kubernetes#87616]
+  edits:
+    - old: queued.attempts += 1
+      new: queued.attempts += 1; queued.rejections *= self._clock.now() - queued.queued_at < 20000

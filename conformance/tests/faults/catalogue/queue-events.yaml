@@ -51,7 +51,8 @@ pending-pod-backs-off:
   breaks: QUEUE-HINT-PENDING
   guarantee: none
   edits:
-    - old: Wake.AT_ONCE
+    - in: wake_for
+      old: Wake.AT_ONCE
       new: Wake.AFTER_BACKOFF
 any-hint-skips-backoff-if-pending:
   breaks: QUEUE-HINT-PENDING
@@ -234,3 +235,9 @@ flights-listed-without-hints:
     - in: places
       old: if self.config.hints_on
       new: if True
+no-hint-map-no-wake:
+  breaks: QUEUE-NO-HINT-MAP
+  guarantee: none
+  edits:
+    - old: not queued.pod.has_hints
+      new: 'False'

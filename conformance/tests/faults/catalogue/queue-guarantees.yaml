@@ -98,5 +98,5 @@ update-misses-gated-pod:
   breaks: QUEUE-GATE-FREED
   guarantee: QUEUE-GATE-FREED
   edits:
-    - old: if self._still_parked(queued.pod.key)
-      new: if self._still_parked(queued.pod.key) and not queued.gated_by
+    - old: elif queued.pod.key in self._parked
+      new: elif queued.pod.key in self._parked and not queued.gated_by

@@ -38,3 +38,17 @@ events-never-freed:
       new: events += new; self.most_held = max(len(events), getattr(self, 'most_held', 0))
     - old: max(map(len, self._in_flight.values()), default=0)
       new: getattr(self, 'most_held', 0)
+admitted-add-drifts:
+  breaks: QUEUE-GAUGES
+  guarantee: none
+  defect: admitted-add-drifts
+refused-add-drifts:
+  breaks: QUEUE-GAUGES
+  guarantee: none
+  defect: refused-add-drifts
+first-attempt-restamped:
+  breaks: QUEUE-FIRST-ATTEMPT
+  guarantee: none
+  edits:
+    - old: queued.first_attempt is None
+      new: 'True'

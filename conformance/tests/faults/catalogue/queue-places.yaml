@@ -273,3 +273,13 @@ patch-dropped:
   edits:
     - old: self.config.send_patch(pod)
       new: pass
+update-needs-old-pod:
+  breaks: QUEUE-UPDATE-NO-OLD
+  guarantee: QUEUE-NOT-LOST
+  defect: update-needs-old-pod
+needless-patch-is-an-error:
+  breaks: QUEUE-PATCH-REFUSED
+  guarantee: none
+  edits:
+    - old: suppress(NeedlessPatch)
+      new: suppress()

@@ -9,8 +9,8 @@ room-not-reserved:
   breaks: SCHED-NO-OVERCOMMIT
   guarantee: SCHED-NO-OVERCOMMIT
   edits:
-    - old: .reserve(uid, cpu)
-      new: .reserve(uid, 0)
+    - old: self.used += cpu
+      new: self.pods[uid] = 0
 priority-dropped:
   breaks: SCHED-PRIORITY
   guarantee: SCHED-HIGHER-FIRST
@@ -74,9 +74,10 @@ in-flight-during-bind:
   edits:
     - old: self.queue.done(pod.uid)
       new: pass
-    - old: return claim(self.nodes, choices, pod.uid, cpu)
-      new: return claim(self.nodes, choices, pod.uid, cpu) or self.queue.done(pod.uid)
-    - in: _on_bound
+    - in: Scheduler._claim
+      old: return None
+      new: return self.queue.done(pod.uid)
+    - in: Scheduler._on_bound
       old: self.queue.delete(submitted.pod)
       new: self.queue.delete(submitted.pod); self.queue.done(submitted.pod.uid)
 update-in-bind-requeues:
@@ -109,8 +110,10 @@ stale-snapshot-binds:
   breaks: SCHED-CONFLICT
   guarantee: SCHED-NO-OVERCOMMIT
   edits:
-    - old: nodes[name].generation == generation
+    - old: nodes[name].generation in (0, generation)
       new: 'True'
+    - old: and self.nodes[name].free >= cpu
+      new: and True
 only-first-candidate-tried:
   breaks: SCHED-CONFLICT
   guarantee: none
@@ -172,9 +175,8 @@ removed-node-still-used:
   breaks: SCHED-BIND
   guarantee: SCHED-BIND
   edits:
-    - in: remove_node
-      old: del self.nodes[name]
-      new: pass
+    - old: self.nodes.pop(name)
+      new: self.nodes[name]
 orphan-pod-crashes:
   breaks: SCHED-SURVIVES
   guarantee: SCHED-BIND
@@ -183,3 +185,35 @@ name-clash-spins:
   breaks: SCHED-SURVIVES
   guarantee: SCHED-BIND
   defect: name-clash-spins
+node-forgets-pods:
+  breaks: SCHED-NO-OVERCOMMIT
+  guarantee: SCHED-NO-OVERCOMMIT
+  reports: [volcano#4888]
+  defect: node-forgets-pods
+returned-node-looks-old:
+  breaks: SCHED-NODE-RETURNS
+  guarantee: SCHED-BIND
+  defect: returned-node-looks-old
+bind-record-spins:
+  breaks: SCHED-SURVIVES
+  guarantee: SCHED-BIND
+  defect: bind-record-spins
+orphans-are-unbound:
+  breaks: SCHED-NODE-GONE
+  guarantee: SCHED-BIND
+  edits:
+    - old: self._left_behind[name] = dict(self._retire(name).pods)
+      new: '[setattr(self.pods[uid], ''node'', None) or self.queue.add(self.pods[uid].pod) for uid in self._retire(name).pods if uid in self.pods]'
+node-never-shrinks:
+  breaks: SCHED-NODE-RESIZED
+  guarantee: SCHED-NO-OVERCOMMIT
+  edits:
+    - old: (self.nodes[name].cpu, cpu)
+      new: (self.nodes[name].cpu, max(cpu, self.nodes[name].cpu))
+restart-forgets-bound-pods:
+  breaks: SCHED-RESTART
+  guarantee: SCHED-NO-OVERCOMMIT
+  edits:
+    - in: take_over
+      old: self._count(submitted, submitted.node)
+      new: pass
