@@ -27,6 +27,7 @@ UPGRADES = {
         "lost:gauges-drift": "known defect fixed",
         "lost:gate-counts-again": "known defect fixed",
         "lost:deleted-parked-pod-counts": "known defect fixed",
+        "gained:refused-add-drifts": "known defect gained",
     },
     ("kubernetes-1.36", "kubernetes-1.37"): {
         "lost:sweep-skips-gated": "known defect fixed",

@@ -26,6 +26,7 @@ from vcspec_reference.scheduler import scheduler
 
 UPGRADE = Upgrade.parse("1.35..1.36")
 PORT = set(UPGRADE.changes)
+NEW_DEFECTS = {Trait.REFUSED_ADD_DRIFTS}
 OF_THE_PORT = ["queue/pop", "queue/metrics", "queue/gauges", "queue/order"]
 PARKS = {Trait.NEVER_PARKS, Trait.HINT_HAS_NO_PLUGIN}
 
@@ -46,11 +47,18 @@ def test_a_whole_port_passes_with_no_waiver_and_says_what_it_cannot_see():
     found = gate(volcano(), volcano(PORT), OF_THE_PORT, UPGRADE)
     assert (found.exit_code, len(found.differences)) == (0, len(PORT))
     text = report.as_markdown(found)
-    assert text.startswith("# Passes: 3 fixes, 1 expected change\n")
+    assert text.startswith("# Passes: 3 fixes, 2 expected changes\n")
     assert "PopSpecificPod" in text.partition("## Changed upstream, and not seen here")[2]
 
 
-@pytest.mark.parametrize("dropped", sorted(PORT, key=list(Trait).index), ids=lambda t: t.id)
+def test_a_port_may_leave_out_a_defect_that_upstream_gained():
+    found = gate(volcano(), volcano(PORT - NEW_DEFECTS), OF_THE_PORT, UPGRADE)
+    assert (found.exit_code, len(found.differences)) == (0, len(PORT - NEW_DEFECTS))
+
+
+@pytest.mark.parametrize(
+    "dropped", sorted(PORT - NEW_DEFECTS, key=list(Trait).index), ids=lambda t: t.id
+)
 def test_a_change_that_is_not_ported_fails(dropped):
     found = gate(volcano(), volcano(PORT - {dropped}), OF_THE_PORT, UPGRADE)
     assert (found.exit_code, unaccepted(found)) == (1, {f"missing:{dropped.id}"})

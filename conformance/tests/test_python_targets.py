@@ -10,6 +10,7 @@ from commandline import PASSES, SERVE, run, write_cases
 from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.cli import main
+from vcspec.subjects import SUBJECTS
 
 
 def run_class(folder, body, *arguments, base="SchedulingQueue", module="mine"):
@@ -24,11 +25,12 @@ def run_class(folder, body, *arguments, base="SchedulingQueue", module="mine"):
 )
 def test_the_models_pass_on_the_frozen_wall_clock_as_a_users_class_would(tmp_path, name, subject):
     ran = run(tmp_path, f"--target=python:vcspec_reference:{name}")
+    driver_only = SUBJECTS[subject].driver_only
     due = {
         case.id
         for case in builtin_cases()
         if case.scenario.subject == subject
-        and not (case.when or needs(case.scenario) & {"run_job", *MODEL_ONLY})
+        and not (case.when or needs(case.scenario) & {"run_job", *MODEL_ONLY, *driver_only})
     }
     passed = {case for case, outcome in ran.outcomes.items() if outcome == "passed"}
     assert ran.status == 0

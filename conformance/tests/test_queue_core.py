@@ -13,8 +13,9 @@ ENV = {"PYTHONPATH": os.pathsep.join(filter(None, [str(HERE), os.environ.get("PY
 CORE_CASES = [f"queue/core-{part}" for part in ("events", "gates", "pods", "pop", "retry")]
 
 
-def fuzz(folder, target, steps):
+def fuzz(folder, target, steps, seed=0):
     command = [*VCSPEC, "fuzz", "--level", "core", "--target", target, "--steps", str(steps)]
+    command += ["--seed", str(seed)]
     return subprocess.run(
         command, cwd=folder, env=os.environ | ENV, capture_output=True, text=True, timeout=300
     )
@@ -33,9 +34,12 @@ def check_breaks(folder, target, requirement):
     levels = (case["levels"] for case in ran.report["cases"] if case["outcome"] == "failed")
     assert ran.status == 1, ran.output
     assert requirement in {found["requirement"] for each in levels for found in each["breaches"]}
-    fuzzed = fuzz(folder, target, 20_000)
-    assert fuzzed.returncode == 1, fuzzed.stdout + fuzzed.stderr
-    assert f"{requirement} (core)" in fuzzed.stdout
+    for seed in range(6):  # a search ends at its first breach, and a class may break several
+        fuzzed = fuzz(folder, target, 20_000, seed)
+        assert fuzzed.returncode == 1, fuzzed.stdout + fuzzed.stderr
+        if f"{requirement} (core)" in fuzzed.stdout:
+            return
+    pytest.fail(f"no search named {requirement}")
 
 
 @pytest.mark.parametrize("name", ["Plain", "NeverParks", "WakesOnEverything", "Secretive"])

@@ -16,7 +16,7 @@ from vcspec.targets.recording import replay
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
 
-NOT_IN_BRIEF = {"gauges", "rejected_by", "incoming", "held_events", "skew_warnings"}
+NOT_IN_BRIEF = {"gauges", "rejected_by", "incoming", "held_events", "flight_gauge", "skew_warnings"}
 
 
 def changes(target, scenario):
@@ -38,8 +38,10 @@ def test_brief_replies_give_the_history_that_whole_ones_do(defects):
     model = ReferenceTarget(profile)
     cases = [case for case in builtin_cases() if not why_not_applicable(case, model.info, profile)]
     # A model that has died leaves no history.
-    cases = [case for case in cases if not (defects and "SCHED-SURVIVES" in case.covers)]
+    fatal = {"SCHED-SURVIVES", "QUEUE-UPDATE-NO-OLD"} if defects else set()
+    cases = [case for case in cases if fatal.isdisjoint(case.covers)]
     generated = explore(model.info.offers, profile.traits, seed=0, steps=4000)
+    generated = [run for run in generated if not run.last_word]
     for scenario in (each.scenario for each in (*cases, *generated)):
         assert changes(model, replace(scenario, brief=True)) == changes(model, scenario), scenario
 

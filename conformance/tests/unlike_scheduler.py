@@ -10,7 +10,7 @@ from vcspec_reference.calls import Faults
 OFFERS = frozenset(
     {"add_node", "remove_node", "submit_pod", "edit_pod", "remove_pod", "start", "priorities"}
     | {"api-log", "long-waits", "refuse:bind", "counted-refusals"}
-    | {"edit_node", "returning-nodes", "stop"}
+    | {"edit_node", "finish_pod", "returning-nodes", "stop"}
 )
 ROUND = 700
 RETRY = 15_000
@@ -53,6 +53,10 @@ class Rounds:
     def edit_pod(self, step):
         if step.ungate:
             self.pods[step.pod] = self.pods[step.pod].model_copy(update={"gated": False})
+
+    def finish_pod(self, step):
+        if self.nodes[step.pod]:
+            self.pods[step.pod] = self.pods[step.pod].model_copy(update={"cpu": 0})
 
     def remove_pod(self, step):
         for table in (self.pods, self.nodes, self.conditions):

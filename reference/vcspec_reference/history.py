@@ -195,7 +195,7 @@ class History:
         self, index: int, state: Mapping[str, Any], among: Sequence[str] | None
     ) -> dict[str, list[str]]:
         changed, whole = {}, self._whole
-        self._whole = state if among is None else {}
+        self._whole = dict(state) if among is None else {}
         for part, value in state.items():
             if among is None and value == whole.get(part, _ABSENT):
                 continue

@@ -100,6 +100,8 @@ class Trait(Enum):
         "After news of a pod whose node is gone, the next snapshot ends in a nil pointer.")
     NAME_CLASH_SPINS =           (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
         "A pod is retried without pause while a bind under its name holds its node.")
+    FINISHED_POD_KEEPS_ROOM =    (Kind.DEFECT,   "SCHED-FINISHED-POD",     ".  .  .  .  x",
+        "A pod that has succeeded or failed keeps its room until it is deleted, or a restart.")
     NODE_FORGETS_PODS =          (Kind.DEFECT,   "SCHED-NO-OVERCOMMIT",    ".  .  .  .  x",
         "A node that is deleted and comes back no longer counts its pods (volcano#4888).")
     RETURNED_NODE_LOOKS_OLD =    (Kind.DEFECT,   "SCHED-NODE-RETURNS",     ".  .  .  .  x",

@@ -138,3 +138,57 @@ steps:
   - expect: {kept: [job-102]}
   - advance: 2ms
   - expect: {gone: [job-102]}
+---
+name: unheeded-update-does-not-reset
+title: A Job that has no TTL for a moment is not handled then, so its delay goes on
+covers: [TTL-RETRY-RESET]
+steps:
+  - create_job: {job: report, ttl: 0}
+  - refuse: {call: get, of: report}
+  - set_phase: report
+  - advance: 700ms
+  - set_ttl: {job: report, ttl: null}
+  - set_ttl: {job: report, ttl: 0}
+  - advance: 500ms
+  - expect: {reads: {report: 9}}
+---
+name: successor-inherits-delay
+title: The delay goes by name, and neither a deletion nor a new Job that still runs resets it
+covers: [TTL-RETRY-RESET]
+steps:
+  - create_job: {job: report, ttl: 0, finalizer: true}
+  - refuse: {call: get, of: report}
+  - set_phase: report
+  - advance: 700ms
+  - delete_job: report
+  - create_job: {job: report#2, ttl: 0}
+  - set_phase: report#2
+  - advance: 500ms
+  - expect: {reads: {report: 9}}
+---
+name: gone-job-resets
+title: A retry that finds its Job gone is a success, so a later Job of that name starts from 5 ms
+covers: [TTL-RETRY-RESET]
+steps:
+  - create_job: {job: report, ttl: 0}
+  - refuse: {call: get, of: report}
+  - set_phase: report
+  - advance: 700ms
+  - delete_job: report
+  - advance: 1s
+  - create_job: {job: report#2, ttl: 0}
+  - set_phase: report#2
+  - advance: 5ms
+  - expect: {reads: {report: 10}}
+---
+name: no-finish-time-counts
+title: Each look at a Job with no finish time is a failure, and lengthens its delay
+covers: [TTL-RETRY]
+steps:
+  - create_job: {job: report, ttl: 0}
+  - refuse: {call: get, of: report}
+  - set_phase: {job: report, at: null}
+  - advance: 700ms
+  - set_phase: report
+  - advance: 500ms
+  - expect: {reads: {report: 1}}

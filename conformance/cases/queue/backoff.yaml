@@ -280,3 +280,12 @@ steps:
   - expect: {backoff: [web]}
   - advance: 1s
   - expect: {active: [web]}
+---
+name: pending-is-a-rejection
+title: A return whose only rejector is pending counts as a rejection, not as an error
+covers: [QUEUE-BACKOFF-COUNTS]
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, pending: [Fit]}
+  - expect: {pods: {web: {rejections: 1, errors: 0}}}

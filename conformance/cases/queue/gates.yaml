@@ -205,3 +205,18 @@ steps:
   - expect: {refusals: {web: 2}}
   - advance: 1ms
   - expect: {parked: [web], refusals: {web: 3}}
+---
+name: asked-for-each-change
+title: Each change of an update has a gate that still refuses asked again
+covers: [QUEUE-UPDATE-PARKED, QUEUE-GATE]
+given: {plugins: {Quota: {Pod/Update: queue}}}
+steps:
+  - add: tried
+  - pop: tried
+  - fail: {pod: tried, rejectors: [Quota]}
+  - gate: tried
+  - update: {pod: tried, labels: {app: shop}, tolerations: 1}
+  - gate: new
+  - add: new
+  - update: {pod: new, labels: {app: shop}, tolerations: 1}
+  - expect: {refusals: {tried: 2, new: 3}}

@@ -182,3 +182,46 @@ steps:
   - pop: web
   - event: Node/Add
   - expect: {held_events: 0}
+---
+name: pods-in-flight
+title: The gauge of in-flight events counts each pod from its Pop until its flight ends
+covers: [QUEUE-HELD-EVENTS]
+steps:
+  - add: job-1..3
+  - repeat: {times: 3, steps: [pop]}
+  - expect: {flight_gauge: 3}
+  - done: job-1
+  - fail: job-2
+  - expect: {flight_gauge: 1}
+  - close
+  - expect: {flight_gauge: 0}
+---
+name: skipped-pod-stays
+title: A parked pod that an event does not wake has not come in again
+covers: [QUEUE-INCOMING]
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - event: PersistentVolumeClaim/Add
+  - expect: {incoming: {active: 1, unschedulable: 1}}
+---
+name: concerned-twice
+title: A pod that an assigned pod concerns for two reasons is woken once
+covers: [QUEUE-INCOMING, QUEUE-ASSIGNED-POD]
+given: {plugins: {PodTopologySpread: {AssignedPod/Add: queue}}}
+steps:
+  - add: {pod: web, affinity: {app: db}}
+  - pop: web
+  - fail: {pod: web, rejectors: [PodTopologySpread]}
+  - assigned_pod: {pod: db, labels: {app: db}}
+  - expect: {incoming: {active: 1, unschedulable: 1, backoff: 1}}
+---
+name: unwanted-assigned-pod
+title: An assigned pod that no plugin registered for is not held
+covers: [QUEUE-HELD-EVENTS]
+steps:
+  - add: web
+  - pop: web
+  - assigned_pod: db
+  - expect: {held_events: 0}

@@ -266,3 +266,26 @@ steps:
   - fail: {pod: web, rejectors: [Quota], pending: [PodTopologySpread]}
   - update: {pod: web, labels: {app: db}, tolerations: 1}
   - expect: {active: [web], backoff: []}
+---
+name: queued-is-no-event
+title: An update of a queued pod is no event for another that is in flight
+covers: [QUEUE-UPDATE-QUEUED]
+given: {plugins: {Fit: {Pod/Update: queue}}}
+steps:
+  - add: web
+  - pop: web
+  - add: other
+  - update: {pod: other, tolerations: 1}
+  - activate: other
+  - fail: {pod: web, rejectors: [Fit]}
+  - expect: {parked: [web]}
+---
+name: in-flight-beside-successor
+title: An update of a pod in flight leaves a queued pod of its name alone
+covers: [QUEUE-UPDATE-IN-FLIGHT, QUEUE-IDENTITY]
+steps:
+  - add: web
+  - pop: web
+  - add: web#2
+  - update: {pod: web, labels: {version: two}}
+  - expect: {active: [web#2], in_flight: [web]}

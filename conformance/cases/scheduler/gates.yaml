@@ -50,3 +50,12 @@ steps:
   - submit_pod: plain
   - submit_pod: {pod: held, gated: true}
   - expect: {conditions: {plain: null, held: SchedulingGated}}
+---
+name: ungated-with-no-room
+title: A pod whose gate is removed, and that fits nowhere, is marked Unschedulable
+covers: [SCHED-GATES]
+steps:
+  - submit_pod: {pod: web, gated: true}
+  - advance: 100ms
+  - edit_pod: {pod: web, ungate: true}
+  - expect: {conditions: {web: Unschedulable}, within: 15s}

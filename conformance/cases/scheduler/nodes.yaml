@@ -96,6 +96,7 @@ steps:
   - submit_pod: second
   - advance: 1s
   - edit_node: {node: box, cpu: 1}
+  - advance: 2s
   - remove_pod: first
   - submit_pod: third
   - advance: 1s
@@ -117,3 +118,47 @@ steps:
   - mend: {call: attempt, of: large}
   - advance: 1s
   - expect: {unbound: [large], binds: {large: 0}}
+  - submit_pod: small
+  - advance: 100ms
+  - expect: {bound: [small]}
+---
+name: news-of-any-node
+title: Room that is freed shows on whichever node it is, in whatever order the nodes changed
+covers: [SCHED-BIND]
+steps:
+  - add_node: first
+  - submit_pod: a
+  - advance: 1s
+  - add_node: second
+  - submit_pod: b
+  - advance: 1s
+  - add_node: third
+  - submit_pod: c
+  - advance: 1s
+  - remove_pod: b
+  - remove_pod: a
+  - remove_pod: c
+  - submit_pod: next-1..3
+  - advance: 1s
+  - expect: {load: {first: 1, second: 1, third: 1}}
+  - edit_node: {node: first, cpu: 2}
+  - edit_node: {node: second, cpu: 2}
+  - edit_node: {node: third, cpu: 2}
+  - edit_node: {node: second, cpu: 3}
+  - edit_node: {node: first, cpu: 3}
+  - submit_pod: more-1..5
+  - advance: 1s
+  - expect: {load: {first: 3, second: 3, third: 2}}
+---
+name: bind-on-a-quiet-node
+title: A bind shows in the next snapshot, although another node changed last
+covers: [SCHED-CONFLICT]
+steps:
+  - add_node: {node: large, cpu: 2}
+  - add_node: small
+  - stall: {call: bind, of: first}
+  - submit_pod: {pod: first, cpu: 2}
+  - advance: 100ms
+  - submit_pod: {pod: second, cpu: 2}
+  - advance: 100ms
+  - expect: {attempts: {second: 1}, binds: {second: 0}}

@@ -106,3 +106,15 @@ steps:
   - submit_pod: small
   - advance: 1s
   - expect: {bound: [resident, small], unbound: [important]}
+---
+name: finished-pod
+title: A pod that has succeeded leaves its room to the next
+covers: [SCHED-FINISHED-POD]
+steps:
+  - add_node: node-1
+  - submit_pod: done
+  - advance: 1s
+  - finish_pod: done
+  - submit_pod: next
+  - advance: 1s
+  - expect: {bound: [done, next]}

@@ -60,3 +60,22 @@ steps:
   - start
   - advance: 1s
   - expect: {bound: [web], binds: {web: 2}}
+---
+name: finished-pods
+title: Pods that end before or after a restart hold no room, and one that is only edited does
+covers: [SCHED-FINISHED-POD, SCHED-RESTART]
+steps:
+  - add_node: {node: box, cpu: 3}
+  - submit_pod: old-1..3
+  - advance: 1s
+  - stop
+  - finish_pod: old-1
+  - start
+  - advance: 1s
+  - finish_pod: {pod: old-2, phase: Failed}
+  - edit_pod: {pod: old-3, labels: {seen: again}}
+  - submit_pod: {pod: large, cpu: 2}
+  - advance: 1s
+  - submit_pod: small
+  - advance: 1s
+  - expect: {bound: [large], unbound: [small]}

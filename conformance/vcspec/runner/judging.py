@@ -64,9 +64,10 @@ class Trial:
             expectations.check(recorder)
             recorder.close()
         breaches = list(self._breaches(recorder))
+        exact_only = {rule.requirement for rule in recorder.exact_rules}
         at_core = expectations.first_at_core(self.target, self.late) if self._binds else None
         return Levels(
-            core=_verdict(at_core, [b for b in breaches if binds_at_core([b.requirement])]),
+            core=_verdict(at_core, [b for b in breaches if b.requirement not in exact_only]),
             exact=_verdict(expectations.exact, breaches) if self.level == "exact" else None,
             expectations_bind=self._binds,
             breaches=breaches,

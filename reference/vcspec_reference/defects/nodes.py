@@ -92,6 +92,22 @@ class ReturnedNodeLooksOld(_Incremental, Scheduler, trait=Trait.RETURNED_NODE_LO
         }
 
 
+class FinishedPodKeepsRoom(Scheduler, trait=Trait.FINISHED_POD_KEEPS_ROOM):
+    """The task of a pod that the scheduler has bound stays cached as one that is being bound, and
+    stands in for every later version. Breaks SCHED-FINISHED-POD."""
+
+    @cached_property
+    def _cached(self) -> set[Submitted | None]:
+        return set()
+
+    def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
+        self._cached.add(self._current(pod))
+        return super()._bind(queued, pod, node)
+
+    def _needs_room(self, submitted: Submitted) -> bool:
+        return submitted in self._cached or super()._needs_room(submitted)
+
+
 class NodeForgetsPods(Scheduler, trait=Trait.NODE_FORGETS_PODS):
     """A node's pods go with it, until there is news of each. Breaks SCHED-NO-OVERCOMMIT."""
 

@@ -78,6 +78,9 @@ class Ledger:
         elif verb == "submit_pod":
             fields = {key: arguments[key] for key in ("cpu", "priority", "urgency", "gated")}
             self.pods[arguments["pod"]] = Entry(arguments["pod"], submitted=moment.time, **fields)
+        elif verb == "finish_pod" and (pod := self.pods.get(arguments["pod"])) and pod.node:
+            self.free[pod.node] += pod.cpu
+            pod.cpu = 0
         elif verb == "remove_pod" and (pod := self.pods.pop(arguments["pod"], None)):
             self.waiting.pop(pod.uid, None)
             if pod.node:

@@ -29,6 +29,7 @@ class Submitted:
     condition: str | None  # why PodScheduled is False
     message: str = ""  # of that condition
     node: str | None = None
+    finished: bool = False
 
 
 class Scheduler(Overridable):
@@ -109,6 +110,12 @@ class Scheduler(Overridable):
         elif self._schedulable(pod.uid) and not self._holds_room(pod.uid):
             self._on_edited(old, submitted)
 
+    def finish(self, uid: str) -> None:
+        """A bound pod that has ended stays, and gives up its room. (SCHED-FINISHED-POD)"""
+        if (submitted := self.pods[uid]).node:
+            submitted.finished = True
+            self._count(submitted, submitted.node)
+
     def mark_deleted(self, uid: str) -> None:
         """The mark is an edit, which may wake the pod, for an idle worker to pop and not find."""
         self.edit(self.pods[uid].pod, ungate=False)
@@ -134,11 +141,17 @@ class Scheduler(Overridable):
 
     def _count(self, submitted: Submitted, node: str) -> None:
         """A bound pod holds room under its node's name. (SCHED-NO-OVERCOMMIT)"""
-        if node in self.nodes:
+        if not self._needs_room(submitted):
+            self._release(submitted.pod.uid)
+        elif node in self.nodes:
             self.nodes[node].hold(submitted.pod.uid, submitted.cpu)
         else:
             self._left_behind[node][submitted.pod.uid] = submitted.cpu
             self._on_orphan(submitted)
+
+    def _needs_room(self, submitted: Submitted) -> bool:
+        """A pod needs room until it has succeeded or failed. (SCHED-FINISHED-POD)"""
+        return not submitted.finished
 
     def _holds_room(self, uid: str) -> bool:
         """A pod holds room from the start of its bind. (SCHED-BIND-ONCE)"""

@@ -40,7 +40,7 @@ var scheduler = kit.Subject{
 		"add_node", "remove_node", "submit_pod", "edit_pod", "remove_pod", "name_rejector", "start",
 		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals", "marked-deletes",
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
-		"edit_node", "returning-nodes", "stop",
+		"edit_node", "finish_pod", "returning-nodes", "stop",
 	},
 	Begin: beginScheduler,
 }

@@ -49,6 +49,7 @@ func (c *Cluster) Feed() kit.Feed { return c.server }
 type clusterArgs struct {
 	queuing.PodArgs
 	Node                  string
+	Phase                 v1.PodPhase
 	CPU                   int64
 	Gated, Ungate, Marked bool
 }
@@ -79,6 +80,12 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 				pod.Spec.SchedulingGates = nil
 			}
 			c.put(pod)
+		}),
+		"finish_pod": locked(func(args clusterArgs) {
+			if pod := c.pods[args.key()]; pod.Spec.NodeName != "" {
+				pod.Status.Phase = args.Phase
+				c.put(pod)
+			}
 		}),
 		"remove_pod": locked(func(args clusterArgs) {
 			pod := c.pods[args.key()]

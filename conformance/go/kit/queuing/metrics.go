@@ -56,12 +56,15 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 		}
 	}
 	recorder.FlushMetrics()
-	held := 0
+	held, popped := 0, 0
 	for event, count := range sumsBy("event", metrics.InFlightEvents) {
-		if event != metrics.PodPoppedInFlightEvent {
+		if event == metrics.PodPoppedInFlightEvent {
+			popped = count
+		} else {
 			held += count
 		}
 	}
+	state["flight_gauge"] = popped
 	state["gauges"], state["rejected_by"], state["held_events"] = places, rejectedBy, held
 	state["incoming"] = sumsBy("queue", metrics.SchedulerQueueIncomingPods)
 }

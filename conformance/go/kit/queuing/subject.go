@@ -20,7 +20,7 @@ func Subject(build Build, moreOffers ...string) kit.Subject {
 	offers := []string{
 		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
 		"patch_status", "close", "long-waits", "pod-details", "gauges", "metrics", "early-pop-off",
-		"first-attempt", "node-events", "unhinted-pods", "update_without_old", "refuse_patch",
+		"first-attempt", "flight-gauge", "node-events", "unhinted-pods", "update_without_old", "refuse_patch",
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),

@@ -217,3 +217,7 @@ restart-forgets-bound-pods:
     - in: take_over
       old: self._count(submitted, submitted.node)
       new: pass
+finished-pod-keeps-room:
+  breaks: SCHED-FINISHED-POD
+  guarantee: SCHED-BIND
+  defect: finished-pod-keeps-room

@@ -36,15 +36,15 @@ class Queue(Subject[QueueState]):
         "gauges": "the state has `gauges`",
         "metrics": "the state has `rejected_by`, `incoming` and `held_events`",
         "first-attempt": "the state has `first_attempt`",
+        "flight-gauge": "the state has `flight_gauge`",
         "node-events": "`event` takes `about_node`",
         "unhinted-pods": "`add` takes `has_hints`",
         "early-pop-off": "SchedulerPopFromBackoffQ can be switched off",
         "hints-off": "SchedulerQueueingHints can be switched off",
     }
     offer_traits = {"assigned_pod": Trait.ASSIGNED_POD_CALLS, "hints-off": Trait.HINTS_GATE}
-    driver_only = frozenset(
-        {"first-attempt", "node-events", "unhinted-pods", "update_without_old", "refuse_patch"}
-    )
+    driver_only = frozenset({"first-attempt", "flight-gauge", "node-events", "unhinted-pods"})
+    driver_only |= {"update_without_old", "refuse_patch"}
     later_offers = driver_only | {"metrics"}
 
     requirement = "QUEUE-POP"
@@ -53,6 +53,7 @@ class Queue(Subject[QueueState]):
         "rejected_by": "QUEUE-PLUGIN-GAUGE",
         "incoming": "QUEUE-INCOMING",
         "held_events": "QUEUE-HELD-EVENTS",
+        "flight_gauge": "QUEUE-HELD-EVENTS",
         "first_attempt": "QUEUE-FIRST-ATTEMPT",
         "refusals": "QUEUE-GATE",
         "patched": "QUEUE-PATCH-STATUS",

@@ -104,6 +104,7 @@ class QueueAdapter(Adapter[QueueState]):
         if hasattr(self._queue, "metric_readings"):
             state.update(cast(QueueState, self._queue.metric_readings()))
         if self._is_model:
+            state["flight_gauge"] = len(state["in_flight"])
             state["first_attempt"] = self._first_attempts(state["queued"])
         return state
 

@@ -26,6 +26,7 @@ class QueueExpect(ViewExpect):
     offered_by = {
         **dict.fromkeys(("cycle", "queued", "pods"), "pod-details"),
         "gauges": "gauges",
+        "flight_gauge": "flight-gauge",
         "first_attempt": "first-attempt",
         **dict.fromkeys(("rejected_by", "incoming", "held_events"), "metrics"),
     }
@@ -50,6 +51,8 @@ class QueueExpect(ViewExpect):
     """Queue: the pods that have come into `active`, `backoff` and `unschedulable`; likewise."""
     held_events: Count = 0
     """Queue: how many events are held for pods in flight."""
+    flight_gauge: Count = 0
+    """Queue: how many pods the gauge of in-flight events counts."""
     first_attempt: dict[Name, Duration | None] = {}
     """Queue: the time of each queued pod's first attempt, by the case's clock; null for none."""
 
@@ -78,7 +81,7 @@ class QueueExpect(ViewExpect):
         yield from self._details(state)
         if "gauges" in self.model_fields_set:
             yield from compare("gauges", self.gauges.model_dump(), state["gauges"])
-        yield from self._compare(state, "held_events")
+        yield from self._compare(state, "held_events", "flight_gauge")
         for pod, time in self.first_attempt.items():
             yield from compare(f"first attempt of {pod}", time, state["first_attempt"].get(pod))
         for key in ("rejected_by", "incoming"):

@@ -38,6 +38,8 @@ class QueueState(TypedDict):
     """The counters of incoming pods for `active`, `backoff` and `unschedulable`, unless 0."""
     held_events: NotRequired[int]
     """The gauge of in-flight events, without the pods."""
+    flight_gauge: NotRequired[int]
+    """The pods in that gauge."""
     first_attempt: NotRequired[dict[str, int]]
     """The InitialAttemptTimestamp of each queued pod that has one, in ms of the case's clock."""
 

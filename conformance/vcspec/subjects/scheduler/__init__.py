@@ -40,7 +40,9 @@ class Scheduler(Subject[SchedulerState]):
         **fault_features(refuse=("bind", "lookup", "snapshot"), stall=("bind", "attempt", "next")),
     }
 
-    later_offers = frozenset({"marked-deletes", "returning-nodes", "edit_node", "stop"})
+    later_offers = frozenset(
+        {"marked-deletes", "returning-nodes", "edit_node", "finish_pod", "stop"}
+    )
 
     requirement = "SCHED-BIND"
 

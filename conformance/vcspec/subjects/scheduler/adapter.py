@@ -99,6 +99,9 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         labels = pod.labels if step.labels is None else step.labels
         self._scheduler.edit(replace(pod, labels=labels), step.ungate)
 
+    def finish_pod(self, step: verbs.FinishPod) -> None:
+        self._scheduler.finish(step.pod)
+
     def remove_pod(self, step: verbs.RemovePod) -> None:
         if step.marked:
             self._scheduler.mark_deleted(step.pod)

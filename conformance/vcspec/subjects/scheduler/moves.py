@@ -44,6 +44,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         "resize": 2,
         "replace_node": 2,
         "restart": 1,
+        "finish": 1,
     }
     essential = frozenset({"submit", "node", "mend"})
     hard_places = (
@@ -130,6 +131,14 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
 
     def remove(self, draw: Draw) -> Iterator[Step]:
         return (verbs.RemovePod(pod=pod) for pod in self._any(draw))
+
+    def finish(self, draw: Draw) -> Iterator[Step]:
+        """A pod ends, another may take its room, and it is cleared away."""
+        for pod in self._any(draw):
+            if self._node and self.state["nodes"][pod] == _name(self._node):
+                yield verbs.FinishPod(pod=pod, phase=draw.pick(("Succeeded", "Failed")))
+                yield from self.submit(draw)
+                yield verbs.RemovePod(pod=pod)
 
     def name_rejector(self, draw: Draw) -> Iterator[Step]:
         return (verbs.NameRejector(pod=pod) for pod in self._any(draw))

@@ -1,7 +1,7 @@
 """What can happen to the pods and nodes that a scheduler watches."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -88,6 +88,12 @@ class EditPod(_PodStep):
 
     ungate: bool = False
     """Remove its scheduling gate."""
+
+
+class FinishPod(_PodStep):
+    """Writes the final phase of a bound pod, as its kubelet would. It does nothing to any other."""
+
+    phase: Literal["Succeeded", "Failed"] = "Succeeded"
 
 
 class RemovePod(_PodStep):

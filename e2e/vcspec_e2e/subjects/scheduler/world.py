@@ -190,6 +190,12 @@ class World:
             self._run.tolerance,
         )
 
+    def finish_pod(self, step: verbs.FinishPod) -> None:
+        if self.node(step.pod):
+            path = PODS.path_of(self._pods[step.pod], "status")
+            self._run.api.patch(path, {"status": {"phase": step.phase}})
+            self._cpus[step.pod] = 0
+
     def remove_pod(self, step: verbs.RemovePod) -> None:
         faults = self._scheduler.controls.faults
         if isinstance(faults, Interceptor) and not step.marked:
