@@ -106,6 +106,8 @@ class Trait(Enum):
         "A node that is deleted and comes back no longer counts its pods (volcano#4888).")
     RETURNED_NODE_LOOKS_OLD =    (Kind.DEFECT,   "SCHED-NODE-RETURNS",     ".  .  .  .  x",
         "A worker that took no snapshot while a node was away sees the old node in its place.")
+    SHRUNK_NODE_SPINS =          (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
+        "A node that shrinks below a pod of its own looks empty, and turns others away for ever.")
     BIND_RECORD_SPINS =          (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
         "After a bind chosen from a node's predecessor, every pod conflicts there without pause.")
     # fmt: on

@@ -60,3 +60,15 @@ steps:
   - submit_pod: third
   - advance: 100ms
   - expect: {load: {box: 3}, attempts: {third: {at_most: 2}}}
+---
+name: node-smaller-than-its-pod
+title: A pod waits quietly beside a node that has shrunk below the pod on it
+covers: [SCHED-SURVIVES]
+steps:
+  - add_node: {node: box, cpu: 2}
+  - submit_pod: {pod: large, cpu: 2}
+  - advance: 100ms
+  - edit_node: {node: box, cpu: 1}
+  - submit_pod: small
+  - advance: 100ms
+  - expect: {unbound: [small], attempts: {small: {at_most: 2}}}

@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -81,6 +82,7 @@ def _event(text: str, resources: tuple[str, ...], actions: tuple[str, ...]) -> s
     return text
 
 
+@lru_cache(maxsize=1024)
 def key_of(name: str) -> str:
     """`web#2` is another object under the name `web`: they share a key, and differ in UID."""
     name = name.partition("#")[0]

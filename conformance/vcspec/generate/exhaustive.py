@@ -171,9 +171,10 @@ def _expand(search: Search, state: _State) -> _Expansion:
 def _judge(search: Search, level: Level, lockstep: Lockstep) -> Finding | None:
     if level == "core":
         return _in_the_end(search, lockstep.scenario)
+    beside = judge.BesideTheModel(search)
     with answering(search.target, lockstep.scenario) as lockstep.answers:
-        lockstep.catch_up()
-    return judge.beside_the_model(search, lockstep)
+        lockstep.catch_up(beside.meanwhile)
+    return beside.finding(lockstep)
 
 
 def _in_the_end(search: Search, scenario: Scenario) -> Finding | None:

@@ -47,6 +47,7 @@ def make_up(
     draw: Draw,
     most: int,
     target: Target | None,
+    meanwhile: Callable[[Lockstep], object] = lambda _: None,
 ) -> Lockstep:
     """One scenario. It ends early if the target diverges from the model."""
     moves = SUBJECTS[subject].moves
@@ -55,7 +56,7 @@ def make_up(
         for _ in proposals(lockstep.keep_to_rules(), offers, draw, lockstep.take):
             if lockstep.divergence or len(lockstep.steps) == min(moves.length, most):
                 break
-        lockstep.catch_up()
+        lockstep.catch_up(meanwhile)
     return lockstep
 
 

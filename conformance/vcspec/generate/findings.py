@@ -49,26 +49,41 @@ def by_the_rules(search: Search, walk: Walk) -> Finding | None:
     return next(iter(broken_in(walk.recorder, search.defects)), None)
 
 
-def beside_the_model(search: Search, lockstep: Lockstep) -> Finding | None:
-    death = death_in(lockstep.scenario, lockstep.found)
-    if lockstep.divergence:
-        return death or lockstep.divergence
-    return next(iter(_broken(search, lockstep)), None)
+@dataclass
+class BesideTheModel:
+    """Judges one scenario that the model and the target take together."""
 
+    search: Search
+    _of_the_model: list[Broken] | None = None
 
-def _broken(search: Search, lockstep: Lockstep) -> list[Broken]:
-    """With no closing steps: they may go where the model and the real code are free to differ."""
-    scenario, answered = lockstep.scenario, [r for r in lockstep.found if "died" not in r]
-    if not answered:
-        return []
-    first: Reply = {"state": {part: lockstep.at_first[part] for part in answered[0]["state"]}}
-    replies = iter([first, *answered])
-    history = new_history(search.target, scenario, search.traits, search.late)
-    exact_rules = SUBJECTS[scenario.subject].exact_rules
-    recorder = Recorder(scenario, history, lambda step: next(replies), exact_rules)
-    for step in scenario.steps[: len(answered)]:
-        recorder.take(step)
-    return broken_in(recorder, search.defects, as_modelled=lockstep.found == lockstep.expected)
+    def meanwhile(self, lockstep: Lockstep) -> None:
+        """While the target works, the rules judge the answers that it is likely to give."""
+        subject = SUBJECTS[lockstep.subject]
+        shown = self.search.offers(subject.name).issuperset(subject.expect.offered_by.values())
+        if shown and not subject.lag and not lockstep.last_word:
+            self._of_the_model = self._broken(lockstep, lockstep.expected)
+
+    def finding(self, lockstep: Lockstep) -> Finding | None:
+        if lockstep.divergence:
+            return death_in(lockstep.scenario, lockstep.found) or lockstep.divergence
+        broken = self._of_the_model
+        if broken is None or lockstep.found != lockstep.expected:
+            broken = self._broken(lockstep, [r for r in lockstep.found if "died" not in r])
+        return next(iter(broken), None)
+
+    def _broken(self, lockstep: Lockstep, answers: list[Reply]) -> list[Broken]:
+        """With no closing steps: they may go where the model and real code are free to differ."""
+        if not answers:
+            return []
+        search, scenario = self.search, lockstep.scenario
+        first: Reply = {"state": {part: lockstep.at_first[part] for part in answers[0]["state"]}}
+        replies = iter([first, *answers])
+        history = new_history(search.target, scenario, search.traits, search.late)
+        exact_rules = SUBJECTS[scenario.subject].exact_rules
+        recorder = Recorder(scenario, history, lambda step: next(replies), exact_rules)
+        for step in scenario.steps[: len(answers)]:
+            recorder.take(step)
+        return broken_in(recorder, search.defects, as_modelled=answers is lockstep.expected)
 
 
 def minimal(search: Search, finding: Finding) -> Finding:

@@ -80,5 +80,8 @@ def _carry_out(search: Search, plan: _Plan) -> _Outcome:
     if plan.level == "core":
         walk = search.make_up(plan.subject, offers, draw, plan.most)
         return _Outcome(plan, walk.steps, walk.reached, judge.by_the_rules(search, walk))
-    run = make_up(plan.subject, offers, search.all_traits, draw, plan.most, search.target)
-    return _Outcome(plan, len(run.steps), run.reached, judge.beside_the_model(search, run))
+    beside = judge.BesideTheModel(search)
+    run = make_up(
+        plan.subject, offers, search.all_traits, draw, plan.most, search.target, beside.meanwhile
+    )
+    return _Outcome(plan, len(run.steps), run.reached, beside.finding(run))

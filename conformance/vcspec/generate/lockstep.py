@@ -1,6 +1,7 @@
 """The model beside a target's replies, compared after every step."""
 
 import itertools
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -78,7 +79,9 @@ class Lockstep:
     divergence: Divergence | None = None
 
     def __post_init__(self) -> None:
-        self.model = Model(self.subject, self.given, self.traits, self._peek)
+        # With no cycle, all its replies are freed at once, and the collector never searches them.
+        itself = weakref.proxy(self)
+        self.model = Model(self.subject, self.given, self.traits, lambda: itself._peek())
         self.at_first = self.model.adapter.state()
         self._announced = 0
         self._coming: Iterable[Reply] = ()
@@ -117,10 +120,11 @@ class Lockstep:
                 self.reached[place] += 1
         return True
 
-    def catch_up(self) -> None:
+    def catch_up(self, meanwhile: Callable[["Lockstep"], object] = lambda _: None) -> None:
         """Has the target take every step so far, and forgets those after a divergence."""
         if self.answers and not self.divergence:
             self._announce()
+            meanwhile(self)
             for reply in self._coming:
                 self.found.append(reply)
                 if len(self.found) <= len(self.expected):

@@ -1,5 +1,6 @@
 """The bugs of Volcano's agent scheduler in what it keeps about nodes."""
 
+import sys
 from collections import Counter
 from functools import cached_property
 
@@ -63,7 +64,7 @@ class RefusedBindHidesRoom(_Incremental, Scheduler, trait=Trait.REFUSED_BIND_HID
         return {}
 
     def _room(self, name: str, node: Node) -> int:
-        return self._seen.setdefault(self._version(name), node.free)
+        return self._seen.setdefault(self._version(name), super()._room(name, node))
 
 
 class ReturnedNodeLooksOld(_Incremental, Scheduler, trait=Trait.RETURNED_NODE_LOOKS_OLD):
@@ -92,20 +93,36 @@ class ReturnedNodeLooksOld(_Incremental, Scheduler, trait=Trait.RETURNED_NODE_LO
         }
 
 
-class FinishedPodKeepsRoom(Scheduler, trait=Trait.FINISHED_POD_KEEPS_ROOM):
-    """The task of a pod that the scheduler has bound stays cached as one that is being bound, and
-    stands in for every later version. Breaks SCHED-FINISHED-POD."""
+class _StillBinding(Scheduler):
+    """The task of a pod that this process has bound stays cached as one that is being bound."""
 
     @cached_property
-    def _cached(self) -> set[Submitted | None]:
-        return set()
+    def _bound_here(self) -> dict[str, bool]:
+        return {}  # by UID: whether that task also stands in for the pod's later versions
 
     def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
-        self._cached.add(self._current(pod))
+        self._bound_here[pod.uid] = bool(self._current(pod))
         return super()._bind(queued, pod, node)
 
+
+class FinishedPodKeepsRoom(_StillBinding, Scheduler, trait=Trait.FINISHED_POD_KEEPS_ROOM):
+    """A pod's cached task never learns that it has ended. Breaks SCHED-FINISHED-POD."""
+
     def _needs_room(self, submitted: Submitted) -> bool:
-        return submitted in self._cached or super()._needs_room(submitted)
+        return self._bound_here.get(submitted.pod.uid) or super()._needs_room(submitted)
+
+
+class ShrunkNodeSpins(_StillBinding, _Spinning, Scheduler, trait=Trait.SHRUNK_NODE_SPINS):
+    """A node's copy leaves out a cached task that does not fit, and so shows room that the binder
+    will not give. Breaks SCHED-SURVIVES."""
+
+    def _load(self, node: Node) -> int:
+        if node.free >= 0:
+            return super()._load(node)
+        load = sum(cpu for uid, cpu in node.pods.items() if uid not in self._bound_here)
+        for uid, cpu in node.pods.items():
+            load += cpu if uid in self._bound_here and load + cpu <= node.cpu else 0
+        return load
 
 
 class NodeForgetsPods(Scheduler, trait=Trait.NODE_FORGETS_PODS):
@@ -121,15 +138,28 @@ class OrphanPodCrashes(Scheduler, trait=Trait.ORPHAN_POD_CRASHES):
     Breaks SCHED-SURVIVES."""
 
     @cached_property
-    def _made_up(self) -> set[str | None]:
+    def _made_up(self) -> set[str]:
         return set()
 
-    def _on_orphan(self, submitted: Submitted) -> None:
-        self._made_up.add(submitted.node)
+    def _on_orphan(self, node: str) -> None:
+        """The binder takes the entry for a node with room for anything."""
+        pods = self._left_behind.pop(node)
+        self.nodes[node] = Node(sys.maxsize, sum(pods.values()), pods)
+        self._made_up.add(node)
 
     def add_node(self, name: str, cpu: int) -> None:
-        self._made_up.discard(name)
-        super().add_node(name, cpu)
+        if name not in self._made_up:
+            super().add_node(name, cpu)
+            return
+        self._made_up.remove(name)
+        self.nodes[name].cpu = 0
+        self.edit_node(name, cpu)
+
+    def take_over(self, stopped: Scheduler) -> None:
+        assert isinstance(stopped, OrphanPodCrashes)
+        for name in stopped._made_up:
+            del stopped.nodes[name]
+        super().take_over(stopped)
 
     def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
         if self._made_up:

@@ -147,7 +147,7 @@ class Scheduler(Overridable):
             self.nodes[node].hold(submitted.pod.uid, submitted.cpu)
         else:
             self._left_behind[node][submitted.pod.uid] = submitted.cpu
-            self._on_orphan(submitted)
+            self._on_orphan(node)
 
     def _needs_room(self, submitted: Submitted) -> bool:
         """A pod needs room until it has succeeded or failed. (SCHED-FINISHED-POD)"""
@@ -182,7 +182,7 @@ class Scheduler(Overridable):
         if queued := self.queue.get(submitted.pod.key):
             queued.pod = submitted.pod
 
-    def _on_orphan(self, submitted: Submitted) -> None:
+    def _on_orphan(self, node: str) -> None:
         """News of a pod whose node is gone changes nothing. (SCHED-SURVIVES)"""
 
     def _on_bound(self, submitted: Submitted) -> None:
@@ -249,7 +249,11 @@ class Scheduler(Overridable):
 
     def _room(self, name: str, node: Node) -> int:
         """A snapshot shows all the room that a node has. (SCHED-BIND-REFUSED)"""
-        return node.free
+        return node.cpu - self._load(node)
+
+    def _load(self, node: Node) -> int:
+        """Every pod on a node counts, also if it no longer fits there. (SCHED-NODE-RESIZED)"""
+        return node.used
 
     def _reject(self, queued: QueuedPod) -> None:
         """A pod that fits nowhere returns with a rejector, so that it is parked. (SCHED-PARK)"""

@@ -221,3 +221,7 @@ finished-pod-keeps-room:
   breaks: SCHED-FINISHED-POD
   guarantee: SCHED-BIND
   defect: finished-pod-keeps-room
+shrunk-node-spins:
+  breaks: SCHED-SURVIVES
+  guarantee: SCHED-BIND
+  defect: shrunk-node-spins

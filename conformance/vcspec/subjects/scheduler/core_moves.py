@@ -18,6 +18,7 @@ class SchedulerCoreMoves(SchedulerMoves):
     def __init__(self, given: Given, state: SchedulerState) -> None:
         super().__init__(given, _filled(state))
         self._running = given.running
+        self._sizes: dict[str, int] = {}
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
@@ -40,6 +41,16 @@ class SchedulerCoreMoves(SchedulerMoves):
         for pod in super()._new_pod(draw, name):
             yield pod.model_copy(update={"cpu": 2}) if draw.one_in(4) else pod
 
+    def allows(self, step: Step) -> bool:
+        """Which pods of unlike size Volcano 1.15.1 overlooks on a shrunk node follows map order."""
+        if isinstance(step, verbs.EditNode):
+            sizes = [self._sizes[pod] for pod in self.state["nodes"] if pod in self._sizes]
+            if len(set(sizes)) > 1 and sum(sizes) > step.cpu:
+                return False
+        return super().allows(step)
+
     def follow(self, step: Step, reply: Reply[SchedulerState]) -> list[str]:
+        if isinstance(step, verbs.SubmitPod):
+            self._sizes[step.pod] = step.cpu
         self._running |= isinstance(step, Start)
         return super().follow(step, {**reply, "state": _filled(reply["state"])})
