@@ -213,6 +213,9 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             return False  # which of two nodes is chosen is not specified
         elif isinstance(step, verbs.AddNode) and "#" in step.node and self.given.workers == 2:
             return False  # what is seen of it may depend on which worker looks
+        elif isinstance(step, Mend) and step.call == "attempt":
+            if sum(_name(pod) == step.of for pod in self.state["in_flight"]) > 1:
+                return False  # two workers would go on at once, in either order
         return self._paused and not self._may_hide_room(step) and not self._races_bind(step)
 
     def _races_bind(self, step: Step) -> bool:
