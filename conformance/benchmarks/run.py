@@ -10,6 +10,7 @@ BENCHMARKS = (
     "cases",
     "own_tests",
     "generation",
+    "exhaustive",
     "diff",
     "model_scale",
     "case_scale",

@@ -19,6 +19,7 @@ from vcspec.compare.compare import compare
 from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
 from vcspec.reports import comparison as report
+from vcspec.subjects import SUBJECTS
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
 from vcspec_reference.profiles import Profile
@@ -152,6 +153,18 @@ def test_an_unexplained_difference_says_which_guarantee_it_breaks(fault, cases, 
     assert found.unaccepted
     assert {name for difference in found.unaccepted for name in difference.breaks} == broken
     assert ("It breaks no guarantee" in report.terminal(found)) == (not broken)
+
+
+@pytest.mark.parametrize(
+    ("withheld", "lost"),
+    [(SUBJECTS["queue"].later_offers, set()), ({"metrics"}, {"lost:queue/metrics"})],
+    ids=["older-driver", "dropped"],
+)
+def test_only_a_driver_older_than_an_offer_may_lack_it(withheld, lost):
+    candidate = volcano()
+    offers = candidate.info.offers
+    candidate.info = replace(candidate.info, offers=offers | {"queue": offers["queue"] - withheld})
+    assert unaccepted(gate(volcano(), candidate, ["queue/pop"])) == lost
 
 
 def test_the_sides_are_named_by_commit():

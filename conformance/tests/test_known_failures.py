@@ -7,6 +7,7 @@ import pytest
 import yaml
 from commandline import FAILS, PASSES, write_cases
 
+from vcspec.errors import Died
 from vcspec.reports import terminal
 from vcspec.runner import runner
 from vcspec.runner.run import RunOptions, run_cases
@@ -123,3 +124,24 @@ def test_at_the_core_level_an_entry_is_stale_only_if_it_is_at_the_exact_one(
     with_known, target, outcome
 ):
     assert with_known(DRIFT, only=["gauges"], target=target, level="core")[1] == [outcome]
+
+
+class Crashing(Drifting):
+    """Dies in the closing steps, which come after the step that shows its defect."""
+
+    @contextmanager
+    def session(self, scenario):
+        with super().session(scenario) as send:
+
+            def mortal(step):
+                if step.verb == "ungate":
+                    raise Died("the driver crashed", "crash", "")
+                return send(step)
+
+            yield mortal
+
+
+def test_a_known_failure_hides_no_crash_that_comes_after_it(with_known):
+    status, outcomes, text = with_known(DRIFT, only=["gauges"], target=Crashing())
+    assert (status, outcomes) == (1, ["failed"])
+    assert "and then the driver crashed" in text

@@ -214,7 +214,8 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         elif isinstance(step, verbs.AddNode) and "#" in step.node and self.given.workers == 2:
             return False  # what is seen of it may depend on which worker looks
         elif isinstance(step, Mend) and step.call == "attempt":
-            if sum(_name(pod) == step.of for pod in self.state["in_flight"]) > 1:
+            namesakes = [pod for pod in self.state["in_flight"] if _name(pod) == step.of]
+            if len(namesakes) > 1:
                 return False  # two workers would go on at once, in either order
         return self._paused and not self._may_hide_room(step) and not self._races_bind(step)
 
