@@ -32,13 +32,17 @@ LOCAL = {
     "local": TargetSpec("local"),
     "local-with-crds": TargetSpec("local", settings={"manifests": [str(LIVE_TESTS / "data")]}),
 }
-# Where real time decides whether a defect shows. A late bind may be within the tolerance. And with
-# no proxy to settle it, a worker's snapshot may or may not fall into a bind that is refused.
-_LATE = {"scheduler/waiting/woken-at-once": "never-parks"}
+# Where real time decides whether a defect shows. A late bind may be within the tolerance, and a
+# probe may bring a snapshot between a node's going and its return. And with no proxy to settle it,
+# a worker's snapshot may or may not fall into a bind that is refused.
+_TIMED = {
+    "scheduler/waiting/woken-at-once": "never-parks",
+    "scheduler/nodes/returns-larger": "returned-node-looks-old",
+}
 _HIDDEN = ("refused-then-accepted", "refused-frees-room", "refused-backs-off")
 RACY = {
-    "local-volcano": _LATE,
-    "kind": _LATE
+    "local-volcano": _TIMED,
+    "kind": _TIMED
     | {f"scheduler/binding/{name}": "refused-bind-hides-room" for name in _HIDDEN}
     | {"scheduler/gates/holds-no-room": "refused-bind-hides-room"},
 }
