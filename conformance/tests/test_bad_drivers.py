@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -135,3 +136,10 @@ def test_an_interrupted_run_is_exit_3_and_ends_a_driver_that_hangs(folder, send,
     assert (ran.status, ran.report["error"]) == (3, "interrupted")
     assert "b" not in ran.outcomes
     assert jobs > 1 or ran.outcomes == {"a": "passed"}
+
+
+def test_a_driver_that_nothing_closed_is_ended_with_all_that_it_started(folder):
+    command = [sys.executable, str(DRIVER), "none", "{}"]
+    script = f"from vcspec.targets.driver import DriverTarget; DriverTarget({command!r}, 60)"
+    subprocess.run([sys.executable, "-c", script], cwd=folder, check=True)
+    assert len(list(folder.glob("pids/*"))) == 2  # the fixture looks for them

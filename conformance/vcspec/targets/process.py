@@ -1,5 +1,6 @@
 """A child process that answers each line with a line, and may misbehave in any way."""
 
+import atexit
 import os
 import selectors
 import signal
@@ -39,6 +40,7 @@ class LineProcess:
             env={**os.environ, **env},
             start_new_session=True,
         )
+        atexit.register(self._kill)  # an interrupt may fall into the clean-up that would call `end`
         assert process.stdin and process.stdout and process.stderr  # noqa: PT018
         self._pipes = (process.stdin, process.stdout, process.stderr)
         self._in, self._out, self._err = (pipe.fileno() for pipe in self._pipes)
@@ -118,6 +120,10 @@ class LineProcess:
             return "closed its stdout"
         return f"exited with status {status}" if status >= 0 else f"was killed by signal {-status}"
 
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+
     def end(self, patient: bool) -> str:
         """Ends it and all that it started, and returns the end of its stderr."""
         self._pipes[0].close()
@@ -126,8 +132,8 @@ class LineProcess:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(EXIT_GRACE)
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            self._kill()
+            atexit.unregister(self._kill)
             self._process.wait()
         with suppress(BlockingIOError):
             self._stderr = (self._stderr + os.read(self._err, 2**20))[-STDERR_KEPT:]
