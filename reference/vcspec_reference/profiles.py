@@ -110,6 +110,8 @@ class Trait(Enum):
         "A node that shrinks below a pod of its own looks empty, and turns others away for ever.")
     BIND_RECORD_SPINS =          (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
         "After a bind chosen from a node's predecessor, every pod conflicts there without pause.")
+    MISSED_DELETE_IGNORED =      (Kind.DEFECT,   "SCHED-MISSED-DELETE",    ".  .  .  .  x",
+        "A pod whose deletion the watch missed keeps its room, or its place in the queue.")
     # fmt: on
 
 

@@ -162,3 +162,20 @@ steps:
   - submit_pod: {pod: second, cpu: 2}
   - advance: 100ms
   - expect: {attempts: {second: 1}, binds: {second: 0}}
+---
+name: freed-on-a-quiet-node
+title: Room that is freed shows in the next snapshot, although another node changed last
+covers: [SCHED-BIND]
+steps:
+  - add_node: {node: large, cpu: 2}
+  - submit_pod: {pod: resident, cpu: 2}
+  - advance: 1s
+  - add_node: small
+  - submit_pod: little
+  - advance: 1s
+  - submit_pod: {pod: too-big, cpu: 3}
+  - advance: 500ms
+  - remove_pod: resident
+  - submit_pod: {pod: next, cpu: 2}
+  - advance: 1s
+  - expect: {bound: [next]}

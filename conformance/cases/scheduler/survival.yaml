@@ -72,3 +72,20 @@ steps:
   - submit_pod: small
   - advance: 100ms
   - expect: {unbound: [small], attempts: {small: {at_most: 2}}}
+---
+name: refused-after-its-node-went
+title: The scheduler goes on when a bind is refused whose node has gone meanwhile
+covers: [SCHED-SURVIVES]
+steps:
+  - add_node: first
+  - stall: {call: bind, of: web}
+  - submit_pod: web
+  - advance: 100ms
+  - remove_pod: web
+  - remove_node: first
+  - mend: {call: bind, of: web}
+  - advance: 100ms
+  - add_node: second
+  - submit_pod: next
+  - advance: 1s
+  - expect: {bound: [next]}

@@ -25,6 +25,14 @@ class HintHasNoPlugin(Scheduler, trait=Trait.HINT_HAS_NO_PLUGIN):
 
     _hint_plugin = ""
 
+    @cached_property
+    def hinted(self) -> set[str]:
+        """The pods for which a case names the hint's plugin too."""
+        return set()
+
+    def _rejectors(self, pod: Pod) -> frozenset[str]:
+        return super()._rejectors(pod).union([self._hint_plugin] * (pod.uid in self.hinted))
+
 
 class SubmittedUrgencyCounts(Scheduler, trait=Trait.SUBMITTED_URGENCY_COUNTS):
     """A pod keeps the urgency that it was submitted with. Breaks SCHED-URGENCY-INTERNAL."""
@@ -72,7 +80,22 @@ class BindsGatedPods(Scheduler, trait=Trait.BINDS_GATED_PODS):
     """A pod with scheduling gates is queued and tried. Breaks SCHED-GATES."""
 
     def _schedulable(self, uid: str) -> bool:
-        return uid in self.pods and not self.pods[uid].node
+        submitted = self._cached(uid)
+        return bool(submitted and submitted.waits)
+
+
+class MissedDeleteIgnored(Scheduler, trait=Trait.MISSED_DELETE_IGNORED):
+    """The handlers of pods cannot unpack such a deletion. Breaks SCHED-MISSED-DELETE."""
+
+    @cached_property
+    def _lost(self) -> dict[str, Submitted]:
+        return {}
+
+    def lose(self, uid: str) -> None:
+        self._lost[uid] = self.pods.pop(uid)
+
+    def _cached(self, uid: str) -> Submitted | None:
+        return self._lost.get(uid) or super()._cached(uid)
 
 
 class BinderEditsCachedPod(Scheduler, trait=Trait.BINDER_EDITS_CACHED_POD):

@@ -9,6 +9,7 @@ from vcspec_reference.outages import GROWTH, Outages, name_of
 
 BOUND_WITHIN = 60 * SECOND
 RETRY_WITHIN = 600 * SECOND
+RELISTED_WITHIN = 60 * SECOND  # the longest that client-go waits before it lists again
 
 
 @dataclass(slots=True)
@@ -22,6 +23,7 @@ class Entry:
     gated: bool
     submitted: int
     node: str | None = None
+    foreign: bool = False
 
 
 class Ledger:
@@ -29,12 +31,12 @@ class Ledger:
         self.history = history
         self.outages = Outages(history)
         self.pods: dict[str, Entry] = {}
-        self.waiting: dict[str, Entry] = {}  # those with neither a node nor a gate
+        self.waiting: dict[str, Entry] = {}  # ours, with neither a node nor a gate
         self.just_bound: list[Entry] = []
         self.free: dict[str, int] = {}  # on each node that there has been
         self._sizes: dict[str, int] = {}
         self._former_sizes: dict[str, list[tuple[int, int]]] = {}  # each with when it ended
-        self.removed: dict[str, int] = {}  # when each node went
+        self.removed: dict[str, int] = {}  # when each node went, for all that a scheduler can know
         self.troubled: set[str] = set()  # the names for which a call was ever broken
         self.quiet_since = 0
         self._denied: set[str] = set()  # the names that the scheduler was told are gone
@@ -70,14 +72,14 @@ class Ledger:
         if verb in ("add_node", "edit_node"):
             self._resize(name_of(arguments["node"]), arguments["cpu"], moment.time)
         elif verb == "remove_node":
-            self.removed[name_of(arguments["node"])] = moment.time
+            unknown_for = RELISTED_WITHIN if arguments.get("missed") else 0
+            self.removed[name_of(arguments["node"])] = moment.time + unknown_for
         elif verb in ("refuse", "stall"):
             self.troubled.add(name_of(arguments["of"]))
             if arguments["call"] == "lookup" or arguments.get("answer") == "not_found":
                 self._denied.add(name_of(arguments["of"]))
         elif verb == "submit_pod":
-            fields = {key: arguments[key] for key in ("cpu", "priority", "urgency", "gated")}
-            self.pods[arguments["pod"]] = Entry(arguments["pod"], submitted=moment.time, **fields)
+            self._submit(moment)
         elif verb == "finish_pod" and (pod := self.pods.get(arguments["pod"])) and pod.node:
             self.free[pod.node] += pod.cpu
             pod.cpu = 0
@@ -87,8 +89,17 @@ class Ledger:
                 self.free[pod.node] += pod.cpu
         if verb in ("submit_pod", "edit_pod") and (pod := self.pods.get(arguments["pod"])):
             pod.gated &= not arguments.get("ungate")
-            if not pod.gated and not pod.node:
+            if not (pod.gated or pod.node or pod.foreign):
                 self.waiting[pod.uid] = pod
+
+    def _submit(self, moment: Moment) -> None:
+        arguments = moment.arguments
+        fields = {key: arguments[key] for key in ("cpu", "priority", "urgency", "gated")}
+        pod = self.pods[arguments["pod"]] = Entry(arguments["pod"], submitted=moment.time, **fields)
+        pod.foreign = bool(arguments.get("foreign"))
+        if node := arguments.get("node"):
+            pod.node = name_of(node)
+            self.free[pod.node] -= pod.cpu
 
     def _resize(self, node: str, cpu: int, time: int) -> None:
         before, self._sizes[node] = self._sizes.get(node, 0), cpu

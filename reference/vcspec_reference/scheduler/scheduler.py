@@ -30,6 +30,12 @@ class Submitted:
     message: str = ""  # of that condition
     node: str | None = None
     finished: bool = False
+    foreign: bool = False  # it names another scheduler
+
+    @property
+    def waits(self) -> bool:
+        """Only an unbound pod that names this scheduler is its to place. (SCHED-OTHERS-PODS)"""
+        return not self.node and not self.foreign
 
 
 class Scheduler(Overridable):
@@ -47,6 +53,7 @@ class Scheduler(Overridable):
         self.faults = Faults()
         self.attempts: Counter[str] = Counter()
         self.binds: Counter[str] = Counter()
+        self.announced: dict[str, frozenset[str]] = {}  # the reasons of each pod's events
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
@@ -60,6 +67,7 @@ class Scheduler(Overridable):
         and the others are new to its queue. (SCHED-RESTART)"""
         self.pods, self.faults = stopped.pods, stopped.faults
         self.attempts, self.binds = stopped.attempts, stopped.binds
+        self.announced = stopped.announced
         self.nodes = {name: Node(node.cpu) for name, node in stopped.nodes.items()}
         for uid, submitted in self.pods.items():
             if submitted.node:
@@ -90,11 +98,16 @@ class Scheduler(Overridable):
         """No later snapshot has the node."""
         return self.nodes.pop(name)
 
-    def submit(self, pod: Pod, cpu: int, gated: bool) -> None:
-        """A new pod is queued, unless it has a scheduling gate. (SCHED-GATES)"""
-        pod = self._without_urgency(pod)
-        self.pods[pod.uid] = Submitted(pod, cpu, gated, "SchedulingGated" if gated else None)
-        if self._schedulable(pod.uid):
+    def submit(
+        self, pod: Pod, cpu: int, gated: bool, foreign: bool = False, node: str | None = None
+    ) -> None:
+        """A new pod is queued if it is ours to place and has no scheduling gate, and holds room if
+        it comes with a node. (SCHED-GATES, SCHED-OTHERS-PODS)"""
+        pod, condition = self._without_urgency(pod), "SchedulingGated" if gated else None
+        self.pods[pod.uid] = Submitted(pod, cpu, gated, condition, node=node, foreign=foreign)
+        if node:
+            self._count(self.pods[pod.uid], node)
+        elif self._schedulable(pod.uid):
             self.queue.add(pod)
 
     def edit(self, pod: Pod, ungate: bool) -> None:
@@ -131,13 +144,22 @@ class Scheduler(Overridable):
         else:
             self.queue.delete(submitted.pod)
 
+    def lose(self, uid: str) -> None:
+        """A deletion that only a new list shows is like any other. (SCHED-MISSED-DELETE)"""
+        self.remove(uid)
+
+    def _cached(self, uid: str) -> Submitted | None:
+        """The scheduler knows the pods that exist."""
+        return self.pods.get(uid)
+
     def _without_urgency(self, pod: Pod) -> Pod:
         """Only the scheduler can make a pod urgent. (SCHED-URGENCY-INTERNAL)"""
         return replace(pod, urgency=None)
 
     def _schedulable(self, uid: str) -> bool:
-        """Only a pod that exists, unbound and with no scheduling gate, is tried. (SCHED-GATES)"""
-        return uid in self.pods and not self.pods[uid].node and not self.pods[uid].gated
+        """Only a pod that waits, and has no scheduling gate, is tried. (SCHED-GATES)"""
+        submitted = self._cached(uid)
+        return bool(submitted and submitted.waits and not submitted.gated)
 
     def _count(self, submitted: Submitted, node: str) -> None:
         """A bound pod holds room under its node's name. (SCHED-NO-OVERCOMMIT)"""
@@ -213,8 +235,9 @@ class Scheduler(Overridable):
         uid, key = queued.pod.uid, queued.pod.key
         queued.clear_rejectors()
         found = self.faults.call("lookup", key).status == "ok" and self._schedulable(uid)
-        if found and self.faults.call("snapshot", key).status == "ok":
-            yield from self._attempt(queued, self.pods[uid])
+        submitted = self._cached(uid)
+        if submitted and found and self.faults.call("snapshot", key).status == "ok":
+            yield from self._attempt(queued, submitted)
             yield from wait_for(self.faults.call("next", key))
         else:
             self._give_up(queued, retry=found)
@@ -229,15 +252,16 @@ class Scheduler(Overridable):
     def _attempt(self, queued: QueuedPod, submitted: Submitted) -> Task:
         """A pod is bound to any node with room, rejected if there is none, or retried as urgent if
         it loses them all. (SCHED-BIND, SCHED-PARK, SCHED-URGENT-RETRY)"""
-        pod, cpu, considered = submitted.pod, submitted.cpu, len(self.nodes)
+        pod, cpu, gated = submitted.pod, submitted.cpu, submitted.gated
+        message = f"Insufficient cpu on {len(self.nodes)} nodes" if self.nodes else "no nodes"
         self.attempts[pod.uid] += 1
         nodes = self._snapshot().items()
         choices = {name: node.generation for name, node in nodes if self._room(name, node) >= cpu}
         yield from wait_for(self.faults.call("attempt", pod.key))
         if not choices:
             self._reject(queued)
-            if not submitted.gated:  # SCHED-GATES
-                self._mark(pod, "Unschedulable", f"none of {considered} nodes has room")
+            if not gated:  # SCHED-GATES
+                self._mark(pod, "Unschedulable", message)
         elif node := self._claim(pod, cpu, choices):
             self._binding.append(self._bind(queued, pod, node))
         elif self._deserves_retry(pod):
@@ -257,8 +281,12 @@ class Scheduler(Overridable):
 
     def _reject(self, queued: QueuedPod) -> None:
         """A pod that fits nowhere returns with a rejector, so that it is parked. (SCHED-PARK)"""
-        queued.rejectors = frozenset({FIT})
+        queued.rejectors = self._rejectors(queued.pod)
         self._return(queued)
+
+    def _rejectors(self, pod: Pod) -> frozenset[str]:
+        """The plugin that rejects a pod is the one that has the hints. (SCHED-WAKE)"""
+        return frozenset({FIT})
 
     def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
         """A pod's flight ends when the binder takes it over. (SCHED-DONE-BEFORE-BIND)"""
@@ -294,6 +322,8 @@ class Scheduler(Overridable):
             self._release(pod.uid)
             self._return(queued)
             self._mark(pod, "SchedulerError", f"bind to {node}: {reply.status}")
+        else:
+            self._announce(pod, "Scheduled")
 
     def _return(self, queued: QueuedPod) -> None:
         """A pod returns in its newest version, and not once deleted. (SCHED-RETURN-LATEST)"""
@@ -310,8 +340,13 @@ class Scheduler(Overridable):
         submitted = self.pods.get(pod.uid)
         return submitted if submitted and submitted.pod is pod else None
 
+    def _announce(self, pod: Pod, reason: str) -> None:
+        """An event is recorded, whether or not the pod is still there. (SCHED-TELLS)"""
+        self.announced[pod.uid] = self.announced.get(pod.uid, frozenset()) | {reason}
+
     def _mark(self, pod: Pod, reason: str, message: str) -> None:
         """A condition is written, unless it stands already or `pod` is out of date."""
+        self._announce(pod, "FailedScheduling")
         if (submitted := self._current(pod)) and submitted.message != message:
             submitted.condition, submitted.message = reason, message
             self._on_marked(submitted)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 	k8sframework "k8s.io/kubernetes/pkg/scheduler/framework"
 	"volcano.sh/volcano/cmd/agent-scheduler/app/options"
@@ -41,6 +40,7 @@ var scheduler = kit.Subject{
 		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals", "marked-deletes",
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
 		"edit_node", "finish_pod", "returning-nodes", "stop",
+		"missed-deletes", "others-pods", "hinted-rejectors", "explanations",
 	},
 	Begin: beginScheduler,
 }
@@ -49,13 +49,21 @@ func beginScheduler(given kit.Given) kit.World {
 	cluster := cluster.New()
 	verbs := cluster.Verbs
 	p := &probe{
-		faults:   cluster.Faults,
-		turns:    newTurns(cluster.Feed()),
-		started:  make(chan struct{}),
-		attempts: map[string]int{},
-		rejected: sets.New[string](),
+		faults:    cluster.Faults,
+		turns:     newTurns(cluster.Feed()),
+		started:   make(chan struct{}),
+		attempts:  map[string]int{},
+		rejectors: map[string][]string{},
 	}
-	verbs["name_rejector"] = kit.Does(func(args queuing.PodArgs) { p.rejected.Insert(args.Pod) })
+	verbs["name_rejector"] = kit.Does(func(args struct {
+		Pod    string
+		Hinted bool
+	}) {
+		p.rejectors[args.Pod] = append(p.rejectors[args.Pod], "Fit")
+		if args.Hinted { // Volcano registers its hint under no name
+			p.rejectors[args.Pod] = append(p.rejectors[args.Pod], "")
+		}
+	})
 	if given.Running {
 		close(p.started)
 	}
@@ -107,6 +115,7 @@ func beginScheduler(given kit.Given) kit.World {
 		}
 		state["attempts"] = p.attempts
 		cluster.Describe(state)
+		cluster.Explain(state)
 		return state
 	}}
 }
@@ -114,15 +123,15 @@ func beginScheduler(given kit.Given) kit.World {
 // probe is a plugin that decides nothing. It gives each worker a cache that can be made to fail.
 type probe struct {
 	sync.Mutex
-	faults   *kit.Faults
-	turns    *turns
-	started  chan struct{}
-	life     context.Context // of the latest scheduler
-	cache    cache.Cache     // its cache, once it has workers
-	attempts map[string]int
-	rejected sets.Set[string]
-	instant  time.Time
-	atOnce   map[string]int // attempts at that instant
+	faults    *kit.Faults
+	turns     *turns
+	started   chan struct{}
+	life      context.Context // of the latest scheduler
+	cache     cache.Cache     // its cache, once it has workers
+	attempts  map[string]int
+	rejectors map[string][]string // by UID
+	instant   time.Time
+	atOnce    map[string]int // attempts at that instant
 }
 
 // Far more attempts at one instant than conflicts between workers can explain.
@@ -211,8 +220,8 @@ type workerQueue struct {
 }
 
 func (q workerQueue) AddUnschedulableIfNotPresent(logger klog.Logger, pod *k8sframework.QueuedPodInfo, cycle int64) error {
-	if q.worker.tried && q.worker.probe.rejected.Has(string(pod.Pod.UID)) {
-		pod.UnschedulablePlugins.Insert("Fit")
+	if q.worker.tried {
+		pod.UnschedulablePlugins.Insert(q.worker.probe.rejectors[string(pod.Pod.UID)]...)
 	}
 	return q.SchedulingQueue.AddUnschedulableIfNotPresent(logger, pod, cycle)
 }

@@ -3,6 +3,7 @@ package cluster
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
@@ -24,8 +25,9 @@ type Cluster struct {
 	mu     sync.Mutex
 	server *fakeapi.Server
 	nodes  map[string]*v1.Node
-	pods   map[string]*v1.Pod // by key
-	binds  map[string]int     // by UID
+	pods   map[string]*v1.Pod     // by key
+	binds  map[string]int         // by UID
+	events map[types.UID][]string // reasons
 }
 
 func New() *Cluster {
@@ -34,6 +36,7 @@ func New() *Cluster {
 		nodes:  map[string]*v1.Node{},
 		pods:   map[string]*v1.Pod{},
 		binds:  map[string]int{},
+		events: map[types.UID][]string{},
 	}
 	c.Verbs = c.verbs()
 	c.Faults = kit.NewFaults(c.Verbs)
@@ -52,6 +55,7 @@ type clusterArgs struct {
 	Phase                 v1.PodPhase
 	CPU                   int64
 	Gated, Ungate, Marked bool
+	Foreign, Missed       bool
 }
 
 func (a clusterArgs) key() string { return kit.Key(kit.Split(a.Pod)) }
@@ -70,7 +74,7 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 		"add_node":  locked(c.putNode),
 		"edit_node": locked(c.putNode),
 		"remove_node": locked(func(args clusterArgs) {
-			c.server.Remove("nodes", c.nodes[args.nodeName()])
+			c.remove("nodes", c.nodes[args.nodeName()], args.Missed)
 			delete(c.nodes, args.nodeName())
 		}),
 		"submit_pod": locked(func(args clusterArgs) { c.put(newPod(args)) }),
@@ -93,7 +97,7 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 				fakeapi.MarkDeleted(pod)
 				c.put(pod)
 			}
-			c.server.Remove("pods", pod)
+			c.remove("pods", pod, args.Missed)
 			delete(c.pods, args.key())
 		}),
 	}
@@ -102,6 +106,14 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 func (c *Cluster) put(pod *v1.Pod) {
 	c.pods[kit.Key(pod.Namespace, pod.Name)] = pod
 	c.server.Put("pods", pod)
+}
+
+func (c *Cluster) remove(resource string, object metav1.Object, missed bool) {
+	if missed {
+		c.server.Lose(resource, object)
+	} else {
+		c.server.Remove(resource, object)
+	}
 }
 
 func (c *Cluster) putNode(args clusterArgs) {
@@ -126,6 +138,12 @@ func newPod(args clusterArgs) *v1.Pod {
 	pod.APIVersion, pod.Kind, pod.CreationTimestamp, pod.Status.Phase = "v1", "Pod", metav1.Now(), v1.PodPending
 	requests := v1.ResourceList{v1.ResourceCPU: *resource.NewQuantity(args.CPU, resource.DecimalSI)}
 	pod.Spec.Containers = []v1.Container{{Name: "main", Resources: v1.ResourceRequirements{Requests: requests}}}
+	if args.Foreign {
+		pod.Spec.SchedulerName += "-other"
+	}
+	if args.Node != "" {
+		pod.Spec.NodeName = args.nodeName()
+	}
 	if args.Gated {
 		pod.Spec.SchedulingGates = []v1.PodSchedulingGate{{Name: "vcspec/gate"}}
 		pod.Status.Conditions = []v1.PodCondition{
@@ -144,11 +162,33 @@ func (c *Cluster) Describe(state map[string]any) {
 		if pod.Spec.NodeName != "" {
 			nodes[uid] = &pod.Spec.NodeName
 		}
-		for _, condition := range pod.Status.Conditions {
-			if condition.Type == v1.PodScheduled && condition.Status == v1.ConditionFalse {
-				conditions[uid] = condition.Reason
-			}
+		if condition := unscheduled(pod); condition.Type != "" {
+			conditions[uid] = condition.Reason
 		}
 	}
 	state["nodes"], state["conditions"], state["binds"] = nodes, conditions, c.binds
+}
+
+// Explain adds "messages" and "announced" to a state.
+func (c *Cluster) Explain(state map[string]any) {
+	messages, announced := map[types.UID]string{}, map[types.UID][]string{}
+	for _, pod := range c.pods {
+		if reasons := c.events[pod.UID]; reasons != nil {
+			announced[pod.UID] = slices.Compact(slices.Sorted(slices.Values(reasons)))
+		}
+		if message := unscheduled(pod).Message; message != "" {
+			messages[pod.UID] = message
+		}
+	}
+	state["messages"], state["announced"] = messages, announced
+}
+
+// unscheduled is a pod's PodScheduled condition, if that is False.
+func unscheduled(pod *v1.Pod) v1.PodCondition {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == v1.PodScheduled && condition.Status == v1.ConditionFalse {
+			return condition
+		}
+	}
+	return v1.PodCondition{}
 }

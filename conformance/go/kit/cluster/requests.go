@@ -18,7 +18,7 @@ import (
 
 func (c *Cluster) handle(call fakeapi.Call) (int, any) {
 	if call.Resource == "events" {
-		return http.StatusCreated, v1.Event{}
+		return c.recordEvent(call)
 	}
 	request := call.Method + " " + call.Resource + "/" + call.Subresource
 	if request == "POST pods/binding" {
@@ -42,6 +42,17 @@ func (c *Cluster) handle(call fakeapi.Call) (int, any) {
 		return c.patchStatus(pod, call)
 	}
 	return http.StatusMethodNotAllowed, nil
+}
+
+// recordEvent keeps the reason of a new event. A repeated one comes as a patch.
+func (c *Cluster) recordEvent(call fakeapi.Call) (int, any) {
+	var event v1.Event
+	if call.Method == http.MethodPost && json.Unmarshal(call.Body, &event) == nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.events[event.InvolvedObject.UID] = append(c.events[event.InvolvedObject.UID], event.Reason)
+	}
+	return http.StatusCreated, event
 }
 
 // bind counts a call on arrival, and serves it once any stall is over.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"maps"
+	"net/http"
 	"slices"
 	"strconv"
 	"sync"
@@ -77,6 +78,21 @@ func (s *Server) Remove(resource string, object metav1.Object) {
 	defer s.mu.Unlock()
 	delete(s.objects, path(resource, object))
 	s.announce(resource, "DELETED", object)
+}
+
+// Lose removes an object unseen: its watches end as if they had fallen too far behind.
+func (s *Server) Lose(resource string, object metav1.Object) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.objects, path(resource, object))
+	s.revision++
+	expired := metav1.Status{Code: http.StatusGone, Status: metav1.StatusFailure, Reason: metav1.StatusReasonExpired}
+	expired.Kind, expired.APIVersion = "Status", "v1"
+	end := version{scope{resource, object.GetNamespace()}, s.revision, "ERROR", kit.Must(json.Marshal(expired))}
+	s.watches = slices.DeleteFunc(s.watches, func(w watch) bool {
+		s.send(w, end)
+		return end.in(w.scope)
+	})
 }
 
 // MarkDeleted begins an object's deletion, with no grace period.

@@ -225,3 +225,25 @@ shrunk-node-spins:
   breaks: SCHED-SURVIVES
   guarantee: SCHED-BIND
   defect: shrunk-node-spins
+missed-delete-ignored:
+  breaks: SCHED-MISSED-DELETE
+  guarantee: SCHED-BIND
+  defect: missed-delete-ignored
+takes-foreign-pods:
+  breaks: SCHED-OTHERS-PODS
+  guarantee: none
+  edits:
+    - old: not self.node and (not self.foreign)
+      new: not self.node
+placed-pods-take-no-room:
+  breaks: SCHED-OTHERS-PODS
+  guarantee: SCHED-NO-OVERCOMMIT
+  edits:
+    - old: self._count(self.pods[pod.uid], node)
+      new: pass
+binds-in-silence:
+  breaks: SCHED-TELLS
+  guarantee: none
+  edits:
+    - old: self._announce(pod, 'Scheduled')
+      new: pass

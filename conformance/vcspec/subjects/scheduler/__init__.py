@@ -36,12 +36,17 @@ class Scheduler(Subject[SchedulerState]):
         "queue-view": "the state has `attempts`, `pods` and the four places",
         "priorities": "pods can be given a priority",
         "marked-deletes": "`remove_pod` takes `marked`",
+        "missed-deletes": "`remove_pod` and `remove_node` take `missed`",
+        "others-pods": "`submit_pod` takes `foreign` and `node`",
+        "hinted-rejectors": "`name_rejector` takes `hinted`",
+        "explanations": "the state has `messages` and `announced`",
         "returning-nodes": "`add_node` takes `NAME#2`, a new node under the name of an earlier one",
         **fault_features(refuse=("bind", "lookup", "snapshot"), stall=("bind", "attempt", "next")),
     }
 
     later_offers = frozenset(
         {"marked-deletes", "returning-nodes", "edit_node", "finish_pod", "stop"}
+        | {"missed-deletes", "others-pods", "hinted-rejectors", "explanations"}
     )
 
     requirement = "SCHED-BIND"
@@ -58,7 +63,7 @@ class Scheduler(Subject[SchedulerState]):
     def tolerates(
         self, step: Step, part: str, ours: SchedulerState, theirs: SchedulerState
     ) -> bool:
-        if self.is_unsettled(step):
+        if self.is_unsettled(step) or part == "messages":  # its wording is its own
             return True
         if part == "nodes":  # any node with room will do
             one, other = ({p: bool(node) for p, node in s["nodes"].items()} for s in (ours, theirs))
@@ -66,4 +71,6 @@ class Scheduler(Subject[SchedulerState]):
         return part == "pods" and in_two_places(ours)
 
     def nearest_requirement(self, verb: str, parts: list[str]) -> str:
-        return self.requirement if parts[0] == "nodes" else "SCHED-WORKERS"
+        return {"nodes": self.requirement, "announced": "SCHED-TELLS"}.get(
+            parts[0], "SCHED-WORKERS"
+        )

@@ -11,7 +11,7 @@ from vcspec.subjects.queue.view import QueueView, details, new_pod, places
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.choices import FollowingScheduler
 from vcspec.subjects.scheduler.state import SchedulerState
-from vcspec_reference.defects.scheduler import NeverParks
+from vcspec_reference.defects.scheduler import HintHasNoPlugin, NeverParks
 from vcspec_reference.outages import name_of
 from vcspec_reference.scheduler.scheduler import Scheduler
 
@@ -24,11 +24,13 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         self._faults = self._scheduler.faults
         self._running = setup.given.running
         self._stopped = False  # it then has no queue, unlike one whose workers have yet to start
+        self._named: list[verbs.NameRejector] = []  # they outlast a restart
         if setup.brief:
             self._touched = set()
             note_moves(self._scheduler.queue, self._touched)
             self._scheduler.binds = noting(self._scheduler.binds, self._touched)
             self._scheduler.attempts = noting(self._scheduler.attempts, self._touched)
+            self._scheduler.announced = noting(self._scheduler.announced, self._touched)
 
     def next_tick(self) -> int | None:
         return self._scheduler.next_tick() if self._running else None
@@ -59,6 +61,10 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
             "pods": details(scheduler.queue, view),
             "nodes": {uid: pod.node for uid, pod in pods.items()},
             "conditions": {uid: pod.condition for uid, pod in pods.items() if pod.condition},
+            "messages": {uid: p.message for uid, p in pods.items() if p.condition and p.message},
+            "announced": {
+                uid: sorted(scheduler.announced[uid]) for uid in pods if uid in scheduler.announced
+            },
             "binds": {uid: scheduler.binds[uid] for uid in names if uid in scheduler.binds},
             "attempts": {
                 uid: scheduler.attempts[uid] for uid in names if uid in scheduler.attempts
@@ -70,8 +76,8 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
             stopped, self._scheduler = self._scheduler, self._build()
             if self._touched is not None:
                 note_moves(self._scheduler.queue, self._touched)
-            if isinstance(stopped, NeverParks) and isinstance(self._scheduler, NeverParks):
-                self._scheduler.named_rejector.update(stopped.named_rejector)
+            for named in self._named:
+                self._name(named)
             self._scheduler.take_over(stopped)
         self._running, self._stopped = True, False
 
@@ -92,7 +98,8 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
 
     def submit_pod(self, step: verbs.SubmitPod) -> None:
         pod = new_pod(step.pod, priority=step.priority, urgency=step.urgency)
-        self._scheduler.submit(pod, step.cpu, step.gated)
+        node = step.node and name_of(step.node)
+        self._scheduler.submit(pod, step.cpu, step.gated, step.foreign, node)
 
     def edit_pod(self, step: verbs.EditPod) -> None:
         pod = self._scheduler.pods[step.pod].pod
@@ -105,8 +112,15 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def remove_pod(self, step: verbs.RemovePod) -> None:
         if step.marked:
             self._scheduler.mark_deleted(step.pod)
-        self._scheduler.remove(step.pod)
+        (self._scheduler.lose if step.missed else self._scheduler.remove)(step.pod)
 
     def name_rejector(self, step: verbs.NameRejector) -> None:
-        if isinstance(self._scheduler, NeverParks):  # any other names one by itself
+        self._named.append(step)
+        self._name(step)
+
+    def _name(self, step: verbs.NameRejector) -> None:
+        """Without these defects, a scheduler names the right plugin by itself."""
+        if isinstance(self._scheduler, NeverParks):
             self._scheduler.named_rejector.add(step.pod)
+        if isinstance(self._scheduler, HintHasNoPlugin) and step.hinted:
+            self._scheduler.hinted.add(step.pod)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Annotated, Any, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from vcspec.base import Arguments, Bounded, Key, Mismatch, Reply, compare
 from vcspec.base.values import Name
@@ -16,6 +16,7 @@ from vcspec.subjects.scheduler.state import SchedulerState
 
 class SchedulerExpect(ViewExpect):
     offered_by = {"binds": "api-log"} | dict.fromkeys(("attempts", *PLACES, "pods"), "queue-view")
+    offered_by |= dict.fromkeys(("messages", "announced"), "explanations")
 
     bound: list[Name] = []
     """Scheduler: pods that have a node."""
@@ -25,6 +26,10 @@ class SchedulerExpect(ViewExpect):
     """Scheduler: how many pods are bound to each node's name."""
     conditions: dict[Name, str | None] = {}
     """Scheduler: the reason why each pod's PodScheduled condition is False, or null."""
+    messages: dict[Name, Annotated[str, Field(min_length=1)]] = {}
+    """Scheduler: words that the message of that condition has in it."""
+    announced: dict[Name, list[str]] = {}
+    """Scheduler: exactly the reasons of the events about each pod, each once."""
     binds: dict[Name, Bounded] = {}
     """Scheduler: bind requests for each pod, refused ones included."""
     attempts: dict[Name, Bounded] = {}
@@ -62,6 +67,11 @@ class SchedulerExpect(ViewExpect):
             yield from compare(f"pods on {node}", count, loads[node.partition("#")[0]])
         for pod, reason in self.conditions.items():
             yield from compare(f"condition of {pod}", reason, state["conditions"].get(pod))
+        for pod, words in self.messages.items():
+            if words not in (message := state["messages"].get(pod, "")):
+                yield Mismatch(f"message of {pod} with: {words}", f"message: {message or 'none'}")
+        for pod, reasons in self.announced.items():
+            yield from compare(f"events of {pod}", reasons, state["announced"].get(pod, []))
         yield from self._compare(state, "binds", "attempts")
 
     @classmethod
@@ -77,5 +87,7 @@ class SchedulerExpect(ViewExpect):
             arguments.setdefault("bound" if ours else "unbound", []).append(name)
         elif part == "conditions":
             arguments.setdefault(part, {})[name] = ours
+        elif part == "announced":
+            arguments.setdefault(part, {})[name] = ours or []
         else:
             super()._tell(arguments, part, name, ours, theirs)

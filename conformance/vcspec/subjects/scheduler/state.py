@@ -14,6 +14,10 @@ class SchedulerState(TypedDict):
     """The reason of each pod whose PodScheduled condition is False."""
     binds: NotRequired[dict[str, int]]
     """Bind requests, refused ones included."""
+    messages: NotRequired[dict[str, str]]
+    """The message of each condition in `conditions` that the scheduler wrote."""
+    announced: NotRequired[dict[str, list[str]]]
+    """The reasons of the events about each pod that exists and has any, each once."""
     attempts: NotRequired[dict[str, int]]
     active: NotRequired[list[str]]
     backoff: NotRequired[list[str]]

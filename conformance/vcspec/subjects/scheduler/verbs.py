@@ -1,9 +1,9 @@
 """What can happen to the pods and nodes that a scheduler watches."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from vcspec.base import ObjectStep, Story
 from vcspec.base.values import Labels, Name, Priority, key_of
@@ -15,7 +15,8 @@ class _SchedulerStep(ObjectStep):
     removes: ClassVar[bool] = False
 
     def problems(self, story: Story) -> Iterator[str]:
-        (name,) = self.mentions()
+        name, *others = self.mentions()
+        yield from (f"'{other}' was removed" for other in others if other in story.ended)
         if self.creates:
             holder = story.holders.get(key_of(name))
             if holder and holder not in story.ended:
@@ -62,9 +63,16 @@ class RemoveNode(_NodeStep):
 
     removes = True
 
+    missed: bool = False
+    """The watch of nodes breaks instead of showing it. A Go client lists again within 2 s the
+    first time, and later more slowly. Wait for that."""
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb] + ["missed-deletes"] * self.missed
+
 
 class SubmitPod(_PodStep):
-    """Creates a pod for the scheduler under test. It preempts nothing."""
+    """Creates a pod. It preempts nothing."""
 
     creates = "pod"
 
@@ -77,8 +85,30 @@ class SubmitPod(_PodStep):
     gated: bool = False
     """Whether it has a scheduling gate."""
 
+    foreign: bool = False
+    """It names a scheduler that does not run, and not the one under test."""
+
+    node: Name | None = None
+    """The node that it has from the start, whether or not it fits there."""
+
+    @model_validator(mode="after")
+    def _is_gated_or_bound(self) -> Self:
+        if self.gated and self.node:
+            raise ValueError("a pod with a scheduling gate cannot have a node")
+        return self
+
     def needs(self) -> Iterable[str]:
-        return [self.verb] + ["priorities"] * bool(self.priority)
+        others = ["others-pods"] * bool(self.foreign or self.node)
+        return [self.verb, *others] + ["priorities"] * bool(self.priority)
+
+    def introduces(self) -> Iterable[str]:
+        return [self.pod]
+
+    def mentions(self) -> Iterable[str]:
+        return [name for name, _ in self.kinds()]
+
+    def kinds(self) -> Iterable[tuple[str, str | None]]:
+        return [(self.pod, None), *([(self.node, "node")] if self.node else [])]
 
 
 class EditPod(_PodStep):
@@ -105,8 +135,11 @@ class RemovePod(_PodStep):
     """The watch shows it with a deletion timestamp before it shows it gone, as a real API server's
     does. Without this, the first is left out wherever vcspec stands before the scheduler."""
 
+    missed: bool = False
+    """The watch of pods breaks instead of showing it gone, as for `remove_node`."""
+
     def needs(self) -> Iterable[str]:
-        return [self.verb] + ["marked-deletes"] * self.marked
+        return [self.verb] + ["marked-deletes"] * self.marked + ["missed-deletes"] * self.missed
 
 
 class NameRejector(_PodStep):
@@ -115,3 +148,10 @@ class NameRejector(_PodStep):
 
     level = "call"
     ahead = True
+
+    hinted: bool = False
+    """Also names the plugin that the scheduler's hints belong to, so that its events can be seen
+    to wake the pod."""
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb] + ["hinted-rejectors"] * self.hinted

@@ -19,7 +19,7 @@ from vcspec_e2e.subjects.scheduler.attempt import SchedulerAttempt, order_matter
 from vcspec_e2e.subjects.scheduler.nodes import homeless_pod, was_tried
 
 _VERBS = {"submit_pod", "edit_pod", "remove_pod", "priorities", "add_node", "remove_node"}
-_VERBS |= {"marked-deletes", "edit_node", "finish_pod", "returning-nodes"}
+_VERBS |= {"marked-deletes", "edit_node", "finish_pod", "returning-nodes", "others-pods"}
 _ORPHANS = "news of a pod whose node is gone would crash an agent scheduler that is not ours alone"
 
 

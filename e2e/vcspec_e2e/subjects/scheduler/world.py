@@ -105,7 +105,8 @@ class World:
             latest = self._latest(pod)
             no_room = stalled or self._cpus[pod] > max(free.values(), default=0)
             blocked = was_tried(latest) and (pod in timed or no_room)
-            return bool(blocked or latest["spec"].get("schedulingGates"))
+            foreign = latest["spec"]["schedulerName"] != self._scheduler.name
+            return bool(blocked or foreign or latest["spec"].get("schedulingGates"))
 
         return all(node or pod in stalled or waits(pod) for pod, node in present.items())
 
@@ -156,7 +157,8 @@ class World:
     def submit_pod(self, step: verbs.SubmitPod) -> None:
         """It fits only the nodes of this case, whatever taints the cluster adds to them."""
         spec = pod_spec(
-            schedulerName=self._scheduler.name,
+            schedulerName=self._scheduler.name + "-other" * step.foreign,
+            nodeName=self._nodes[step.node]["metadata"]["name"] if step.node else "",
             priorityClassName=self._scheduler.all.priority_class(step.priority),
             nodeSelector={labels.CASE: self._case},
             tolerations=[{"operator": "Exists"}],
