@@ -80,6 +80,7 @@ class QueueMoves(Moves[QueueState]):
         super().__init__(given, state)
         self._latest: dict[str, str] = {}
         self._gates: dict[str, str] = {}
+        self._affinities: dict[str, dict[str, str]] = {}  # the API server lets none change
         self._out: list[str] = []  # popped and not failed, Done or not
         self._closed = False
 
@@ -130,7 +131,7 @@ class QueueMoves(Moves[QueueState]):
             return
         extras: dict[str, Any] = {"priority": draw.pick((0, 0, 0, 5, -5))}
         extras["urgency"] = draw.pick(URGENCIES)
-        extras["affinity"] = draw.pick(LABELS)
+        extras["affinity"] = self._affinities.get(pod, draw.pick(LABELS))
         extras = {key: value for key, value in extras.items() if value}
         yield verbs.Add(pod=pod, **extras, **{"has_hints": False} if draw.one_in(16) else {})
 
@@ -233,6 +234,8 @@ class QueueMoves(Moves[QueueState]):
     def allows(self, step: Step) -> bool:
         if in_two_places(self.state):
             return False  # a defect did that, and anything may follow
+        if isinstance(step, verbs.Add) and self._changes_affinity(step):
+            return False
         if isinstance(step, verbs.Add | verbs.UpdateWithoutOld):
             return key_of(step.pod) not in map(key_of, queued_pods(self.state))
         if isinstance(step, verbs.Update):
@@ -252,6 +255,9 @@ class QueueMoves(Moves[QueueState]):
         if isinstance(step, Advance):
             return not self._flush_races_sweep(step.by)
         return True
+
+    def _changes_affinity(self, step: verbs.Add) -> bool:
+        return self._affinities.get(step.pod, step.affinity) != step.affinity
 
     def _flush_races_sweep(self, by: int) -> bool:
         """When both timers fire at once, their order shows to a blocked Pop and to a gate."""
@@ -275,7 +281,10 @@ class QueueMoves(Moves[QueueState]):
             self._gates[step.pod] = step.by
         elif isinstance(step, verbs.Ungate) and self._gates.get(step.pod) == step.by:
             del self._gates[step.pod]
+        elif isinstance(step, verbs.Update | verbs.UpdateWithoutOld):
+            self._affinities.setdefault(step.pod, {})
         elif isinstance(step, verbs.Add):
+            self._affinities[step.pod] = step.affinity
             if any(key_of(pod) == key_of(step.pod) and pod != step.pod for pod in before["held"]):
                 yield "same-name replacement"
         elif isinstance(step, Advance):
