@@ -53,3 +53,12 @@ steps:
   - expect: {parked: [web]}
   - event: PersistentVolumeClaim/Add
   - expect: {backoff: [web]}
+---
+name: no-old-pod-then-updated
+title: A pod that came by an update with no old pod is handed out in its latest version
+covers: [QUEUE-UPDATE-NO-OLD]
+given: {features: {SchedulerQueueingHints: false}}
+steps:
+  - update_without_old: web
+  - update: {pod: web, labels: {version: two}}
+  - pop: {pod: web, labels: {version: two}}

@@ -17,6 +17,8 @@ from vcspec_reference.queue.rules_wants import (
     wanting_update,
 )
 
+_PROMPTS = ("update", "update_without_old", "activate")
+
 
 class Ledger:
     """`_on_VERB` follows each verb. Where the caller leaves the contract, a pod is not owed."""
@@ -49,9 +51,9 @@ class Ledger:
     def follow(self, moment: Moment) -> None:
         """Takes in a step, but not the pods that it handed out."""
         self._index, self._now = moment.index, moment.time
-        if moment.verb in ("event", "assigned_pod", "update", "activate", "done"):
+        if moment.verb in ("event", "assigned_pod", "done", *_PROMPTS):
             self._news_at = moment.index
-        if moment.verb in ("add", "update", "activate"):
+        if moment.verb in ("add", *_PROMPTS):
             self._called_at[moment.arguments["pod"]] = moment.index
         if moment.verb == "fail":
             self._return(moment.result["outcome"], **moment.arguments)
@@ -159,7 +161,8 @@ class Ledger:
         """It may be taken for an Add, but only a pod that was owed already has a right to it."""
         owed = pod in self.claims and self.claims[pod].owed
         self._on_add(pod, **vars(self._versions[pod]))
-        self.claims[pod].owed &= owed
+        if not owed:
+            self.claims[pod].owed, self.claims[pod].version = False, None
         self.agenda.enter(self.claims[pod])
 
     def _on_update(self, pod: str, **fields: Any) -> None:
