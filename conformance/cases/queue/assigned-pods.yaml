@@ -103,3 +103,16 @@ steps:
   - fail: {pod: web, rejectors: [Ports]}
   - assigned_pod: {pod: db, action: UpdatePodScaleDown}
   - expect: {backoff: [other/big], parked: [web]}
+---
+name: woken-once
+title: A pod is moved once, however many of its terms an assigned pod satisfies
+covers: [QUEUE-ASSIGNED-POD, QUEUE-INCOMING]
+when: {assigned-pod-calls: true}
+given:
+  plugins: {Affinity: {Pod/Add: queue}}
+steps:
+  - add: {pod: web, affinity: {app: db}}
+  - pop: web
+  - fail: {pod: web, rejectors: [Affinity]}
+  - assigned_pod: {pod: db, labels: {app: db}}
+  - expect: {backoff: [web], incoming: {active: 1, unschedulable: 1, backoff: 1}}

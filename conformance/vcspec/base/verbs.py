@@ -47,9 +47,10 @@ class _Fault(Step):
     comes_with = ()
     level = "call"
 
-    call: Literal["get", "delete", "bind", "lookup", "snapshot", "attempt", "next"]
-    """The collector's `get` or `delete`. The scheduler's `bind`; a worker's cache `lookup` or
-    `snapshot`; its `attempt`, once it has its snapshot; or its move to the `next` pod."""
+    call: Literal["get", "delete", "bind", "prebind", "lookup", "snapshot", "attempt", "next"]
+    """The collector's `get` or `delete`. The scheduler's `bind`, or a plugin's `prebind` step
+    before it; a worker's cache `lookup` or `snapshot`; its `attempt`, once it has its snapshot; or
+    its move to the `next` pod."""
 
     of: Name
     """The name of the Job or pod, whatever its UID."""
@@ -73,7 +74,7 @@ class _Break(_Fault):
 
 
 class Refuse(_Break):
-    """Makes a call fail until `mend`. Applies to `get`, `delete`, `bind`, `lookup`, `snapshot`."""
+    """Makes a call fail until `mend`. Applies to all but `attempt` and `next`."""
 
     answer: Literal["error", "not_found"] = "error"
 

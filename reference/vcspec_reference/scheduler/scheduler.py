@@ -54,6 +54,7 @@ class Scheduler(Overridable):
         self.attempts: Counter[str] = Counter()
         self.binds: Counter[str] = Counter()
         self.announced: dict[str, frozenset[str]] = {}  # the reasons of each pod's events
+        self.prepared: set[str] = set()  # by the plugins, for a bind
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
@@ -67,7 +68,7 @@ class Scheduler(Overridable):
         and the others are new to its queue. (SCHED-RESTART)"""
         self.pods, self.faults = stopped.pods, stopped.faults
         self.attempts, self.binds = stopped.attempts, stopped.binds
-        self.announced = stopped.announced
+        self.announced, self.prepared = stopped.announced, stopped.prepared
         self.nodes = {name: Node(node.cpu) for name, node in stopped.nodes.items()}
         for uid, submitted in self.pods.items():
             if submitted.node:
@@ -315,15 +316,25 @@ class Scheduler(Overridable):
         return pod.uid in self.pods
 
     def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
-        """A pod whose bind is refused gives up its room, and backs off. (SCHED-BIND-REFUSED)"""
+        """A bind is sent only once the plugins have prepared for it. (SCHED-PRE-BIND)"""
+        if self.faults.call("prebind", pod.key).status != "ok":
+            self._undo_bind(queued, pod, "a plugin could not prepare the bind")
+            return
+        self.prepared.add(pod.uid)
         self.binds[pod.uid] += 1
         reply = self.faults.call("bind", pod.key, lambda: self._serve_bind(pod.uid, node))
         if (yield from wait_for(reply)).status != "ok":
-            self._release(pod.uid)
-            self._return(queued)
-            self._mark(pod, "SchedulerError", f"bind to {node}: {reply.status}")
+            self._undo_bind(queued, pod, f"bind to {node}: {reply.status}")
         else:
             self._announce(pod, "Scheduled")
+
+    def _undo_bind(self, queued: QueuedPod, pod: Pod, message: str) -> None:
+        """A pod whose bind fails gives up all that it holds, and backs off.
+        (SCHED-BIND-REFUSED, SCHED-PRE-BIND)"""
+        self.prepared.discard(pod.uid)
+        self._release(pod.uid)
+        self._return(queued)
+        self._mark(pod, "SchedulerError", message)
 
     def _return(self, queued: QueuedPod) -> None:
         """A pod returns in its newest version, and not once deleted. (SCHED-RETURN-LATEST)"""

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 	k8sframework "k8s.io/kubernetes/pkg/scheduler/framework"
 	"volcano.sh/volcano/cmd/agent-scheduler/app/options"
@@ -40,7 +41,7 @@ var scheduler = kit.Subject{
 		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals", "marked-deletes",
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
 		"edit_node", "finish_pod", "returning-nodes", "stop",
-		"missed-deletes", "others-pods", "hinted-rejectors", "explanations",
+		"missed-deletes", "others-pods", "hinted-rejectors", "explanations", "refuse:prebind",
 	},
 	Begin: beginScheduler,
 }
@@ -54,6 +55,7 @@ func beginScheduler(given kit.Given) kit.World {
 		started:   make(chan struct{}),
 		attempts:  map[string]int{},
 		rejectors: map[string][]string{},
+		prepared:  sets.New[string](),
 	}
 	verbs["name_rejector"] = kit.Does(func(args struct {
 		Pod    string
@@ -116,6 +118,7 @@ func beginScheduler(given kit.Given) kit.World {
 		state["attempts"] = p.attempts
 		cluster.Describe(state)
 		cluster.Explain(state)
+		state["prepared"] = sets.List(p.prepared.Intersection(cluster.Pods()))
 		return state
 	}}
 }
@@ -130,6 +133,7 @@ type probe struct {
 	cache     cache.Cache     // its cache, once it has workers
 	attempts  map[string]int
 	rejectors map[string][]string // by UID
+	prepared  sets.Set[string]
 	instant   time.Time
 	atOnce    map[string]int // attempts at that instant
 }
@@ -157,6 +161,8 @@ func (p *probe) OnPluginInit(worker *framework.Framework) {
 		select {}
 	}
 	p.cache = worker.Cache
+	p.cache.RegisterBinder("vcspec-keeper", keeper{p, p.life})
+	p.cache.RegisterBinder("vcspec-refuser", refuser{p, p.life})
 	worker.Cache = &workerCache{Cache: worker.Cache, probe: p, life: p.life}
 	<-p.started
 }

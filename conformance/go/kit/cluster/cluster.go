@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
 
 	"vcspec/kit"
@@ -167,6 +168,15 @@ func (c *Cluster) Describe(state map[string]any) {
 		}
 	}
 	state["nodes"], state["conditions"], state["binds"] = nodes, conditions, c.binds
+}
+
+// Pods are the UIDs of those that exist.
+func (c *Cluster) Pods() sets.Set[string] {
+	uids := sets.New[string]()
+	for _, pod := range c.pods {
+		uids.Insert(string(pod.UID))
+	}
+	return uids
 }
 
 // Explain adds "messages" and "announced" to a state.

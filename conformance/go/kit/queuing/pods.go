@@ -36,11 +36,13 @@ func NewPod(args PodArgs) *v1.Pod {
 		pod.Spec.SchedulerName = unhintedName
 	}
 	if len(args.Affinity) > 0 {
+		// Two terms, so that a queue that moves a pod once for each is seen to.
+		selector := &metav1.LabelSelector{MatchLabels: args.Affinity}
 		pod.Spec.Affinity = &v1.Affinity{PodAffinity: &v1.PodAffinity{
-			RequiredDuringSchedulingIgnoredDuringExecution: []v1.PodAffinityTerm{{
-				LabelSelector: &metav1.LabelSelector{MatchLabels: args.Affinity},
-				TopologyKey:   v1.LabelHostname,
-			}},
+			RequiredDuringSchedulingIgnoredDuringExecution: []v1.PodAffinityTerm{
+				{LabelSelector: selector, TopologyKey: v1.LabelHostname},
+				{LabelSelector: selector, TopologyKey: v1.LabelTopologyZone},
+			},
 		}}
 	}
 	return Changed(pod, args)

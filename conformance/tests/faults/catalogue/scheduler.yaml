@@ -103,7 +103,7 @@ refused-bind-is-urgent:
   breaks: SCHED-BIND-REFUSED
   guarantee: none
   edits:
-    - in: _bind
+    - in: _undo_bind
       old: self._return(queued)
       new: self._return(queued); queued.pod = replace(queued.pod, urgency=URGENT)
 stale-snapshot-binds:
@@ -156,7 +156,7 @@ dropped-after-20-refusals:
   breaks: SCHED-KEEPS-TRYING
   guarantee: SCHED-KEEPS-TRYING
   edits:
-    - in: _bind
+    - in: _undo_bind
       old: self._return(queued)
       new: self.binds[pod.uid] < 20 and self._return(queued)
 refused-bind-repeated-at-once:
@@ -246,4 +246,10 @@ binds-in-silence:
   guarantee: none
   edits:
     - old: self._announce(pod, 'Scheduled')
+      new: pass
+no-roll-back:
+  breaks: SCHED-PRE-BIND
+  guarantee: none
+  edits:
+    - old: self.prepared.discard(pod.uid)
       new: pass

@@ -41,12 +41,14 @@ class Scheduler(Subject[SchedulerState]):
         "hinted-rejectors": "`name_rejector` takes `hinted`",
         "explanations": "the state has `messages` and `announced`",
         "returning-nodes": "`add_node` takes `NAME#2`, a new node under the name of an earlier one",
-        **fault_features(refuse=("bind", "lookup", "snapshot"), stall=("bind", "attempt", "next")),
+        **fault_features(
+            refuse=("bind", "prebind", "lookup", "snapshot"), stall=("bind", "attempt", "next")
+        ),
     }
 
     later_offers = frozenset(
         {"marked-deletes", "returning-nodes", "edit_node", "finish_pod", "stop"}
-        | {"missed-deletes", "others-pods", "hinted-rejectors", "explanations"}
+        | {"missed-deletes", "others-pods", "hinted-rejectors", "explanations", "refuse:prebind"}
     )
 
     requirement = "SCHED-BIND"

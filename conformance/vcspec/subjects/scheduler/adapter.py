@@ -65,6 +65,7 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
             "announced": {
                 uid: sorted(scheduler.announced[uid]) for uid in pods if uid in scheduler.announced
             },
+            "prepared": sorted(scheduler.prepared.intersection(pods)),
             "binds": {uid: scheduler.binds[uid] for uid in names if uid in scheduler.binds},
             "attempts": {
                 uid: scheduler.attempts[uid] for uid in names if uid in scheduler.attempts

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from vcspec.base import Arguments, Bounded, Key, Mismatch, Reply, compare
+from vcspec.base import Arguments, Bounded, Exactly, Key, Mismatch, Reply, compare
 from vcspec.base.values import Name
 from vcspec.subjects.queue.view import PLACES, QueueView
 from vcspec.subjects.queue.view_expect import ViewExpect
@@ -17,6 +17,7 @@ from vcspec.subjects.scheduler.state import SchedulerState
 class SchedulerExpect(ViewExpect):
     offered_by = {"binds": "api-log"} | dict.fromkeys(("attempts", *PLACES, "pods"), "queue-view")
     offered_by |= dict.fromkeys(("messages", "announced"), "explanations")
+    offered_by["prepared"] = "refuse:prebind"
 
     bound: list[Name] = []
     """Scheduler: pods that have a node."""
@@ -30,6 +31,8 @@ class SchedulerExpect(ViewExpect):
     """Scheduler: words that the message of that condition has in it."""
     announced: dict[Name, list[str]] = {}
     """Scheduler: exactly the reasons of the events about each pod, each once."""
+    prepared: Exactly = []
+    """Scheduler: exactly the pods whose pre-bind step has run and was not rolled back."""
     binds: dict[Name, Bounded] = {}
     """Scheduler: bind requests for each pod, refused ones included."""
     attempts: dict[Name, Bounded] = {}
@@ -72,7 +75,7 @@ class SchedulerExpect(ViewExpect):
                 yield Mismatch(f"message of {pod} with: {words}", f"message: {message or 'none'}")
         for pod, reasons in self.announced.items():
             yield from compare(f"events of {pod}", reasons, state["announced"].get(pod, []))
-        yield from self._compare(state, "binds", "attempts")
+        yield from self._compare(state, "binds", "attempts", "prepared")
 
     @classmethod
     def telling(

@@ -18,6 +18,8 @@ class SchedulerState(TypedDict):
     """The message of each condition in `conditions` that the scheduler wrote."""
     announced: NotRequired[dict[str, list[str]]]
     """The reasons of the events about each pod that exists and has any, each once."""
+    prepared: NotRequired[list[str]]
+    """The pods that exist, for which a plugin's pre-bind step has run and was not rolled back."""
     attempts: NotRequired[dict[str, int]]
     active: NotRequired[list[str]]
     backoff: NotRequired[list[str]]
