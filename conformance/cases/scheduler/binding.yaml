@@ -155,3 +155,15 @@ steps:
   - mend: {call: bind, of: web}
   - advance: 15s
   - expect: {bound: [next]}
+---
+name: slow-bind-holds-up-no-other
+title: Of two pods that are placed at the same moment, one is bound while the other's bind is slow
+covers: [SCHED-DONE-BEFORE-BIND]
+steps:
+  - add_node: {node: box, cpu: 2}
+  - advance: 500ms
+  - stall: {call: bind, of: slow}
+  - submit_pod: slow
+  - submit_pod: quick
+  - advance: 1s
+  - expect: {bound: [quick], unbound: [slow]}

@@ -30,3 +30,15 @@ steps:
   - mend: {call: bind, of: web}
   - advance: 5s
   - expect: {announced: {web: [FailedScheduling, Scheduled]}}
+---
+name: write-fails
+title: A condition that could not be written is written by a later attempt
+covers: [SCHED-TELLS]
+steps:
+  - refuse: {call: status, of: web}
+  - submit_pod: web
+  - advance: 500ms
+  - expect: {conditions: {web: null}}
+  - mend: {call: status, of: web}
+  - advance: 340s        # a pod that is parked is next tried at the sweep
+  - expect: {conditions: {web: Unschedulable}}

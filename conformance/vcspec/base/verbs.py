@@ -47,10 +47,12 @@ class _Fault(Step):
     comes_with = ()
     level = "call"
 
-    call: Literal["get", "delete", "bind", "prebind", "lookup", "snapshot", "attempt", "next"]
-    """The collector's `get` or `delete`. The scheduler's `bind`, or a plugin's `prebind` step
-    before it; a worker's cache `lookup` or `snapshot`; its `attempt`, once it has its snapshot; or
-    its move to the `next` pod."""
+    call: Literal[
+        "get", "delete", "bind", "prebind", "status", "lookup", "snapshot", "attempt", "next"
+    ]
+    """The collector's `get` or `delete`. The scheduler's `bind`, a plugin's `prebind` step before
+    it, or the write of a pod's `status`; a worker's cache `lookup` or `snapshot`; its `attempt`,
+    once it has its snapshot; or its move to the `next` pod."""
 
     of: Name
     """The name of the Job or pod, whatever its UID."""

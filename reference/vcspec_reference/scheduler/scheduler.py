@@ -356,9 +356,13 @@ class Scheduler(Overridable):
         self.announced[pod.uid] = self.announced.get(pod.uid, frozenset()) | {reason}
 
     def _mark(self, pod: Pod, reason: str, message: str) -> None:
-        """A condition is written, unless it stands already or `pod` is out of date."""
+        """A condition is written, unless it stands already or `pod` is out of date. If the write
+        fails, the next attempt makes it again. (SCHED-TELLS)"""
         self._announce(pod, "FailedScheduling")
-        if (submitted := self._current(pod)) and submitted.message != message:
+        submitted = self._current(pod)
+        if submitted is None or submitted.message == message:
+            return
+        if self.faults.call("status", pod.key).status == "ok":
             submitted.condition, submitted.message = reason, message
             self._on_marked(submitted)
 

@@ -41,7 +41,8 @@ var scheduler = kit.Subject{
 		"long-waits", "workers", "api-log", "queue-view", "priorities", "counted-refusals", "marked-deletes",
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
 		"edit_node", "finish_pod", "returning-nodes", "stop",
-		"missed-deletes", "others-pods", "hinted-rejectors", "explanations", "refuse:prebind",
+		"missed-deletes", "others-pods", "hinted-rejectors", "explanations",
+		"refuse:prebind", "refuse:status",
 	},
 	Begin: beginScheduler,
 }

@@ -24,6 +24,11 @@ func (c *Cluster) handle(call fakeapi.Call) (int, any) {
 	if request == "POST pods/binding" {
 		return c.bind(call)
 	}
+	if call.Subresource == "status" && call.Method != http.MethodGet {
+		if status := c.Faults.Pass(call.Context, "status", call.Key); status != 0 {
+			return status, nil
+		}
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	pod, node := c.pods[call.Key], c.nodes[call.Name]

@@ -42,13 +42,15 @@ class Scheduler(Subject[SchedulerState]):
         "explanations": "the state has `messages` and `announced`",
         "returning-nodes": "`add_node` takes `NAME#2`, a new node under the name of an earlier one",
         **fault_features(
-            refuse=("bind", "prebind", "lookup", "snapshot"), stall=("bind", "attempt", "next")
+            refuse=("bind", "prebind", "status", "lookup", "snapshot"),
+            stall=("bind", "attempt", "next"),
         ),
     }
 
     later_offers = frozenset(
         {"marked-deletes", "returning-nodes", "edit_node", "finish_pod", "stop"}
-        | {"missed-deletes", "others-pods", "hinted-rejectors", "explanations", "refuse:prebind"}
+        | {"missed-deletes", "others-pods", "hinted-rejectors", "explanations"}
+        | {"refuse:prebind", "refuse:status"}
     )
 
     requirement = "SCHED-BIND"

@@ -10,7 +10,7 @@ from vcspec_reference.outages import name_of
 from vcspec_reference.scheduler.rules_ledger import Ledger
 
 # Binds come first: Volcano 1.15.1 spins on a pod whose name a stalled bind holds.
-_MENDING = ("bind", "prebind", "lookup", "snapshot", "attempt", "next")
+_MENDING = ("bind", "prebind", "status", "lookup", "snapshot", "attempt", "next")
 
 
 def closing(history: History) -> Iterator[Step]:
