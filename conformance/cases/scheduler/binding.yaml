@@ -167,3 +167,12 @@ steps:
   - submit_pod: quick
   - advance: 1s
   - expect: {bound: [quick], unbound: [slow]}
+---
+name: many-at-once
+title: The binds of many pods that are placed together do not queue behind each other
+covers: [SCHED-DONE-BEFORE-BIND]
+steps:
+  - add_node: {node: box, cpu: 20}
+  - submit_pod: pod-1..20
+  - advance: 100ms
+  - expect: {bound: [pod-1..20], in_flight: []}

@@ -118,3 +118,18 @@ steps:
   - submit_pod: next
   - advance: 1s
   - expect: {bound: [done, next]}
+---
+name: finished-and-deleted
+title: A pod that has succeeded and is then deleted has left its room to the next
+covers: [SCHED-FINISHED-POD]
+steps:
+  - add_node: node-1
+  - submit_pod: done
+  - advance: 1s
+  - finish_pod: done
+  - advance: 500ms
+  - remove_pod: done
+  - advance: 500ms
+  - submit_pod: next
+  - advance: 1s
+  - expect: {bound: [next]}
