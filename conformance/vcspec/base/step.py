@@ -72,7 +72,7 @@ class Step(Strict):
 
     def message(self) -> dict[str, Any]:
         """What a driver is sent: every argument, with its default filled in."""
-        return {"verb": self.verb, **self.model_dump(exclude=set(self.expectations))}
+        return {"verb": self.verb, **self.model_dump(exclude=set(self.expectations) or None)}
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:

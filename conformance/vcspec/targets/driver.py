@@ -77,12 +77,21 @@ class DriverTarget(Target):
             self._launch()
         assert self._process
         self._process.timeout = self._timeout
-        last = ask(self._post(protocol.begin(scenario)), None)
-        if self._hangs > 1:  # one may be a listed defect; with more, each would cost too much
-            self._process.timeout = max(self._timeout / 15, min(self._timeout, 1))
+        last: Reply | None = None
+        begin = self._post(protocol.begin(scenario))
+        self._tell()  # it sets the case up while the caller makes the first steps
+
+        def latest() -> Reply:
+            nonlocal last
+            if last is None:
+                last = ask(begin, None)
+                if self._process and self._hangs > 1:  # one may be a listed defect; more would cost
+                    self._process.timeout = max(self._timeout / 15, min(self._timeout, 1))
+            return last
 
         def send(step: Step) -> Reply:
             nonlocal last
+            last = latest()
             if isinstance(step, Expect):
                 if "among" in last:
                     last = protocol.read_reply({"state": whole}, subject, offers, None)
@@ -93,6 +102,8 @@ class DriverTarget(Target):
 
         try:
             yield send
+            if self._process:
+                latest()
         except BaseException:
             self._stop(patient=False)
             raise
@@ -104,6 +115,9 @@ class DriverTarget(Target):
     def announce(self, steps: Sequence[Step]) -> None:
         """Waking a process for each step would cost more than the step."""
         self._announced += (self._post(s.message()) for s in steps if not isinstance(s, Expect))
+        self._tell()
+
+    def _tell(self) -> None:
         if self._process:
             self._process.tell(self._unsent.encode())
             self._unsent = ""
