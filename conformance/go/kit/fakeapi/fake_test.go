@@ -44,7 +44,10 @@ func newFake(t *testing.T, k kind) (f fake, config *rest.Config) {
 				Spec:       batchv1.JobSpec{TTLSecondsAfterFinished: job.TTL},
 			}
 		},
-		Prepare: func(_ context.Context, given *rest.Config, _ int) func() { config = given; return func() {} },
+		Prepare: func(_ context.Context, given *rest.Config, _ int, _ func()) func() {
+			config = given
+			return func() {}
+		},
 	}).Begin(kit.Given{Running: true})
 	t.Cleanup(f.End)
 	f.dependants = func() map[string]string {
