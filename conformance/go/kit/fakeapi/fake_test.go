@@ -44,7 +44,7 @@ func newFake(t *testing.T, k kind) (f fake, config *rest.Config) {
 				Spec:       batchv1.JobSpec{TTLSecondsAfterFinished: job.TTL},
 			}
 		},
-		Prepare: func(_ context.Context, given *rest.Config, _ int, _ func()) func() {
+		Prepare: func(_ context.Context, given *rest.Config, _ int) func() {
 			config = given
 			return func() {}
 		},
@@ -59,7 +59,10 @@ func newFake(t *testing.T, k kind) (f fake, config *rest.Config) {
 }
 
 func (f fake) verb(name, object, args string) {
-	request := map[string]any{"pod": object, "node": object, "job": object, "name": object}
+	request := map[string]any{"pod": object, "job": object, "name": object}
+	if strings.HasSuffix(name, "_node") {
+		request["node"] = object
+	}
 	if _, short := kit.Split(object); f.dependants()[short] != "" {
 		request["name"] = short
 	}

@@ -22,10 +22,16 @@ const NoResync = 365 * 24 * time.Hour
 type Collector struct {
 	// Render gives the Job in the collector's own API, with its kind.
 	Render func(Job) metav1.Object
-	// Prepare builds the collector, and returns what runs it until ctx ends. Whoever starts its
-	// informers then calls awaitListing, as polling for their caches would cost virtual time.
-	Prepare func(ctx context.Context, config *rest.Config, workers int, awaitListing func()) (run func())
+	// Prepare builds the collector, and returns what runs it until ctx ends. Informers that it
+	// starts have synced by then. A collector that starts its own must then call AwaitListing.
+	Prepare func(ctx context.Context, config *rest.Config, workers int) (run func())
 }
+
+type listedKey struct{}
+
+// AwaitListing returns once the informers that were just started have synced, since polling for
+// that would cost virtual time. It takes the context that Prepare was given.
+func AwaitListing(ctx context.Context) { <-ctx.Value(listedKey{}).(chan struct{}) }
 
 func Subject(collector Collector, moreOffers ...string) kit.Subject {
 	offers := []string{
@@ -59,7 +65,8 @@ func begin(collector Collector, given kit.Given) kit.World {
 		stop = func() { cancel(); synctest.Wait() }
 		j.listed = false
 		listed := make(chan struct{})
-		run := collector.Prepare(ctx, j.server.Connect(ctx, j.handle), given.Workers, func() { <-listed })
+		run := collector.Prepare(context.WithValue(ctx, listedKey{}, listed), j.server.Connect(ctx, j.handle), given.Workers)
+		synctest.Wait()
 		go run()
 		synctest.Wait()
 		close(listed)

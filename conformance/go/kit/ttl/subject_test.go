@@ -35,7 +35,7 @@ func inWorld(t *testing.T, given kit.Given, test func(*fixture)) {
 				f.rendered = job
 				return &batchv1.Job{TypeMeta: metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"}, ObjectMeta: job.ObjectMeta}
 			},
-			Prepare: func(_ context.Context, config *rest.Config, workers int, _ func()) func() {
+			Prepare: func(_ context.Context, config *rest.Config, workers int) func() {
 				f.jobs = batchclient.NewForConfigOrDie(config).Jobs("default")
 				return func() { f.runs = append(f.runs, workers) }
 			},

@@ -53,15 +53,12 @@ func NewQueue(s *queuing.Setup, options ...queue.Option) *queue.PriorityQueue {
 }
 
 // prepareController starts the informers, as kube-controller-manager does for its controllers.
-func prepareController(ctx context.Context, config *rest.Config, workers int, awaitListing func()) func() {
+func prepareController(ctx context.Context, config *rest.Config, workers int) func() {
 	client := kubernetes.NewForConfigOrDie(config)
 	factory := informers.NewSharedInformerFactory(client, ttl.NoResync)
 	controller := ttlafterfinished.New(ctx, factory.Batch().V1().Jobs(), client)
 	factory.Start(ctx.Done())
-	return func() {
-		awaitListing()
-		controller.Run(ctx, workers)
-	}
+	return func() { controller.Run(ctx, workers) }
 }
 
 var conditions = map[string]batchv1.JobConditionType{"Completed": batchv1.JobComplete, "Failed": batchv1.JobFailed}
