@@ -18,6 +18,7 @@ from vcspec.errors import TargetError
 from vcspec.runner.execute import run_case
 from vcspec.targets import gobuild
 from vcspec.targets.driver import DriverTarget
+from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
 
 TARGET = "kubernetes-1.34"
@@ -74,6 +75,12 @@ def coverage_of(blocks: Iterable[Block], package: str) -> Coverage:
     return Coverage(sum(b.statements for b in own if b.reached), sum(b.statements for b in own))
 
 
+def ends_in_known_crash(case: Case) -> bool:
+    """A process that crashes takes the counters of all its cases with it."""
+    profile = PROFILES[TARGET]
+    return bool(run_case(case, ReferenceTarget(profile), profile).died)
+
+
 def measure(cases: Sequence[Case]) -> list[Block]:
     """Runs the cases on a driver that is built with counters."""
     # Go writes no counters unless the main package, ".", has some too.
@@ -98,7 +105,7 @@ def measure(cases: Sequence[Case]) -> list[Block]:
 @click.option("--missed", is_flag=True, help="List the blocks that no case reaches.")
 def main(missed: bool) -> None:
     try:
-        blocks = measure(builtin_cases())
+        blocks = measure([case for case in builtin_cases() if not ends_in_known_crash(case)])
         figures = {package: coverage_of(blocks, package) for package in (QUEUE, COLLECTOR)}
     except (TargetError, OSError, subprocess.CalledProcessError) as error:
         click.echo(f"ERROR {error}", err=True)
