@@ -46,7 +46,8 @@ type gating struct{ plugin, uid string }
 var idleInformers = informers.NewSharedInformerFactory(nil, 0)
 
 // NewSetup has a metrics recorder that holds no sums back and has no goroutine: a reader flushes it.
-func NewSetup(given kit.Given) *Setup {
+// So there is nothing to stop, and the channel is there for the drivers that pass one.
+func NewSetup(given kit.Given, _ <-chan struct{}) *Setup {
 	metrics.Register()
 	stopped := make(chan struct{})
 	close(stopped)

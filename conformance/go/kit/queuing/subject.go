@@ -48,7 +48,7 @@ type caller struct {
 func begin(build Build, given kit.Given) kit.World {
 	meters := newMeters()
 	restoreFeatures := useFeatures(given.Features)
-	setup := NewSetup(given)
+	setup := NewSetup(given, nil)
 	meters.watch(slices.Collect(maps.Keys(given.Plugins))...)
 	c := &caller{
 		Setup:  setup,
