@@ -1,5 +1,7 @@
 """The queue's rules at their edges, on written histories of a queue that shows no places."""
 
+from copy import deepcopy
+
 import pytest
 
 from vcspec_reference.history import History, rules_in
@@ -18,10 +20,10 @@ class Written:
     def __init__(self, late=1000, **given):
         self.history = History(GIVEN | given, late=late)
         self.state = {"active": [], "backoff": [], "parked": [], "held": [], "waiting": 0}
-        self.history.begin(self.state)
+        self.history.begin(deepcopy(self.state))
 
     def step(self, verb, result=None, **arguments):
-        self.history.record(verb, arguments, self.state, result)
+        self.history.record(verb, arguments, deepcopy(self.state), result)
         return self
 
     def add(self, pod, priority=0, urgency=None):

@@ -37,12 +37,16 @@ def test_the_model_keeps_every_rule(subject, profile):
         assert not broken, [step.written() for step in walk.recorder.steps]
 
 
-def test_each_moment_keeps_its_own_state_and_what_it_changed():
-    history = History({"start": 400})
+@pytest.mark.parametrize("brief", [False, True])
+def test_each_moment_keeps_its_own_state_and_what_it_changed(brief):
+    history = History({"start": 400}, brief=brief)
     history.begin({"active": [], "reads": {}, "waiting": 0})
     history.record("add", {}, {"active": ["a", "a", "b"], "reads": {"a": 0}, "waiting": 0})
     history.record("advance", {"by": 5}, {"active": ["b"], "reads": {"a": 0}, "waiting": 2})
-    history.record("add", {}, {"active": ["c"], "reads": {}}, among=["c"])
+    if brief:
+        history.record("add", {}, {"active": ["c"], "reads": {}}, among=["c"])
+    else:
+        history.record("add", {}, {"active": ["c", "b"], "reads": {"a": 0}, "waiting": 2})
     assert [dict(moment.state["active"]) for moment in history] == [
         {"a": 2, "b": 1},
         {"b": 1},
@@ -51,3 +55,4 @@ def test_each_moment_keeps_its_own_state_and_what_it_changed():
     assert [m.changed("active", "reads") for m in history] == [["a", "b"], ["a"], ["c"]]
     assert [(m.time, m.before["waiting"]) for m in history] == [(400, 0), (405, 0), (405, 2)]
     assert "a" in history.state["reads"]
+    assert list(history.state["active"]) == ["b", "c"]

@@ -53,7 +53,9 @@ class Suspects:
 
 def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach]:
     scenario, theirs = recorded.scenario, recorded.history
-    history = History(theirs.given, theirs.traits, theirs.offers, theirs.late, theirs.closed)
+    history = History(
+        theirs.given, theirs.traits, theirs.offers, theirs.late, theirs.closed, theirs.brief
+    )
     model = Model(
         scenario.subject,
         scenario.given,

@@ -88,7 +88,7 @@ def collecting_seldom() -> Iterator[None]:
 def new_history(target: Target, scenario: Scenario, traits: frozenset[Trait], late: int) -> History:
     behaviours = frozenset(trait for trait in traits if trait.kind != Kind.DEFECT)
     offers = target.info.offers[scenario.subject]
-    return History(scenario.given.model_dump(), behaviours, offers, late)
+    return History(scenario.given.model_dump(), behaviours, offers, late, brief=scenario.brief)
 
 
 @contextmanager
