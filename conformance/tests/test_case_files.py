@@ -6,9 +6,11 @@ import pytest
 import yaml
 from commandline import PASSES
 
+from vcspec.base import Expect
 from vcspec.base.manifests import load_job
-from vcspec.cases.loader import load_file, select_cases
+from vcspec.cases.loader import builtin_cases, load_file, select_cases
 from vcspec.resources import FIXTURES
+from vcspec.subjects.admission.verbs import AdmitEdit, AdmitJob
 
 JOB = yaml.safe_load((FIXTURES / "manifests/ten-minute-job.yaml").read_text())
 OTHER = {"apiVersion": "batch/v1", "kind": "Job", "spec": {"ttlSecondsAfterFinished": 1}}
@@ -101,3 +103,11 @@ def test_a_manifest_of_two_jobs_is_ambiguous(tmp_path):
     (tmp_path / "job.yaml").write_text(yaml.dump_all([JOB, JOB]))
     with pytest.raises(ValueError, match="holds 2 Volcano Jobs"):
         load_job("job.yaml", tmp_path)
+
+
+def test_a_driver_is_sent_every_argument_as_plain_json_and_no_expectation():
+    steps = (step for case in builtin_cases() for step in case.scenario.steps)
+    for step in steps:
+        if not isinstance(step, Expect | AdmitJob | AdmitEdit):
+            arguments = step.model_dump(mode="json", exclude=set(step.expectations))
+            assert json.loads(json.dumps(step.message())) == {"verb": step.verb, **arguments}

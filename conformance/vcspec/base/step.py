@@ -72,7 +72,10 @@ class Step(Strict):
 
     def message(self) -> dict[str, Any]:
         """What a driver is sent: every argument, with its default filled in."""
-        return {"verb": self.verb, **self.model_dump(exclude=set(self.expectations) or None)}
+        message = {"verb": self.verb, **vars(self)}
+        for name in self.expectations:
+            del message[name]
+        return message
 
     @classmethod
     def from_arguments(cls, arguments: dict[str, Any]) -> Self:

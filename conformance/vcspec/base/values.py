@@ -2,7 +2,7 @@
 
 import re
 from decimal import Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -64,6 +64,7 @@ def _not_negative(milliseconds: int) -> int:
     return milliseconds
 
 
+@lru_cache(maxsize=1024)
 def _name(text: str) -> str:
     if not _NAME.fullmatch(text):
         raise ValueError(
@@ -75,6 +76,7 @@ def _name(text: str) -> str:
     return text
 
 
+@cache
 def _event(text: str, resources: tuple[str, ...], actions: tuple[str, ...]) -> str:
     known = [f"{resource}/{action}" for resource in resources for action in actions] + ["*/*"]
     if text not in known:

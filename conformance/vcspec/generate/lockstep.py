@@ -141,6 +141,9 @@ class Lockstep:
     def _compare(self) -> None:
         """The target's latest reply with the model's."""
         last = len(self.found) - 1
+        if self.found[last] == self.expected[last]:
+            self.found[last] = self.expected[last]  # which makes later comparisons free
+            return
         if DIED in self.expected[last] and self._may_outlive(self.steps[last]):
             return
         if differing(self.subject, self.steps[last], self.expected[last], self.found[last]):

@@ -5,9 +5,10 @@ import shlex
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
 from vcspec.base import Expect, Reply, Step
@@ -61,17 +62,16 @@ class DriverTarget(Target):
 
         whole: dict[str, Any] = {}  # the latest state as it came, in a brief scenario
 
-        def read(raw: dict[str, Any], step: Step | None) -> Reply:
+        @lru_cache(maxsize=1)  # many a step gets the very reply of the step before
+        def read(result: TypeAdapter[Any] | None, line: bytes) -> Reply:
             nonlocal whole
+            raw = _read_object(line)
             cut = abridged(raw.get("state"), whole) if whole else None
             reply = protocol.read_reply(
-                raw | {"state": cut[0]} if cut else raw, subject, offers, step
+                raw | {"state": cut[0]} if cut else raw, subject, offers, result
             )
             whole = raw["state"] if scenario.brief else {}
             return reply | {"among": cut[1]} if cut else reply
-
-        def ask(request: str, step: Step | None) -> Reply:
-            return self._exchange(request, lambda raw: read(raw, step))
 
         if self._process is None:
             self._launch()
@@ -84,7 +84,7 @@ class DriverTarget(Target):
         def latest() -> Reply:
             nonlocal last
             if last is None:
-                last = ask(begin, None)
+                last = self._exchange(begin, partial(read, None))
                 if self._process and self._hangs > 1:  # one may be a listed defect; more would cost
                     self._process.timeout = max(self._timeout / 15, min(self._timeout, 1))
             return last
@@ -97,7 +97,7 @@ class DriverTarget(Target):
                     last = protocol.read_reply({"state": whole}, subject, offers, None)
                 return {"state": last["state"]}
             request = self._announced.popleft() if self._announced else self._post(step.message())
-            last = ask(request, step)
+            last = self._exchange(request, partial(read, step.result))
             return last
 
         try:
@@ -127,14 +127,14 @@ class DriverTarget(Target):
         self._unsent += request + "\n"
         return request
 
-    def _exchange(self, request: str, parse: Callable[[Any], Parsed]) -> Parsed:
+    def _exchange(self, request: str, parse: Callable[[bytes], Parsed]) -> Parsed:
         """Sends all that is posted, and reads the reply to `request`."""
         assert self._process
         line, unsent, self._unsent = b"", self._unsent, ""
         how = None
         try:
             line = self._process.ask(unsent.encode())
-            return parse(_read_object(line))
+            return parse(line)
         except Broken as broken:
             cause, line, how = str(broken), broken.received, broken.how
         except ValidationError as invalid:
@@ -186,14 +186,16 @@ def _read_object(line: bytes) -> dict[str, Any]:
     return raw
 
 
-def _asks_restart(raw: dict[str, Any]) -> bool:
+def _asks_restart(line: bytes) -> bool:
     """Replies carry no ids, so this is where one line too many, anywhere in the case, shows."""
+    raw = _read_object(line)
     if "state" in raw:
         raise ValueError("the reply to 'end' has no state; was an earlier request answered twice?")
     return raw.get("restart") is True
 
 
-def _read_hello(raw: dict[str, Any]) -> protocol.Hello:
+def _read_hello(line: bytes) -> protocol.Hello:
+    raw = _read_object(line)
     if raw.get("protocol") != protocol.PROTOCOL:
         raise ValueError(f'its hello must have "protocol": {protocol.PROTOCOL}')
     return protocol.Hello.model_validate(raw)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, field_validator
+from pydantic import BaseModel, ConfigDict, TypeAdapter, field_validator
 from pydantic_core import PydanticCustomError
 
 from vcspec.base import Reply, Step
@@ -74,7 +74,9 @@ def read_step(message: dict[str, Any]) -> Step:
     return VERBS[arguments.pop("verb")].from_arguments(arguments)
 
 
-def read_reply(raw: Any, subject: str, offers: frozenset[str], step: Step | None) -> Reply:
+def read_reply(
+    raw: Any, subject: str, offers: frozenset[str], result: TypeAdapter[Any] | None
+) -> Reply:
     """Checks a reply's shape, drops what this version does not know, and sorts every list."""
     if "state" not in raw:
         raise ValueError("state: missing")
@@ -85,10 +87,10 @@ def read_reply(raw: Any, subject: str, offers: frozenset[str], step: Step | None
         elif key not in state:
             raise ValueError(f"state.{key}: missing, although the driver offers '{offer}'")
     reply: Reply = {"state": _sort_lists(state)}
-    if step and step.result:
+    if result:
         if "result" not in raw:
             raise ValueError("result: missing")
-        reply["result"] = _sort_lists(step.result.validate_python(raw["result"], strict=True))
+        reply["result"] = _sort_lists(result.validate_python(raw["result"], strict=True))
     return reply
 
 

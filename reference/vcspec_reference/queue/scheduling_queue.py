@@ -380,7 +380,7 @@ class SchedulingQueue(Overridable):
         held = max(map(len, self._in_flight.values()), default=0)
         return {
             "rejected_by": {plugin: n for plugin, n in self._metrics.rejected_by.items() if n},
-            "incoming": dict(+self._metrics.incoming),
+            "incoming": {place: n for place, n in self._metrics.incoming.items() if n},
             "held_events": held if self.config.hints_on else 0,
         }
 

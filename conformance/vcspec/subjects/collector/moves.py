@@ -167,7 +167,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
         self._note(step)
 
     def _note(self, step: Step) -> None:
-        if getattr(step, "finalizer", False):
+        if vars(step).get("finalizer"):
             self._finalized += step.introduces()
         elif isinstance(step, verbs.RemoveFinalizer) and step.name in self._finalized:
             self._finalized.remove(step.name)
