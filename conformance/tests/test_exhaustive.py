@@ -22,8 +22,8 @@ from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
-from vcspec_reference.history import Breach, rule
 from vcspec_reference.profiles import Profile
+from vcspec_reference.rules.rule import Breach, rule
 
 SOUND = PROFILES["volcano"].without_defects()
 

@@ -63,7 +63,7 @@ def histories(subject, requirement):
     ],
 )
 def test_every_rule_fails_on_some_fault(subject, rule):
-    assert any(map(rule, histories(subject, rule.requirement)))
+    assert any(rule(history).breach for history in histories(subject, rule.requirement))
 
 
 def test_every_requirement_is_broken_by_a_fault():

@@ -21,8 +21,9 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.python import PythonTarget
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
-from vcspec_reference.history import Breach, History, rule
 from vcspec_reference.profiles import Profile
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.rule import Breach, rule
 
 PROFILE = PROFILES["volcano"].without_defects()
 FINISHED = "create_job: {job: a, ttl: 2}, set_phase: a"

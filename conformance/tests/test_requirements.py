@@ -50,7 +50,7 @@ def test_no_case_leads_the_model_to_break_an_exact_rule():
         if not why_not_applicable(case, model.info, profile):
             recorder = replay(model, case.scenario, profile.traits)
             for rule in SUBJECTS[case.scenario.subject].exact_rules:
-                assert not rule(recorder.history), (case.id, rule.requirement)
+                assert not rule(recorder.history).breach, (case.id, rule.requirement)
 
 
 @pytest.mark.parametrize("level", ["", "Level: cor\n", "Why: w.\n\nLevel: core\n"])

@@ -4,8 +4,9 @@ from copy import deepcopy
 
 import pytest
 
-from vcspec_reference.history import History, rules_in
-from vcspec_reference.queue import rules
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.queue import guarantees as rules
+from vcspec_reference.rules.rule import rules_in
 
 GIVEN = {
     "features": {"SchedulerQueueingHints": True},
@@ -48,7 +49,7 @@ class Written:
         return self.step("advance", by=by)
 
     def broken(self):
-        return {rule.requirement for rule in rules_in(rules) if rule(self.history)}
+        return {rule.requirement for rule in rules_in(rules) if rule(self.history).breach}
 
 
 def flying(**settings):

@@ -10,7 +10,7 @@ from vcspec.generate.guarantees import Search
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
-from vcspec_reference.history import History
+from vcspec_reference.rules.history import History
 
 SCENARIOS = 25
 

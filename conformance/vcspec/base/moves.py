@@ -10,7 +10,7 @@ from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
 from vcspec.base.values import key_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall
-from vcspec_reference.history import History
+from vcspec_reference.rules.history import History
 
 Option = TypeVar("Option")
 

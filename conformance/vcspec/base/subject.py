@@ -14,7 +14,8 @@ from vcspec.base.moves import Moves
 from vcspec.base.space import Space
 from vcspec.base.step import Reply, S, Step
 from vcspec_reference import Trait
-from vcspec_reference.history import History, Rule
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.rule import Rule
 
 LONG_WAIT = 20_000
 TIMED = {"long-waits": f"more than {LONG_WAIT // 1000} s may pass, as in virtual time"}

@@ -14,7 +14,6 @@ class Scenario:
     subject: str
     given: Given
     steps: tuple[Step, ...]
-    brief: bool = False  # a target may answer briefly, but for an `expect`
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,8 @@ from vcspec.targets.base import TargetInfo, TargetSpec
 from vcspec.targets.profiles import own_defects, profile_file
 from vcspec.targets.registry import is_live, open_target, profile_of
 from vcspec.text import one_line
-from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 
 @click.command("fuzz")

@@ -14,8 +14,8 @@ from vcspec.cli import console
 from vcspec.errors import InputError
 from vcspec.reports.files import Found, Reports, write_file
 from vcspec.requirements import Level
-from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import PROFILES
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 
 def _duration(context: click.Context, option: click.Parameter, text: str) -> int:

@@ -15,8 +15,8 @@ from vcspec.generate.workers import Jobs, Workers, workers
 from vcspec.requirements import Level
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
-from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 MAX_DEPTH = 9
 PAIR_DEPTH = 5  # unless more is asked for: each further step takes about six times as long

@@ -13,8 +13,8 @@ from vcspec.generate.workers import Jobs, workers
 from vcspec.requirements import Level
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
-from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 DEFAULT_STEPS = 20_000
 

@@ -13,8 +13,8 @@ from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.targets.defects import Defects, Suspects
 from vcspec.targets.recording import Recorder, recording
-from vcspec_reference.history import Rule
 from vcspec_reference.profiles import Profile, Trait
+from vcspec_reference.rules.rule import Rule
 
 
 @dataclass(frozen=True)

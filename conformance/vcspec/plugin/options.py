@@ -15,7 +15,7 @@ from vcspec.requirements import Level
 from vcspec.runner.plan import RunOptions, parse_settings
 from vcspec.targets.base import TargetSpec
 from vcspec.text import printable
-from vcspec_reference.history import DEFAULT_LATE
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 
 class _Given(BaseModel):

@@ -17,8 +17,8 @@ from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target, TargetInfo
 from vcspec.targets.recording import LARGE, collecting_seldom
-from vcspec_reference.history import DEFAULT_LATE
 from vcspec_reference.profiles import Profile, Trait
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 _NO_RULES = "only rules could judge it, and they need virtual time"
 AND_THEN = "and then "  # opens the reason of a case whose target broke down after a wrong answer

@@ -55,7 +55,7 @@ class Expectations:
         """Goes on to the last step whatever is found, so that the rules see them all."""
         scenario = self.case.scenario
         at_core = SUBJECTS[scenario.subject].core_mismatches
-        shown = _shown(self.case) if recorder.scenario.brief else set(range(len(scenario.steps)))
+        shown = _shown(self.case) if len(scenario.steps) > 400 else set(range(len(scenario.steps)))
         watched = set(_watched(scenario))
         earlier: list[Reply] = []
         for index, step in enumerate(scenario.steps):
@@ -73,8 +73,6 @@ class Expectations:
                 shown.add(index)
             if index not in shown:
                 reply = reply | {"state": {}}
-            elif "among" in reply:
-                reply = reply | recorder.look()
             self.replies.append(reply)
             if isinstance(step, Expect):
                 earlier.clear()

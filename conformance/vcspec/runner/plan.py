@@ -14,7 +14,7 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.profiles import own_defects, profile_file
 from vcspec.targets.registry import is_live
 from vcspec.text import command_line
-from vcspec_reference.history import DEFAULT_LATE
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 
 @dataclass(frozen=True, kw_only=True)

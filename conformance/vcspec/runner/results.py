@@ -10,7 +10,7 @@ from vcspec.requirements import Level
 from vcspec.runner.levels import BrokenRule, Levels
 from vcspec.targets.base import TargetInfo
 from vcspec.text import printable
-from vcspec_reference.history import DEFAULT_LATE
+from vcspec_reference.rules.history import DEFAULT_LATE
 
 Outcome = Literal["passed", "failed", "known", "not_applicable", "error"]
 Verdict = Literal["conforms", "partial", "does not conform", "could not be run", "untested"]

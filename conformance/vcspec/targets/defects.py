@@ -8,7 +8,8 @@ from vcspec.errors import Died
 from vcspec.targets.recording import Recorder
 from vcspec.targets.reference import Model
 from vcspec_reference import Trait
-from vcspec_reference.history import Breach, History
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.rule import Breach
 
 Defects = frozenset[Trait]
 
@@ -53,15 +54,12 @@ class Suspects:
 
 def _breaches_of_model(recorded: Recorder, defects: Defects) -> dict[str, Breach]:
     scenario, theirs = recorded.scenario, recorded.history
-    history = History(
-        theirs.given, theirs.traits, theirs.offers, theirs.late, theirs.closed, theirs.brief
-    )
+    history = History(theirs.given, theirs.traits, theirs.offers, theirs.late, theirs.closed)
     model = Model(
         scenario.subject,
         scenario.given,
         theirs.traits | defects,
-        peek=None if scenario.brief else lambda: recorded.replies[: len(history) + 1],
-        brief=scenario.brief,
+        peek=lambda: recorded.replies[: len(history) + 1],
     )
     recorder = Recorder(scenario, history, model, recorded.exact_rules)
     with suppress(Died):  # it then accounts for nothing that came later

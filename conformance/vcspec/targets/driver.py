@@ -70,7 +70,7 @@ class DriverTarget(Target):
             reply = protocol.read_reply(
                 raw | {"state": cut[0]} if cut else raw, subject, offers, result
             )
-            whole = raw["state"] if scenario.brief else {}
+            whole = {}
             return reply | {"among": cut[1]} if cut else reply
 
         if self._process is None:

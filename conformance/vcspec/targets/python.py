@@ -73,7 +73,7 @@ class PythonTarget(Target):
         start = datetime.fromtimestamp(0, UTC) + timedelta(
             milliseconds=EPOCH + scenario.given.start
         )
-        setup = Setup(scenario.given, WallClock(), self._traits, self._class, brief=scenario.brief)
+        setup = Setup(scenario.given, WallClock(), self._traits, self._class)
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
             freeze_time(start) as frozen,

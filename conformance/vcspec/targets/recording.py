@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from vcspec.base import LONG_WAIT, Expect, Reply, Step
 from vcspec.base.verbs import Advance
@@ -11,8 +11,9 @@ from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target
 from vcspec_reference import Trait
-from vcspec_reference.history import DEFAULT_LATE, Breach, History, Rule
 from vcspec_reference.profiles import Kind
+from vcspec_reference.rules.history import DEFAULT_LATE, History
+from vcspec_reference.rules.rule import Breach, Rule
 
 LARGE = 400  # steps; with more, a whole state after each would cost too much
 _LOOK = Expect.model_construct()
@@ -45,11 +46,9 @@ class Recorder:
                 reply["state"],
                 reply.get("result"),
                 closing=closing,
-                among=reply.get("among"),
             )
             self.steps.append(step)
-            if not self.scenario.brief:
-                self.replies.append(reply)
+            self.replies.append(reply)
         return reply
 
     def close(self) -> None:
@@ -67,7 +66,7 @@ class Recorder:
     def breaches(self) -> dict[str, Breach]:
         """The first of each requirement that is broken, the earliest first."""
         rules = [*SUBJECTS[self.scenario.subject].rules, *self.exact_rules]
-        found = [(rule.requirement, breach) for rule in rules if (breach := rule(self.history))]
+        found = [(r.requirement, breach) for r in rules if (breach := r(self.history).breach)]
         first: dict[str, Breach] = {}
         for requirement, breach in sorted(found, key=lambda pair: pair[1].moment.index):
             first.setdefault(requirement, breach)
@@ -88,15 +87,13 @@ def collecting_seldom() -> Iterator[None]:
 def new_history(target: Target, scenario: Scenario, traits: frozenset[Trait], late: int) -> History:
     behaviours = frozenset(trait for trait in traits if trait.kind != Kind.DEFECT)
     offers = target.info.offers[scenario.subject]
-    return History(scenario.given.model_dump(), behaviours, offers, late, brief=scenario.brief)
+    return History(scenario.given.model_dump(), behaviours, offers, late)
 
 
 @contextmanager
 def recording(
     target: Target, scenario: Scenario, traits: frozenset[Trait], late: int = DEFAULT_LATE
 ) -> Iterator[Recorder]:
-    if len(scenario.steps) > LARGE:
-        scenario = replace(scenario, brief=True)
     with target.session(scenario) as send:
         yield Recorder(scenario, new_history(target, scenario, traits, late), send)
 

@@ -53,4 +53,4 @@ class ReferenceTarget(Target):
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
-        yield Model(scenario.subject, scenario.given, self._traits, brief=scenario.brief)
+        yield Model(scenario.subject, scenario.given, self._traits)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from vcspec.base import Given, Step, Subject, verbs_in
 from vcspec.subjects.admission import adapter, moves, verbs
 from vcspec.subjects.admission.state import AdmissionState
-from vcspec_reference.admission import rules as guarantees
-from vcspec_reference.history import rules_in
+from vcspec_reference.rules import admission as guarantees
+from vcspec_reference.rules.rule import rules_in
 
 
 class Admission(Subject[AdmissionState]):

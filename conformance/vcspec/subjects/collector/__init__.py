@@ -8,10 +8,10 @@ from vcspec.subjects.collector import adapter, closing, core_moves, expect, lane
 from vcspec.subjects.collector.space import CollectorSpace
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
-from vcspec_reference.collector import rules as guarantees
-from vcspec_reference.collector import rules_exact
 from vcspec_reference.collector.jobs import FINISHED
-from vcspec_reference.history import History, rules_in
+from vcspec_reference.rules.collector import exact, guarantees
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.rule import rules_in
 
 
 class Collector(Subject[CollectorState]):
@@ -28,7 +28,7 @@ class Collector(Subject[CollectorState]):
     core_moves = core_moves.CollectorCoreMoves
     space = CollectorSpace
     rules = rules_in(guarantees)
-    exact_rules = rules_in(rules_exact)
+    exact_rules = rules_in(exact)
 
     features = {
         **TIMED,

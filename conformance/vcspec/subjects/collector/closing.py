@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from vcspec.base import Step
 from vcspec.base.verbs import MAX_DURATION, Advance, Mend, Start
 from vcspec.subjects.collector.verbs import ThawCache
-from vcspec_reference.collector.rules_ledger import RETRY_WITHIN, Ledger
-from vcspec_reference.history import History
+from vcspec_reference.rules.collector.ledger import RETRY_WITHIN, Ledger
+from vcspec_reference.rules.history import History
 
 NEAR = 60_000  # a deadline further off is not waited for
 DEADLINES = 3  # nor are more than these

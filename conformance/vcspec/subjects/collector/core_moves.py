@@ -9,7 +9,7 @@ from vcspec.base.verbs import Advance, Mend, Refuse, Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.closing import NEAR
 from vcspec.subjects.collector.moves import NAMES, CollectorMoves
-from vcspec_reference.collector.rules_ledger import Ledger
+from vcspec_reference.rules.collector.ledger import Ledger
 
 _CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
 

@@ -7,7 +7,7 @@ from vcspec.base.verbs import Advance
 from vcspec_reference import JobApi
 from vcspec_reference.calls import Reply
 from vcspec_reference.clock import SECOND
-from vcspec_reference.outages import CALLS_A_CHANGE, CALLS_A_SECOND, CALLS_IN_A_BURST
+from vcspec_reference.rules.outages import CALLS_A_CHANGE, CALLS_A_SECOND, CALLS_IN_A_BURST
 
 
 class Blown(BaseException):

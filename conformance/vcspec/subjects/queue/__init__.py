@@ -11,9 +11,9 @@ from vcspec.subjects.queue.space import QueueSpace
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view import in_two_places
 from vcspec_reference import Trait
-from vcspec_reference.history import History, rules_in
-from vcspec_reference.queue import rules as guarantees
-from vcspec_reference.queue import rules_exact
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.queue import exact, guarantees
+from vcspec_reference.rules.rule import rules_in
 
 
 class Queue(Subject[QueueState]):
@@ -29,7 +29,7 @@ class Queue(Subject[QueueState]):
     core_moves = CoreMoves
     space = QueueSpace
     rules = rules_in(guarantees)
-    exact_rules = rules_in(rules_exact)
+    exact_rules = rules_in(exact)
 
     features = TIMED | {
         "pod-details": "the state has `pods`, `queued` and `cycle`",

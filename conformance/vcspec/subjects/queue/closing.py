@@ -6,9 +6,9 @@ from vcspec.base import Step
 from vcspec.base.subject import LONG_WAIT
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs
-from vcspec_reference.history import History
-from vcspec_reference.queue.rules_account import account
-from vcspec_reference.queue.rules_limits import rescue_limit, retry_limit
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.queue.account import account
+from vcspec_reference.rules.queue.limits import rescue_limit, retry_limit
 
 _LONGEST = 3_600_000  # a real queue ticks through every second, and a setting may be centuries
 

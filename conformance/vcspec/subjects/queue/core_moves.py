@@ -6,7 +6,7 @@ from vcspec.base import Draw, Given, Step
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs
 from vcspec.subjects.queue.moves import EVENTS, LABELS, NAMES, QueueMoves
-from vcspec_reference.queue.rules_limits import MOST_RETRIES, rescue_limit, retry_limit
+from vcspec_reference.rules.queue.limits import MOST_RETRIES, rescue_limit, retry_limit
 
 _MOST_WAITING = 3
 

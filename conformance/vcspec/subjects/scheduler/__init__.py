@@ -7,9 +7,9 @@ from vcspec.base import verbs as shared
 from vcspec.subjects.queue.view import in_two_places
 from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
 from vcspec.subjects.scheduler.state import SchedulerState, unnamed
-from vcspec_reference.history import History, rules_in
-from vcspec_reference.scheduler import rules as guarantees
-from vcspec_reference.scheduler import rules_exact
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.rule import rules_in
+from vcspec_reference.rules.scheduler import exact, guarantees
 
 
 class Scheduler(Subject[SchedulerState]):
@@ -27,7 +27,7 @@ class Scheduler(Subject[SchedulerState]):
     moves = moves.SchedulerMoves
     core_moves = core_moves.SchedulerCoreMoves
     rules = rules_in(guarantees)
-    exact_rules = rules_in(rules_exact)
+    exact_rules = rules_in(exact)
 
     features = {
         **TIMED,

@@ -12,7 +12,7 @@ from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.choices import FollowingScheduler
 from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.defects.scheduler import HintHasNoPlugin, NeverParks
-from vcspec_reference.outages import name_of
+from vcspec_reference.rules.outages import name_of
 from vcspec_reference.scheduler.scheduler import Scheduler
 
 

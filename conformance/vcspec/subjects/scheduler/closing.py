@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from vcspec.base import Step
 from vcspec.base.verbs import MAX_DURATION, Advance, Mend, Start
 from vcspec.subjects.scheduler.moves import BIND_DELAY
-from vcspec_reference.history import History
-from vcspec_reference.outages import name_of
-from vcspec_reference.scheduler.rules_ledger import Ledger
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.outages import name_of
+from vcspec_reference.rules.scheduler.ledger import Ledger
 
 # Binds come first: Volcano 1.15.1 spins on a pod whose name a stalled bind holds.
 _MENDING = ("bind", "prebind", "status", "lookup", "snapshot", "attempt", "next")

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from vcspec_reference.history import Moment
-from vcspec_reference.queue.rules_claims import Agenda, Attempt, Cause, Claim
-from vcspec_reference.queue.rules_limits import rescue_limit, retry_limit
-from vcspec_reference.queue.rules_wants import (
+from vcspec_reference.rules.history import Moment
+from vcspec_reference.rules.queue.claims import Agenda, Attempt, Cause, Claim
+from vcspec_reference.rules.queue.limits import rescue_limit, retry_limit
+from vcspec_reference.rules.queue.wants import (
     EVERYONE,
     Version,
     has_affinity,

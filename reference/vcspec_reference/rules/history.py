@@ -1,26 +1,17 @@
-"""What happened in one scenario, and the rules that judge it.
-
-A rule reads a history and never asks a model, so it judges the models too:
-
-    @rule("QUEUE-DELETE", provoked_by=["delete"])
-    def deleted_pods_leave(history: History) -> Iterator[Breach]:
-        for moment in history:
-            if moment.verb == "delete" and moment.arguments["pod"] in moment.state["active"]:
-                yield Breach(moment, f"{moment.arguments['pod']} is still in activeQ")
+"""What happened in one scenario, as rules read it.
 
 A long history keeps only what each step changed. A rule stays linear if at each moment it looks
 names up in the state and loops over `moment.changed(...)`, never over a whole part.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
-from types import ModuleType
 from typing import Any, TypeVar
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.history_states import State, TrackedState, WholeState
 from vcspec_reference.profiles import Trait
+from vcspec_reference.rules.history_states import State, TrackedState, WholeState
 
 DEFAULT_LATE = SECOND
 
@@ -109,40 +100,3 @@ def shared(read: Callable[[History], Reading]) -> Callable[[History], Reading]:
         return kept[1]
 
     return reading
-
-
-@dataclass(frozen=True)
-class Breach:
-    moment: Moment  # the first at which the history can be seen to break the rule
-    why: str  # names the object and the facts, as in "web was deleted 100 ms before its deadline"
-
-
-Check = Callable[[History], Iterable[Breach]]
-
-
-@dataclass(frozen=True)
-class Rule:
-    requirement: str
-    check: Check
-    needs: frozenset[str]
-    provoked_by: frozenset[str]
-
-    def __call__(self, history: History) -> Breach | None:
-        """The first breach, if the target shows enough to tell."""
-        return next(iter(self.check(history)), None) if self.needs <= history.offers else None
-
-
-def rule(
-    requirement: str, needs: Iterable[str] = (), provoked_by: Iterable[str] = ()
-) -> Callable[[Check], Rule]:
-    """Declares a rule of a core requirement: a function that yields breaches, the earliest first.
-
-    Without the offers that it `needs`, such as one for a part of the state, it is not checked.
-    Without those that it is `provoked_by`, such as a verb, it is checked but cannot fail in every
-    way. Either lack leaves the requirement untested, and the target partial.
-    """
-    return lambda check: Rule(requirement, check, frozenset(needs), frozenset(provoked_by))
-
-
-def rules_in(*modules: ModuleType) -> list[Rule]:
-    return [found for m in modules for found in vars(m).values() if isinstance(found, Rule)]

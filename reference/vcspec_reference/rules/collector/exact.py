@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from vcspec_reference.history import Breach, History, rule
-from vcspec_reference.outages import Outages, name_of
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.outages import Outages, name_of
+from vcspec_reference.rules.rule import Breach, rule
 
 
 @rule("TTL-ONE-WORKER-PER-JOB", needs=["api-log"])

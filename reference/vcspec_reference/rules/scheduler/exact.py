@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from vcspec_reference.history import Breach, History, rule
-from vcspec_reference.outages import name_of
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.outages import name_of
+from vcspec_reference.rules.rule import Breach, rule
 
 _QUEUED = ("active", "backoff", "parked")
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.history import Breach, History, Moment
+from vcspec_reference.rules.history import History, Moment
+from vcspec_reference.rules.rule import Breach
 
 # Calls of one kind about one object. Each change in the cluster may bring a few more.
 CALLS_A_SECOND = 20

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from vcspec_reference.history import Breach, History, Moment, rule
-from vcspec_reference.queue.rules_wants import name_of, registered_for, wanting
+from vcspec_reference.rules.history import History, Moment
+from vcspec_reference.rules.queue.wants import name_of, registered_for, wanting
+from vcspec_reference.rules.rule import Breach, rule
 
 
 def _returned(moment: Moment) -> str | None:

@@ -7,7 +7,8 @@ Job was accepted, or was stored already.
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from vcspec_reference.history import Breach, History, Moment, rule
+from vcspec_reference.rules.history import History, Moment
+from vcspec_reference.rules.rule import Breach, rule
 
 _TTL = "ttlSecondsAfterFinished"
 _DEFAULT_TTL = 600

@@ -4,9 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from vcspec_reference.history import Breach, History, Moment, rule
-from vcspec_reference.outages import began, floods, name_of
-from vcspec_reference.scheduler.rules_ledger import BOUND_WITHIN, Entry, Ledger
+from vcspec_reference.rules.history import History, Moment
+from vcspec_reference.rules.outages import began, floods, name_of
+from vcspec_reference.rules.rule import Breach, rule
+from vcspec_reference.rules.scheduler.ledger import BOUND_WITHIN, Entry, Ledger
 
 _PLACING = ("add_node", "submit_pod")
 

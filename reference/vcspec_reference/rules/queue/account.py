@@ -3,10 +3,10 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from vcspec_reference.history import History, Moment, shared
-from vcspec_reference.queue.rules_claims import Cause, Claim
-from vcspec_reference.queue.rules_ledger import Ledger
-from vcspec_reference.queue.rules_wants import Version
+from vcspec_reference.rules.history import History, Moment, shared
+from vcspec_reference.rules.queue.claims import Cause, Claim
+from vcspec_reference.rules.queue.ledger import Ledger
+from vcspec_reference.rules.queue.wants import Version
 
 
 @dataclass(slots=True)

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.history import History, Moment
-from vcspec_reference.outages import GROWTH, Outages, began, name_of
+from vcspec_reference.rules.history import History, Moment
+from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
 
 FINAL_PHASES = ("Completed", "Failed", "Terminated")
 RETRY_WITHIN = 3600 * SECOND

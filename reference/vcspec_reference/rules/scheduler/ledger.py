@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.history import History, Moment
-from vcspec_reference.outages import GROWTH, Outages, name_of
+from vcspec_reference.rules.history import History, Moment
+from vcspec_reference.rules.outages import GROWTH, Outages, name_of
 
 BOUND_WITHIN = 60 * SECOND
 RETRY_WITHIN = 600 * SECOND

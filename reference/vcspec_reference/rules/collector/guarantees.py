@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
 
-from vcspec_reference.collector.rules_ledger import FINAL_PHASES, Entry, Finding, Ledger
-from vcspec_reference.history import Breach, History, rule, shared
-from vcspec_reference.outages import floods
+from vcspec_reference.rules.collector.ledger import FINAL_PHASES, Entry, Finding, Ledger
+from vcspec_reference.rules.history import History, shared
+from vcspec_reference.rules.outages import floods
+from vcspec_reference.rules.rule import Breach, rule
 
 _FINISH = ("create_job", "set_phase")
 _REFUSALS = ("refuse:get", "refuse:delete")
@@ -37,7 +38,7 @@ def _early(history: History, where: Callable[[Finding], bool]) -> Iterator[Breac
 def _overdue(history: History) -> Iterator[Finding]:
     """A collector that floods the API server may be cut off, so it is not blamed for the rest."""
     overdue = [found for found in _findings(history) if not found.deleted]
-    flood = no_hot_loop(history) if overdue else None
+    flood = no_hot_loop(history).breach if overdue else None
     return (found for found in overdue if not flood or found.moment.index < flood.moment.index)
 
 

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.history import Breach, History, rule
-from vcspec_reference.queue.rules_account import Withheld, account
-from vcspec_reference.queue.rules_claims import Cause
-from vcspec_reference.queue.rules_limits import MOST_RETRIES, asks_for_hot_loops
+from vcspec_reference.rules.history import History
+from vcspec_reference.rules.queue.account import Withheld, account
+from vcspec_reference.rules.queue.claims import Cause
+from vcspec_reference.rules.queue.limits import MOST_RETRIES, asks_for_hot_loops
+from vcspec_reference.rules.rule import Breach, rule
 
 _PLACES = ("active", "backoff", "parked")
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from vcspec_reference.queue.rules_wants import Version
+from vcspec_reference.rules.queue.wants import Version
 
 
 class Cause(StrEnum):

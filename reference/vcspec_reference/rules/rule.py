@@ -1,0 +1,73 @@
+"""What a rule is.
+
+A rule reads a history and never asks a model, so it judges the models too. It yields each
+obligation that it checked, as kept or as breached:
+
+    @rule("QUEUE-DELETE", provoked_by=["delete"])
+    def deleted_pods_leave(history: History) -> Checks:
+        for moment in history:
+            pod = moment.arguments.get("pod")
+            if moment.verb == "delete" and pod in moment.before["active"]:
+                yield Breach(moment, f"{pod} stays") if pod in moment.state["active"] else KEPT
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from types import ModuleType
+
+from vcspec_reference.rules.history import History, Moment
+
+
+@dataclass(frozen=True)
+class Breach:
+    moment: Moment  # the first at which the history can be seen to break the rule
+    why: str  # names the object and the facts, as in "web was deleted 100 ms before its deadline"
+
+
+class Kept:
+    """An obligation arose, so that a wrong target would have shown it, and it was met."""
+
+
+KEPT = Kept()
+Checks = Iterable[Breach | Kept]
+
+
+@dataclass(frozen=True)
+class Ruling:
+    exercised: bool  # whether the history put the rule to the test at all
+    breach: Breach | None = None  # the first
+
+
+@dataclass(frozen=True)
+class Rule:
+    requirement: str
+    check: Callable[[History], Checks]
+    needs: frozenset[str]
+    provoked_by: frozenset[str]
+    live: bool
+
+    def __call__(self, history: History) -> Ruling:
+        exercised = False
+        for checked in self.check(history) if self.needs <= history.offers else ():
+            if isinstance(checked, Breach):
+                return Ruling(True, checked)
+            exercised = True
+        return Ruling(exercised)
+
+
+def rule(
+    requirement: str, needs: Iterable[str] = (), provoked_by: Iterable[str] = (), live: bool = False
+) -> Callable[[Callable[[History], Checks]], Rule]:
+    """Declares a rule: a function that yields what it checked, and its earliest breach first.
+
+    Without the offers that it `needs`, such as one for a part of the state, it is not checked.
+    Without those that it is `provoked_by`, such as a verb, it is checked but cannot fail in every
+    way. Either lack leaves the requirement unchecked, and the target partial.
+
+    A `live` rule also judges a run in real time, whose states may lag behind its steps.
+    """
+    return lambda check: Rule(requirement, check, frozenset(needs), frozenset(provoked_by), live)
+
+
+def rules_in(*modules: ModuleType) -> list[Rule]:
+    return [found for m in modules for found in vars(m).values() if isinstance(found, Rule)]
