@@ -37,16 +37,12 @@ def test_the_model_keeps_every_rule(subject, profile):
         assert not broken, [step.written() for step in walk.recorder.steps]
 
 
-@pytest.mark.parametrize("brief", [False, True])
-def test_each_moment_keeps_its_own_state_and_what_it_changed(brief):
-    history = History({"start": 400}, brief=brief)
+def test_each_moment_keeps_its_own_state_and_what_it_changed():
+    history = History({"start": 400})
     history.begin({"active": [], "reads": {}, "waiting": 0})
     history.record("add", {}, {"active": ["a", "a", "b"], "reads": {"a": 0}, "waiting": 0})
     history.record("advance", {"by": 5}, {"active": ["b"], "reads": {"a": 0}, "waiting": 2})
-    if brief:
-        history.record("add", {}, {"active": ["c"], "reads": {}}, among=["c"])
-    else:
-        history.record("add", {}, {"active": ["c", "b"], "reads": {"a": 0}, "waiting": 2})
+    history.record("add", {}, {"active": ["c", "b"], "reads": {"a": 0}, "waiting": 2})
     assert [dict(moment.state["active"]) for moment in history] == [
         {"a": 2, "b": 1},
         {"b": 1},

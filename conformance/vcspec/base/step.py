@@ -25,7 +25,8 @@ class Reply(TypedDict, Generic[S]):
     state: S
     result: NotRequired[dict[str, Any]]
     among: NotRequired[list[str]]
-    """In a brief reply: the only names that the state tells of. No other has changed."""
+    """The only objects that the state tells of: no other has changed. A session never answers so.
+    It gives the whole state, as a `Snapshot`."""
     died: NotRequired[Died]
     """In place of an answer, to this step and all that follow. The state is then empty."""
 

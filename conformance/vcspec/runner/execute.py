@@ -67,7 +67,7 @@ def moments(
             number=number,
             time_ms=now,
             step=step.written(),
-            state=reply["state"],
+            state=dict(reply["state"]),
             result=reply.get("result"),
         )
 

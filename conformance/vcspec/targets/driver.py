@@ -16,7 +16,6 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import Died, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
-from vcspec.targets.abridging import abridged
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.process import Broken, LineProcess
 
@@ -59,19 +58,11 @@ class DriverTarget(Target):
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
         subject, offers = scenario.subject, self.info.offers[scenario.subject]
-
-        whole: dict[str, Any] = {}  # the latest state as it came, in a brief scenario
+        fold = protocol.Folding(subject)
 
         @lru_cache(maxsize=1)  # many a step gets the very reply of the step before
         def read(result: TypeAdapter[Any] | None, line: bytes) -> Reply:
-            nonlocal whole
-            raw = _read_object(line)
-            cut = abridged(raw.get("state"), whole) if whole else None
-            reply = protocol.read_reply(
-                raw | {"state": cut[0]} if cut else raw, subject, offers, result
-            )
-            whole = {}
-            return reply | {"among": cut[1]} if cut else reply
+            return fold(protocol.read_reply(_read_object(line), subject, offers, result))
 
         if self._process is None:
             self._launch()
@@ -93,8 +84,6 @@ class DriverTarget(Target):
             nonlocal last
             last = latest()
             if isinstance(step, Expect):
-                if "among" in last:
-                    last = protocol.read_reply({"state": whole}, subject, offers, None)
                 return {"state": last["state"]}
             request = self._announced.popleft() if self._announced else self._post(step.message())
             last = self._exchange(request, partial(read, step.result))

@@ -10,9 +10,11 @@ from vcspec.base import Reply, Step
 from vcspec.cases.case import Scenario
 from vcspec.errors import misspelt
 from vcspec.subjects import SUBJECTS, VERBS
+from vcspec_reference.rules.history_states import Snapshot
 
 PROTOCOL = 1
 END = {"verb": "end"}
+_NAMES = TypeAdapter(list[str], config=ConfigDict(strict=True))
 
 
 class Hello(BaseModel):
@@ -87,11 +89,27 @@ def read_reply(
         elif key not in state:
             raise ValueError(f"state.{key}: missing, although the driver offers '{offer}'")
     reply: Reply = {"state": _sort_lists(state)}
+    if "among" in raw:
+        reply["among"] = _NAMES.validate_python(raw["among"])
     if result:
         if "result" not in raw:
             raise ValueError("result: missing")
         reply["result"] = _sort_lists(result.validate_python(raw["result"], strict=True))
     return reply
+
+
+class Folding:
+    """Gives each of one session's replies the whole state, whatever it tells of."""
+
+    def __init__(self, subject: str) -> None:
+        self.state = Snapshot()
+        keys = SUBJECTS[subject].expect.keys
+        self._whole = {part for part, key in keys.items() if not key.names}
+
+    def __call__(self, reply: Reply) -> Reply:
+        among = reply.pop("among", None)
+        reply["state"] = self.state = self.state.then(reply["state"], among, self._whole)
+        return reply
 
 
 def _sort_lists(fields: dict[str, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import Died, How, InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
-from vcspec.targets.protocol import check_spelling
+from vcspec.targets.protocol import Folding, check_spelling
 from vcspec_reference import WallClock
 from vcspec_reference.profiles import Profile
 
@@ -74,6 +74,7 @@ class PythonTarget(Target):
             milliseconds=EPOCH + scenario.given.start
         )
         setup = Setup(scenario.given, WallClock(), self._traits, self._class)
+        fold = Folding(scenario.subject)
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
             freeze_time(start) as frozen,
@@ -84,7 +85,7 @@ class PythonTarget(Target):
 
             def send(step: Step) -> Reply:
                 with self._guarded(step.verb):
-                    return adapter.perform(step, pass_time)
+                    return fold(adapter.perform(step, pass_time))
 
             with self._guarded(_CONSTRUCTOR):
                 adapter = SUBJECTS[scenario.subject].adapter(setup)

@@ -9,6 +9,7 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
+from vcspec.targets.protocol import Folding
 from vcspec_reference import Trait, VirtualClock
 from vcspec_reference.overrides import Halt
 from vcspec_reference.profiles import Profile
@@ -18,21 +19,15 @@ class Model:
     """One scenario's run on the model that has exactly these traits, defects included."""
 
     def __init__(
-        self,
-        subject: str,
-        given: Given,
-        traits: frozenset[Trait],
-        peek: Peek | None = None,
-        brief: bool = False,
+        self, subject: str, given: Given, traits: frozenset[Trait], peek: Peek | None = None
     ) -> None:
         self.clock = VirtualClock(EPOCH + given.start)
-        self.adapter = SUBJECTS[subject].adapter(
-            Setup(given, self.clock, traits, peek=peek, brief=brief)
-        )
+        self.adapter = SUBJECTS[subject].adapter(Setup(given, self.clock, traits, peek=peek))
+        self._fold = Folding(subject)
 
     def __call__(self, step: Step) -> Reply:
         try:
-            return self.adapter.perform(step, self._pass_time)
+            return self._fold(self.adapter.perform(step, self._pass_time))
         except Halt as halt:
             raise Died(f"the model stopped: {halt}", "crash", str(halt)) from None
 

@@ -19,7 +19,7 @@ def serve(target: Target, requests: Iterable[str], replies: TextIO) -> None:
     """Answers until `requests` ends. A bad request gets an error reply, and ends the driver."""
     try:
         for reply in _answers(target, (json.loads(line) for line in requests if line.strip())):
-            print(json.dumps(reply), file=replies, flush=True)
+            print(json.dumps(reply, default=dict), file=replies, flush=True)
     except Died:
         raise  # with no reply, as from any driver that crashes
     except (VcspecError, *_BAD_REQUEST) as error:

@@ -1,17 +1,17 @@
 """What happened in one scenario, as rules read it.
 
-A long history keeps only what each step changed. A rule stays linear if at each moment it looks
-names up in the state and loops over `moment.changed(...)`, never over a whole part.
+A history keeps only what each step changed. A rule stays linear if at each moment it looks names
+up in the state and loops over `moment.changed(...)`, never over a whole part.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.profiles import Trait
-from vcspec_reference.rules.history_states import State, TrackedState, WholeState
+from vcspec_reference.rules.history_states import Snapshot, State
 
 DEFAULT_LATE = SECOND
 
@@ -46,13 +46,13 @@ class History:
     offers: frozenset[str] = frozenset()  # the target's, for this subject
     late: int = DEFAULT_LATE  # how many milliseconds after it is due a thing may happen
     closed: bool = False  # all closing steps were taken, so what is owed "in the end" is due
-    brief: bool = False  # it is long, and may be given brief states
     _moments: list[Moment] = field(default_factory=list)
     _readings: dict[object, tuple[int, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.time: int = self.given.get("start", 0)  # this and the state are the latest
-        self.state: State = TrackedState({}, -1) if self.brief else WholeState({}, {})
+        self._snapshot = Snapshot()
+        self.state = State(self._snapshot, self._snapshot)
 
     def __iter__(self) -> Iterator[Moment]:
         return iter(self._moments)
@@ -65,7 +65,7 @@ class History:
 
     def begin(self, state: Mapping[str, Any]) -> None:
         """Takes in the state before the first step."""
-        self.state = self.state.then(state, None)
+        self._show(state)
 
     def record(
         self,
@@ -75,15 +75,19 @@ class History:
         result: Mapping[str, Any] | None = None,
         *,
         closing: bool = False,
-        among: Sequence[str] | None = None,
     ) -> None:
-        """Adds a step. With `among`, the state tells of those names alone, and no other changed."""
-        before, self.state = self.state, self.state.then(state, among)
+        """Adds a step. Its state is a snapshot, or else plain and whole."""
+        before = self.state
+        self._show(state)
         self.time += arguments["by"] if verb == "advance" else 0
         index = len(self._moments)
         self._moments.append(
             Moment(index, verb, arguments, result or {}, self.time, before, self.state, closing)
         )
+
+    def _show(self, state: Mapping[str, Any]) -> None:
+        before, self._snapshot = self._snapshot, self._snapshot.then(state)
+        self.state = State(self._snapshot, before)
 
 
 Reading = TypeVar("Reading")

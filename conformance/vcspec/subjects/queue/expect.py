@@ -43,7 +43,7 @@ class QueueExpect(ViewExpect):
     """Queue: exactly the status patches dispatched so far."""
     refusals: dict[Name, Count] = {}
     """Queue: how often PreEnqueue has refused each pod."""
-    gauges: Annotated[Gauges, Key(exact=True)] = Gauges()
+    gauges: Annotated[Gauges, Key(exact=True, names=False)] = Gauges()
     """Queue: the gauges `active`, `backoff`, `unschedulable` and `gated`; one left out is 0."""
     rejected_by: Annotated[dict[Plugin, int], Key(exact=True, names=False)] = {}
     """Queue: each plugin's gauge of unschedulable pods; one left out is 0."""
