@@ -46,7 +46,7 @@ class Drifting(ReferenceTarget):
             def altered(step):
                 reply = send(step)
                 if reply["state"]["parked"]:
-                    reply["state"] |= self._parts
+                    reply["state"] = {**reply["state"], **self._parts}
                 return reply
 
             yield altered
