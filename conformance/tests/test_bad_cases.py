@@ -1,5 +1,7 @@
 """A malformed case is exit 2 with its file, line and cause. None may run, and so pass."""
 
+import re
+
 import pytest
 from click.testing import CliRunner
 from commandline import PASSES
@@ -112,10 +114,25 @@ MALFORMED = {
     "code-fence": ("```yaml\n" + PASSES, 1, "a Markdown code fence"),
     "unclosed": (steps("add: {pod: a", "pop: a"), 5, "not valid YAML"),
     "latin-1": (b"title: T\n# caf\xe9\n", 2, "save it as UTF-8"),
-    "utf-16-unmarked": (PASSES.encode("utf-16-le"), 1, "save it as UTF-8"),
+    "binary": (b"title: T\n\0\1\2", 2, "control characters are not allowed"),
     "too-deep": ("[" * 65 + "]" * 65, 1, "limit of 64 levels"),
     "alias-bomb": (ALIAS_BOMB, 16, "aliases expand past the limit"),
-    "alias-cycle": ("a: &a [*a]\n", 1, "no complete anchor"),
+    "far-too-deep": ("title: T\nsteps:\n" + "- " * 500_000, 3, "limit of 64 levels"),
+    "too-deep-by-aliases": (
+        f"a: &a {'[' * 40}{']' * 40}\nb: {'[' * 40}*a{']' * 40}",
+        2,
+        "64 levels",
+    ),
+    "merge-bomb": (
+        re.sub(r"(\[\*.*)", r"{<<: \1}", ALIAS_BOMB).replace("[x, x]", "{}"),
+        16,
+        "aliases",
+    ),
+    "alias-cycle": ("a: &a [*a]\n", 1, "limit of 64 levels"),
+    "alias-of-nothing": (steps("add: *web"), 4, "undefined alias"),
+    "anchor-used-again": (steps("add: &a a", "add: &a b"), 5, "duplicate anchor"),
+    "merge-of-text": (steps("add: {<<: web}"), 4, "<< merges mappings only"),
+    "list-as-key": (steps("[add]: web"), 4, "a key must be text"),
     "too-long": (steps("add: a", "advance: 24h", "advance: 1ms"), 6, "may last 24h at most"),
     "too-many-steps": (
         steps("repeat: {times: 9999, steps: [{repeat: {times: 9999, steps: [{add: a}]}}]}"),

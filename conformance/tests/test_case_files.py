@@ -27,6 +27,8 @@ SAVED = {
     "bom": PASSES.encode("utf-8-sig"),
     "powershell": PASSES.replace("\n", "\r\n").encode("utf-16"),
     "big-endian": ("\ufeff" + PASSES).encode("utf-16-be"),
+    "utf-16-unmarked": PASSES.encode("utf-16-le"),
+    "utf-32": PASSES.encode("utf-32"),
     "comments": "# why\n\n" + PASSES.replace("\n", "  # note\n\n"),
     "empty-documents": f"---\n---\n{PASSES}...\n---\n# nothing\n",
     "anchors": PASSES.replace("add: web", "add: &pod web").replace("[web]", "[*pod]"),

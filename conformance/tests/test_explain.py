@@ -1,4 +1,5 @@
 import json
+import tracemalloc
 
 import pytest
 import yaml
@@ -213,6 +214,32 @@ def test_input_that_is_no_manifest_is_refused_with_the_cause(text, cause):
 def test_input_past_the_size_limit_is_refused(monkeypatch):
     monkeypatch.setattr(inputs, "MAX_BYTES", len(JOB) - 1)
     assert "larger than the limit" in explain(JOB).stderr
+
+
+def peak_memory(*arguments):
+    explain(JOB)  # so that no import is counted
+    tracemalloc.start()
+    try:
+        assert explain(JOB, *arguments).exit_code == 0
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_small_input_reserves_little_memory(tmp_path):
+    (tmp_path / "job.yaml").write_text(JOB)
+    assert peak_memory(str(tmp_path / "job.yaml"), "-") < 2**20
+
+
+def test_a_long_list_is_not_held_whole(tmp_path):
+    job = yaml.safe_load(JOB) | {"more": list(range(300))}
+    (path := tmp_path / "jobs.yaml").write_text("items:\n" + f"- {json.dumps(job)}\n" * 200)
+    assert peak_memory(str(path)) < 5 * path.stat().st_size
+
+
+def test_an_item_of_a_list_may_be_made_from_an_earlier_one():
+    text = f"items:\n- &a {AS_JSON}\n- *a\n- {{<<: *a, metadata: {{name: b}}}}\n- *a\n"
+    assert [answer["name"] for answer in answers(text)] == ["train", "train", "b", "train"]
 
 
 def test_an_empty_list_is_no_error():

@@ -4,14 +4,14 @@ An unquoted scalar stays text (a `Plain`) until whoever knows the field converts
 `no` or `1e3` keeps its name.
 """
 
-import codecs
 import json
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import nullcontext
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import yaml
 
@@ -21,13 +21,8 @@ MAX_BYTES = 4 * 2**20
 MAX_DEPTH = 64
 MAX_ALIAS_NODES = 200_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
+_AS_IT_IS = "tag:yaml.org,2002:str"
 _NULLS = ("", "~", "null", "Null", "NULL")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
@@ -76,53 +71,45 @@ def line_of(node: Any, path: Iterable[str | int], default: int = 1) -> int:
     return line
 
 
-def read_bytes(path: Path, max_bytes: int = MAX_BYTES) -> bytes:
+def read_text(file: Path | BinaryIO, source: str, max_bytes: int = MAX_BYTES) -> str:
+    data = bytearray()
     try:
-        with path.open("rb") as file:
-            data = file.read(max_bytes + 1)
+        with file.open("rb") if isinstance(file, Path) else nullcontext(file) as stream:
+            # In pieces, since one read reserves all the memory that it may need.
+            while piece := stream.read(2**16):
+                data += piece
+                if len(data) > max_bytes:
+                    raise InputError(f"{source}: larger than the limit of {max_bytes // 2**20} MiB")
+        return data.decode(json.detect_encoding(data))
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if len(data) > max_bytes:
-        raise InputError(f"{path}: larger than the limit of {max_bytes // 2**20} MiB")
-    return data
-
-
-def decode(data: bytes, source: str) -> str:
-    encoding = next((name for bom, name in _BOMS if data.startswith(bom)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
+        raise InputError(f"{source}: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].decode(error.encoding, "replace").count("\n") + 1
         raise InputError(f"{source}:{line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
-    if "\0" in text:
-        raise InputError(f"{source}:1: binary, or UTF-16 with no byte order mark; save it as UTF-8")
-    return text
 
 
 def read(path: Path) -> list[Any]:
-    return list(documents(decode(read_bytes(path), str(path)), str(path)))
+    return list(documents(read_text(path, str(path)), str(path)))
 
 
 def documents(text: str, source: str, digest: Callable[[Any], Any] | None = None) -> Iterator[Any]:
     """Each document of `text` that is not empty.
 
-    Each of a List's `items` is stored as `digest(item)`, so that a long one need not be held whole.
+    A List's `items` may come as `digest(item)`, so that a long one need not be held whole.
     """
-    builder = _Builder(source, digest)
     if re.match(r"\s*[{\[]", text):
         # JSON escapes an emoji as a surrogate pair, which is the one thing in it that YAML refuses.
         text = _ESCAPES.sub(
             lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], text
         )
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
-            document = builder.feed(event)
-            if document is not None:
+        loader = _Loader(text, source, digest)
+        while loader.check_node():
+            if (document := loader.value(loader.get_node())) is not None:
                 yield document
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        context = f" {error.context}" if error.context else ""
-        cause = _likely_cause(text, line) or f"{error.problem}{context}"
+        cause = _likely_cause(text, line) or ", ".join(filter(None, [error.context, error.problem]))
         raise InputError(f"{source}:{line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
@@ -142,102 +129,76 @@ def _likely_cause(text: str, line: int) -> str | None:
     return None
 
 
-@dataclass(slots=True)
-class _Node:
-    """A value with what it would grow to if its aliases were written out."""
+class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
+    """PyYAML composes the nodes, and calls the resolver's methods around each but an alias."""
 
-    value: Any
-    size: int = 1
-    depth: int = 0
-    anchor: str | None = None
-    key: tuple[str, int] | None = None  # of a mapping under construction: awaits its value
-    merged: list[Map] | None = None
+    def __init__(self, text: str, source: str, digest: Callable[[Any], Any] | None) -> None:
+        super().__init__(text)
+        self._source, self._digest = source, digest
+        self._path: list[Any] = []  # the key or index of each node that is being composed
+        self._spare = MAX_ALIAS_NODES  # a node that is written adds one, and each use takes one
 
+    def resolve(self, kind: Any, text: Any, implicit: Any) -> None:
+        """No tag is guessed."""
 
-class _Builder:
-    """Builds from parser events, without recursion, so that limits apply before any harm."""
+    def descend_resolver(self, parent: Any, index: Any) -> None:
+        depth = len(self._path)
+        if depth > MAX_DEPTH:  # at once, since the composer's recursion would crash
+            raise self._error(parent.start_mark.line + 1, _TOO_DEEP)
+        self._path.append(index)
+        self._spare += 1
+        in_items = depth == 2 and getattr(self._path[1], "value", None) == "items"
+        if in_items and self._digest and isinstance(index, int) and parent.value:
+            item = parent.value[-1]
+            digested = self._digest(self.value(item, depth))
+            parent.value[-1] = yaml.ScalarNode(_AS_IT_IS, digested, item.start_mark)
+            self._spare += 1
 
-    def __init__(self, source: str, digest: Callable[[Any], Any] | None) -> None:
-        self._source = source
-        self._digest = digest
-        self._open: list[_Node] = []
-        self._anchors: dict[str, _Node] = {}
-        self._aliased = 0
+    def ascend_resolver(self) -> None:
+        self._path.pop()
 
-    def feed(self, event: Any) -> Any:
-        line = event.start_mark.line + 1
-        if isinstance(event, yaml.ScalarEvent):
-            return self._attach(_Node(_scalar(event), anchor=event.anchor), line)
-        if isinstance(event, yaml.CollectionStartEvent):
-            value = Map() if isinstance(event, yaml.MappingStartEvent) else Seq()
-            value.line, value.lines = line, {}
-            self._open.append(_Node(value, depth=1, anchor=event.anchor))
-            self._check_depth(0, line)
-        elif isinstance(event, yaml.CollectionEndEvent):
-            node = self._open.pop()
-            for defaults in node.merged or ():
-                for key in defaults.keys() - node.value.keys():
-                    node.value[key], node.value.lines[key] = defaults[key], defaults.lines[key]
-            return self._attach(node, node.value.line)
-        elif isinstance(event, yaml.AliasEvent):
-            return self._attach(self._alias(str(event.anchor), line), line)
-        return None
-
-    def _alias(self, anchor: str, line: int) -> _Node:
-        if anchor not in self._anchors:
-            raise self._error(line, f"alias *{anchor} has no complete anchor before it")
-        node = self._anchors[anchor]
-        self._aliased += node.size
-        if self._aliased > MAX_ALIAS_NODES:
+    def value(self, node: Any, depth: int = 0, line: int = 1) -> Any:
+        """With its aliases written out. `line` is that of the nearest key outside any alias."""
+        self._spare -= 1
+        if self._spare < 0:
             raise self._error(line, f"aliases expand past the limit of {MAX_ALIAS_NODES} values")
-        self._check_depth(node.depth, line)
-        return _Node(node.value, node.size, node.depth)
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style or node.tag == _AS_IT_IS else _plain(node.value)
+        line = max(line, node.start_mark.line + 1)
+        if depth == MAX_DEPTH:
+            raise self._error(line, _TOO_DEEP)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, depth + 1, line)
+        items = Seq([self.value(item, depth + 1, line) for item in node.value])
+        items.line = node.start_mark.line + 1
+        items.lines = {index: item.start_mark.line + 1 for index, item in enumerate(node.value)}
+        return items
 
-    def _check_depth(self, below: int, line: int) -> None:
-        if len(self._open) + below > MAX_DEPTH:
-            raise self._error(line, f"nested deeper than the limit of {MAX_DEPTH} levels")
-
-    def _attach(self, node: _Node, line: int) -> Any:
-        if node.anchor:
-            self._anchors[node.anchor] = node
-        if not self._open:
-            return node.value
-        parent = self._open[-1]
-        parent.size += node.size
-        parent.depth = max(parent.depth, node.depth + 1)
-        if isinstance(parent.value, Seq):
-            parent.value.lines[len(parent.value)] = line
-            is_item = len(self._open) == 2 and (self._open[0].key or ("",))[0] == "items"
-            parent.value.append(
-                self._digest(node.value) if self._digest and is_item else node.value
-            )
-        elif parent.key is None:
-            if not isinstance(node.value, str):
-                raise self._error(line, "a key must be text")
-            parent.key = (node.value, line)
-        else:
-            self._set(parent, *parent.key, node.value)
-            parent.key = None
-        return None
-
-    def _set(self, parent: _Node, key: str, line: int, value: Any) -> None:
-        if key == "<<" and isinstance(key, Plain):
-            merged = value if isinstance(value, Seq) else [value]
-            if not all(isinstance(item, Map) for item in merged):
-                raise self._error(line, "<< merges mappings only")
-            parent.merged = [*(parent.merged or ()), *merged]
-        elif key in parent.value:
-            first = parent.value.lines[key]
-            raise self._error(line, f"duplicate key '{key}' (first on line {first})")
-        else:
-            key = str(key)
-            parent.value[key], parent.value.lines[key] = value, line
+    def _mapping(self, node: yaml.MappingNode, depth: int, line: int) -> Map:
+        mapping, merged = Map(), []
+        mapping.line, mapping.lines = node.start_mark.line + 1, {}
+        for key_node, value_node in node.value:
+            key, at = self.value(key_node, depth, line), key_node.start_mark.line + 1
+            if not isinstance(key, str):
+                raise self._error(at, "a key must be text")
+            if key in mapping:
+                raise self._error(at, f"duplicate key '{key}' (first on line {mapping.lines[key]})")
+            value = self.value(value_node, depth, at if at > line else line)
+            if key == "<<" and isinstance(key, Plain):
+                merged += [(at, each) for each in (value if isinstance(value, Seq) else [value])]
+            else:
+                mapping[key_node.value], mapping.lines[key_node.value] = value, at
+        for at, defaults in merged:
+            if not isinstance(defaults, Map):
+                raise self._error(at, "<< merges mappings only")
+            for key in defaults.keys() - mapping.keys():
+                mapping[key], mapping.lines[key] = defaults[key], defaults.lines[key]
+        return mapping
 
     def _error(self, line: int, cause: str) -> InputError:
         return InputError(f"{self._source}:{line}: {cause}")
 
 
-def _scalar(event: Any) -> str | None:
-    if event.style or event.tag == "tag:yaml.org,2002:str":
-        return str(event.value)
-    return None if event.value in _NULLS else Plain(event.value)
+@lru_cache(maxsize=4096)  # so that the aliases of a long text share it
+def _plain(text: str) -> Plain | None:
+    return None if text in _NULLS else Plain(text)

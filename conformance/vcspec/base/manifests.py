@@ -19,12 +19,12 @@ def load_job(name: str, case_folder: Path | None) -> dict[str, Any]:
     path = next((folder / name for folder in folders if os.path.isfile(folder / name)), None)
     if path is None:
         raise ValueError(f"no manifest '{name}' beside the case or among vcspec's fixtures")
-    return changed(_only_job(yamlfile.read_bytes(path), str(path)), {})
+    return changed(_only_job(yamlfile.read_text(path, str(path)), str(path)), {})
 
 
 @lru_cache(maxsize=8)
-def _only_job(data: bytes, source: str) -> dict[str, Any]:
-    jobs = list(_jobs(yamlfile.documents(yamlfile.decode(data, source), source)))
+def _only_job(text: str, source: str) -> dict[str, Any]:
+    jobs = list(_jobs(yamlfile.documents(text, source)))
     if len(jobs) != 1:
         raise ValueError(f"{source} holds {len(jobs)} Volcano Jobs; a case needs exactly one")
     job = yamlfile.typed(jobs[0])

@@ -37,26 +37,20 @@ def explain_files(files: Iterable[str], now: int, on_job: Callable[[], None]) ->
     for file in files:
         reader = _Reader("<stdin>" if file == "-" else file, now, on_job, findings)
         try:
-            for document in reader.documents(_text(file, reader.source)):
+            opened = sys.stdin.buffer if file == "-" else Path(file)
+            for document in reader.documents(yamlfile.read_text(opened, reader.source, MAX_BYTES)):
                 documents += 1
                 reader.take(document)
         except InputError as error:
             findings.errors.append(str(error))
+        except MemoryError:
+            findings.errors.append(f"{reader.source}: too large for the memory that vcspec may use")
     if not documents and not findings.errors:
         findings.errors.append("the input is empty")
     findings.owners.rank(filter(None, (answer.owned for answer in findings.answers)))
     for answer in findings.answers:
         answer.conclude(findings.owners)
     return findings
-
-
-def _text(file: str, source: str) -> str:
-    if file != "-":
-        return yamlfile.decode(yamlfile.read_bytes(Path(file), MAX_BYTES), source)
-    data = sys.stdin.buffer.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 2**20} MiB")
-    return yamlfile.decode(data, source)
 
 
 def _is_volcano_job(node: Any) -> bool:
