@@ -49,6 +49,8 @@ MALFORMED = {
         5,
         "'j-2' is given twice",
     ),
+    "range-for-one-name": (steps("event: {event: Node/Add, about: a-1..99999}"), 4, "is a range"),
+    "range-of-many-digits": (steps("add: a-1.." + "9" * 9999), 4, "limit of 10000 names"),
     "duplicate-id": (PASSES + "---\n" + PASSES, 7, "give each a name"),
     "two-verbs-in-a-step": (HEAD + "  - add: a\n    pop: a\n", 4, "a step is one verb"),
     "no-unit": (steps("advance: 5"), 4, "'5' is not a duration"),
@@ -157,6 +159,35 @@ def test_a_malformed_case_is_refused_with_its_place_and_cause(tmp_path, text, li
     (tmp_path / "case.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
     message = refusal("case.yaml")
     assert message.startswith(f"vcspec: case.yaml:{line}: ")
+    assert cause in message
+
+
+PLACES_FOR_A_RANGE = [
+    "add: RANGE",
+    "add: {pod: RANGE, priority: 1}",
+    "add_queue: {queue: RANGE}",
+    "refuse: {call: get, of: RANGE}",
+    "pop: {any_of: [RANGE]}",
+    "event: {event: Node/Add, only: [RANGE]}",
+    "expect: {absent: [RANGE]}",
+    "expect: {reads: {RANGE: 0}}",
+    "repeat: {times: 2, steps: [{add: RANGE}]}",
+]
+BAD_RANGES = {
+    "one-too-many": ("a-0..10000", "limit of 10000 names"),
+    "huge": ("a-1..999999999", "limit of 10000 names"),
+    "endless": ("a-1.." + "9" * 900, "limit of 10000 names"),
+    "backwards": ("a-5..1", "runs backwards; write 'a-1..5'"),
+    "far-backwards": ("a-999999999..1", "runs backwards"),
+}
+
+
+@pytest.mark.parametrize("step", PLACES_FOR_A_RANGE)
+@pytest.mark.parametrize(("names", "cause"), BAD_RANGES.values(), ids=BAD_RANGES)
+def test_a_bad_range_is_refused_as_a_range(tmp_path, step, names, cause):
+    (tmp_path / "case.yaml").write_text(steps(step.replace("RANGE", names)))
+    message = refusal("case.yaml")
+    assert message.startswith("vcspec: case.yaml:4: ")
     assert cause in message
 
 

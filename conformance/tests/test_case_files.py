@@ -68,6 +68,17 @@ def test_ranges_and_repeats_are_written_out_and_keep_their_step_numbers(tmp_path
     assert load_file(tmp_path / "case.yaml", "case")[0].numbers == (1, 1, 2, 2, 2, 2, 3)
 
 
+def test_a_range_may_have_as_many_names_as_the_limit(tmp_path):
+    text = "title: T\ncovers: [QUEUE-NOT-LOST]\nby_rules: true\nsteps: [{add: p-1..10000}]"
+    assert steps_of(tmp_path, text) == [{"add": f"p-{n}"} for n in range(1, 10_001)]
+
+
+def test_a_range_may_have_long_numbers_and_stand_in_any_list(tmp_path):
+    text = "title: T\ncovers: [MINE-1]\nsteps: [{add: RANGE}, {pop: {any_of: [RANGE]}}]"
+    *_, pop = steps_of(tmp_path, text.replace("RANGE", "p-99999..100000"))
+    assert pop == {"pop": {"any_of": ["p-99999", "p-100000"]}}
+
+
 def test_a_folder_gives_the_cases_of_linked_folders_and_not_of_hidden_ones(tmp_path):
     for name in ("mine/a.yaml", "mine/.git/b.yaml", "elsewhere/c.YML"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -2,10 +2,13 @@
 
 from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 from vcspec.errors import InputError, suggestion
 from vcspec.yamlfile import line_of
+
+Model = TypeVar("Model", bound=BaseModel)
+Value = TypeVar("Value")
 
 
 class Strict(BaseModel):
@@ -20,8 +23,16 @@ def _known_format(version: int) -> int:
     return version
 
 
+def refuse_null(value: Value, info: ValidationInfo) -> Value:
+    """Only a case file is read with a context. A driver is sent null for what that left out."""
+    if value is None and info.context:
+        raise ValueError("has no value; give it one, or leave the key out")
+    return value
+
+
 FormatVersion = Annotated[int, AfterValidator(_known_format)]
-Model = TypeVar("Model", bound=BaseModel)
+# None where it is left out. A key with no value is a slip, unless its type is a plain `X | None`.
+Omittable = Annotated[Value | None, AfterValidator(refuse_null)]
 
 
 def validate(

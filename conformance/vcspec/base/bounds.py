@@ -2,17 +2,17 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, TypeAdapter, model_validator
+from pydantic import BeforeValidator, TypeAdapter, ValidationInfo, model_validator
 
 from vcspec.base.values import Count
-from vcspec.validation import Strict
+from vcspec.validation import Omittable, Strict
 
 _COUNT: TypeAdapter[int] = TypeAdapter(Count)
 
 
 class Bounds(Strict):
     at_least: Count = 0
-    at_most: Count | None = None
+    at_most: Omittable[Count] = None
 
     @model_validator(mode="after")
     def _some_counts_fit(self) -> Self:
@@ -33,10 +33,11 @@ class Bounds(Strict):
         return f"{self.at_least} to {self.at_most}" if self.at_least else f"at most {self.at_most}"
 
 
-def _either(raw: Any) -> Any:
+def _either(raw: Any, info: ValidationInfo) -> Any:
     """Left to the union, a slip would be reported once for each of its two forms."""
-    is_bounds = isinstance(raw, dict | Bounds)
-    return Bounds.model_validate(raw) if is_bounds else _COUNT.validate_python(raw)
+    if isinstance(raw, dict | Bounds):
+        return Bounds.model_validate(raw, context=info.context)
+    return _COUNT.validate_python(raw)
 
 
 # In place of `Count` in an expectation. `compare` knows both forms.

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from vcspec.base.values import Count, Duration, Plugin, Registration
-from vcspec.validation import Strict
+from vcspec.validation import Omittable, Strict
 
 
 class Features(Strict):
@@ -20,11 +20,11 @@ class Features(Strict):
 class Layers(Strict):
     """True: the layer must be in force. False: it must not be. Left out: it makes no difference."""
 
-    crd: bool | None = None
-    policy: bool | None = None
-    webhook: bool | None = None
-    default_ttl: bool | None = None
-    formats: bool | None = None
+    crd: Omittable[bool] = None
+    policy: Omittable[bool] = None
+    webhook: Omittable[bool] = None
+    default_ttl: Omittable[bool] = None
+    formats: Omittable[bool] = None
 
 
 DEFAULT_TTL: Count = 600  # what the default_ttl layer gives, as in fixtures/policies
@@ -53,7 +53,7 @@ class Given(Strict):
     """Queue: each plugin's events and its hint's answer to each (`match` is Queue for the pod that
     the event is `about`, else Skip). Each is also a PreEnqueue plugin that admits until `gate`."""
 
-    workers: Annotated[int, Field(ge=1, le=100)] | None = None
+    workers: Omittable[Annotated[int, Field(ge=1, le=100)]] = None
     """Collector and scheduler: the number of workers. Left out, any number will do."""
 
     running: bool = True

@@ -1,8 +1,9 @@
 """The kinds of value that verbs take."""
 
 import re
+from collections.abc import Collection
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -22,6 +23,9 @@ _DURATION = rf"[-+]?(?:0|(?:{_PART})+)"
 _LONGEST = 2**63 // 10**6  # what Go's time.Duration holds
 _LABEL = r"[a-z0-9](?:[-a-z0-9]{0,38}[a-z0-9])?"
 _NAME = re.compile(rf"(?:{_LABEL}/)?{_LABEL}(?:#[1-9][0-9]{{0,5}})?")
+RANGE = re.compile(r"([-a-z0-9/]{0,80}[-a-z])([0-9]+)\.\.([0-9]+)")
+# To an editor, `1e3` and `no` are a number and a boolean. To vcspec they are text.
+TEXT = ["string", "number", "boolean"]
 
 RESOURCES = ("Node", "PersistentVolumeClaim", "AssignedPod")
 ACTIONS = (
@@ -66,6 +70,8 @@ def _not_negative(milliseconds: int) -> int:
 
 @lru_cache(maxsize=1024)
 def _name(text: str) -> str:
+    if RANGE.fullmatch(text):
+        raise ValueError(f"'{text}' is a range, and only one name can stand here")
     if not _NAME.fullmatch(text):
         raise ValueError(
             f"'{text}' is not a name: up to 40 lower-case letters, digits and '-', with "
@@ -76,12 +82,19 @@ def _name(text: str) -> str:
     return text
 
 
-@cache
-def _event(text: str, resources: tuple[str, ...], actions: tuple[str, ...]) -> str:
-    known = [f"{resource}/{action}" for resource in resources for action in actions] + ["*/*"]
-    if text not in known:
-        raise ValueError(f"unknown event '{text}'{suggestion(text, known)}")
-    return text
+def one_of(what: str, known: Collection[str]) -> AfterValidator:
+    """Unlike a Literal, it answers a slip with the nearest word, and not with all of them."""
+
+    def check(text: str) -> str:
+        if text not in known:
+            raise ValueError(f"no {what} '{text}'{suggestion(text, known)}")
+        return text
+
+    return AfterValidator(check)
+
+
+def _events(resources: Collection[str], actions: Collection[str]) -> list[str]:
+    return [f"{resource}/{action}" for resource in resources for action in actions] + ["*/*"]
 
 
 @lru_cache(maxsize=1024)
@@ -95,19 +108,25 @@ def name_of(key: str) -> str:
     return key.removeprefix("default/")
 
 
+_EVENTS = _events(RESOURCES, ACTIONS)
+_ZERO = {"minimum": 0, "maximum": 0}  # the one number that needs no unit
+
 Offset = Annotated[
     int,
     BeforeValidator(parse_duration),
     PlainSerializer(_dump_duration),
-    WithJsonSchema({"type": "string", "pattern": f"^{_DURATION}$"}, mode="validation"),
+    WithJsonSchema(
+        {"title": "duration", "type": ["string", "integer"], "pattern": f"^{_DURATION}$", **_ZERO},
+        mode="validation",
+    ),
 ]
 Duration = Annotated[Offset, AfterValidator(_not_negative)]
-Name = Annotated[str, AfterValidator(_name)]
+_NAME_SCHEMA = {"title": "name", "type": TEXT, "pattern": "^[a-z0-9][-a-z0-9/#.]*$"}
+Name = Annotated[str, AfterValidator(_name), WithJsonSchema(_NAME_SCHEMA)]
 Plugin = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9]*$")]
 Labels = dict[str, str]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
 Priority = Annotated[int, Field(ge=-(10**9), le=10**9)]
-EventName = Annotated[str, AfterValidator(lambda text: _event(text, RESOURCES, ACTIONS))]
-Registration = Annotated[
-    str, AfterValidator(lambda text: _event(text, (*RESOURCES, "Pod"), (*ACTIONS, "*")))
-]
+_EVENT_SCHEMA = {"title": "event", "type": TEXT, "enum": _EVENTS}
+EventName = Annotated[str, one_of("event", _EVENTS), WithJsonSchema(_EVENT_SCHEMA)]
+Registration = Annotated[str, one_of("event", _events((*RESOURCES, "Pod"), (*ACTIONS, "*")))]

@@ -1,6 +1,5 @@
 """Written steps as plain ones: `repeat`, and ranges of names such as `job-1..50`, written out."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from vcspec.base import Step
-from vcspec.cases.nulls import refuse_stray_nulls
+from vcspec.base.values import RANGE
 from vcspec.errors import InputError, suggestion
 from vcspec.subjects import VERBS
 from vcspec.validation import Strict, validate
@@ -17,8 +16,7 @@ from vcspec.yamlfile import line_of
 
 MAX_STEPS = 10_000
 
-_RANGE = re.compile(r"([-a-z0-9/]{0,80}[-a-z])([0-9]{1,4})\.\.([0-9]{1,4})")
-_NAME_FIELDS = ("pod", "job", "node", "of", "name")
+_NAME_FIELDS = ("pod", "job", "node", "of", "name", "queue")
 
 
 class Repeat(Strict):
@@ -48,59 +46,59 @@ def expand(raw: Any, path: Path, line: int) -> Iterator[tuple[Step, int]]:
         hint = suggestion(verb, [*VERBS, "repeat"])
         raise InputError(f"{path}:{line}: unknown verb '{verb}'{hint}")
     else:
-        for each in _each(verb, arguments, f"{path}:{line}"):
+        for each in _each(verb, arguments, f"{path}:{line}: {verb}"):
             step = validate(VERBS[verb], each, str(path), line, verb, context=path.parent)
-            refuse_stray_nulls(step, each, str(path), line, verb)
             yield from ((part, line) for part in step.unfolded())
 
 
-def _names(text: Any) -> list[Any]:
-    found = _RANGE.fullmatch(text) if isinstance(text, str) else None
-    if not found or int(found[2]) > int(found[3]):
+def _names(text: Any, place: str) -> list[Any]:
+    found = RANGE.fullmatch(text) if isinstance(text, str) else None
+    if not found:
         return [text]
-    digits = len(found[2])  # job-08..10 keeps its zeros
-    return [f"{found[1]}{n:0{digits}}" for n in range(int(found[2]), int(found[3]) + 1)]
+    stem, first, last = found.groups()
+    # No name is that long, and `int` refuses thousands of digits.
+    if len(first + last) > 200 or int(last) - int(first) >= MAX_STEPS:
+        raise InputError(f"{place}: '{text:.60}' is more than the limit of {MAX_STEPS} names")
+    if int(first) > int(last):
+        raise InputError(f"{place}: '{text}' runs backwards; write '{stem}{last}..{first}'")
+    # job-08..10 keeps its zeros.
+    return [f"{stem}{number:0{len(first)}}" for number in range(int(first), int(last) + 1)]
 
 
-def _each(verb: str, arguments: Any, place: str) -> list[Any]:
+def _each(verb: str, arguments: Any, place: str) -> Iterable[Any]:
+    """A range in a list, or among the keys of an expectation, is spread there. Any other makes a
+    step for each name."""
     if not isinstance(arguments, dict):
-        return _names(arguments)
-    if verb == "expect":
-        spread = {
-            key: _spread(value, f"{place}: expect.{key}")
-            for key, value in arguments.items()
-            if key in VERBS[verb].model_fields
-        }
-        return [_replaced(arguments, spread)]
-    for field in _NAME_FIELDS:
-        if field in arguments and (names := _names(arguments[field])) != [arguments[field]]:
-            return [_replaced(arguments, {field: name}) for name in names]
-    return [arguments]
+        return _names(arguments, place)
+    spread = {
+        key: _spread(value, f"{place}.{key}")
+        for key, value in arguments.items()
+        if key in VERBS[verb].model_fields and (verb == "expect" or isinstance(value, list))
+    }
+    for key in filter(arguments.__contains__, _NAME_FIELDS):
+        if (names := _names(arguments[key], f"{place}.{key}")) != [arguments[key]]:
+            return (_replaced(arguments, spread | {key: name}) for name in names)
+    return [_replaced(arguments, spread) if spread else arguments]
 
 
 def _spread(value: Any, place: str) -> Any:
-    if isinstance(value, list):
-        return _limited((name for item in value for name in _names(item)), place)
-    if not isinstance(value, dict):
+    if not isinstance(value, list | dict):
         return value
+    named = ((name, entry) for entry in value for name in _names(entry, place))
+    if len(pairs := list(islice(named, MAX_STEPS + 1))) > MAX_STEPS:
+        raise InputError(f"{place}: more than the limit of {MAX_STEPS} names")
+    if isinstance(value, list):
+        return [name for name, _ in pairs]
     spread = {}
-    pairs = ((name, key) for key in value for name in _names(key))
-    for name, key in _limited(pairs, place):
+    for name, key in pairs:
         if name in spread:
             raise InputError(f"{place}: '{name}' is given twice")
         spread[name] = value[key]
     return spread
 
 
-def _limited(names: Iterable[Any], place: str) -> list[Any]:
-    taken = list(islice(names, MAX_STEPS + 1))
-    if len(taken) > MAX_STEPS:
-        raise InputError(f"{place}: more than the limit of {MAX_STEPS} names")
-    return taken
-
-
 def _replaced(original: Any, changes: dict[str, Any]) -> Any:
     """A changed copy that still knows its lines."""
-    copy = type(original)(original | changes)
-    copy.line, copy.lines = original.line, original.lines
-    return copy
+    changed = type(original)(original | changes)
+    changed.line, changed.lines = original.line, original.lines
+    return changed

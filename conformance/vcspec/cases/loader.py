@@ -1,9 +1,7 @@
 """Finds case files and reads them."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,10 +10,11 @@ from pydantic import AfterValidator, Field
 
 from vcspec import yamlfile
 from vcspec.base import Expect, Given, Step
+from vcspec.base.values import one_of
 from vcspec.cases import coherence
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.expansion import MAX_STEPS, expand
-from vcspec.cases.nulls import refuse_stray_nulls
+from vcspec.cases.recognition import holds_cases as holds_cases
 from vcspec.errors import InputError, suggestion
 from vcspec.requirements import requirements
 from vcspec.resources import CASES
@@ -26,24 +25,20 @@ from vcspec_reference.profiles import TRAITS, Kind
 
 BUILT_IN = "vcspec::"  # before a selector, or in a pytest node id
 SUFFIXES = (".yaml", ".yml", ".json")
-MAX_FILE_WEIGHT = 200_000  # steps, and the names in them, once they are written out
+# Steps and names, written out. Else a small file of repeats and ranges could take minutes to load.
+MAX_FILE_WEIGHT = 200_000
+BEHAVIOURS = [trait.id for trait in TRAITS.values() if trait.kind != Kind.DEFECT]
 
-_CASE_KEY = re.compile(rb"""\b(title|covers|steps)["']?\s*:""")
-_OUR_WORD = re.compile(rb"""\b(covers|expect)["']?\s*:""")  # other tools have titles and steps
+
+@cache
+def our_prefixes() -> set[str]:
+    return {known.partition("-")[0] for known in requirements()}
 
 
 def _requirement(name: str) -> str:
     """Ids outside our prefixes are free, for users' own requirements."""
-    ours = {known.split("-")[0] for known in requirements()}
-    if name.split("-")[0] in ours and name not in requirements():
+    if name.partition("-")[0] in our_prefixes() and name not in requirements():
         raise ValueError(f"no requirement '{name}'{suggestion(name, requirements())}")
-    return name
-
-
-def _behaviour(name: str) -> str:
-    known = [trait.id for trait in TRAITS.values() if trait.kind != Kind.DEFECT]
-    if name not in known:
-        raise ValueError(f"no behaviour '{name}'{suggestion(name, known)}")
     return name
 
 
@@ -62,7 +57,7 @@ class CaseFile(Strict):
     covers: Annotated[list[Annotated[str, AfterValidator(_requirement)]], Field(min_length=1)]
     """The ids of the requirements that it checks. Your own ids may use any other prefix."""
 
-    when: dict[Annotated[str, AfterValidator(_behaviour)], bool] = {}
+    when: dict[Annotated[str, one_of("behaviour", BEHAVIOURS)], bool] = {}
     """The behaviours that the profile must have, or lack, for the case to apply."""
 
     by_rules: bool = False
@@ -92,14 +87,6 @@ def register(case: Case, cases: dict[str, Case]) -> None:
     first = cases.setdefault(case.id, case)
     if first.path.resolve() != case.path.resolve():
         raise InputError(f"{case.path}: the case id '{case.id}' is taken by {first.path}")
-
-
-def holds_cases(path: Path) -> bool:
-    """By its look, so that a case file with a slip in it is not taken for something else."""
-    with suppress(OSError), path.open("rb") as file:
-        text = file.read(yamlfile.MAX_BYTES).replace(b"\0", b"")  # UTF-16 too
-        return len(set(_CASE_KEY.findall(text))) > 1 and bool(_OUR_WORD.search(text))
-    return False
 
 
 def _select(selector: str) -> list[Case]:
@@ -176,7 +163,7 @@ def _case_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
 
 def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     cases: dict[str, Case] = {}
-    weight = _Weight(path)
+    weight = 0
     documents = yamlfile.read(path)
     if not documents:
         raise InputError(f"{path}:1: holds no case; write one, or remove the file")
@@ -185,12 +172,11 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     for document in documents:
         if _is_manifest(document):
             continue
-        written = validate(CaseFile, document, str(path))
-        refuse_stray_nulls(written.given, document.get("given"), str(path), document.line, "given")
+        written = validate(CaseFile, document, str(path), context=path.parent)
         case_id = f"{file_id}/{written.name}" if written.name else file_id
         if case_id in cases:
             raise InputError(f"{path}:{document.line}: a second case '{case_id}'; give each a name")
-        scenario, numbers = _scenario(written, document, path, weight)
+        scenario, numbers, weight = _scenario(written, document, path, weight)
         cases[case_id] = Case(
             id=case_id,
             title=written.title,
@@ -212,25 +198,10 @@ def _is_manifest(document: Any) -> bool:
     return {"apiVersion", "kind"} <= keys and "steps" not in keys
 
 
-class _Weight:
-    """Keeps a small file of many repeats and ranges from taking minutes to load."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._total = 0
-
-    def add(self, step: Step, line: int) -> None:
-        self._total += 1 + len(list(step.mentions()))
-        if self._total > MAX_FILE_WEIGHT:
-            raise InputError(
-                f"{self._path}:{line}: the file's cases expand past the limit of "
-                f"{MAX_FILE_WEIGHT} steps and names"
-            )
-
-
 def _scenario(
-    written: CaseFile, document: Any, path: Path, weight: _Weight
-) -> tuple[Scenario, tuple[int, ...]]:
+    written: CaseFile, document: Any, path: Path, weight: int
+) -> tuple[Scenario, tuple[int, ...], int]:
+    """With the number of each step, and the file's `weight` so far."""
     steps: list[Step] = []
     numbers, lines = [], []
     subjects = list(SUBJECTS)
@@ -238,7 +209,10 @@ def _scenario(
         for step, line in expand(raw, path, document["steps"].lines[index]):
             if len(steps) == MAX_STEPS:
                 raise InputError(f"{path}:{line}: a case may have {MAX_STEPS} steps at most")
-            weight.add(step, line)
+            weight += 1 + len(list(step.mentions()))
+            if weight > MAX_FILE_WEIGHT:
+                limit = f"the limit of {MAX_FILE_WEIGHT} steps and names"
+                raise InputError(f"{path}:{line}: the file's cases expand past {limit}")
             fitting = [name for name in subjects if step.verb in SUBJECTS[name].verbs]
             if not fitting:
                 raise InputError(
@@ -261,4 +235,4 @@ def _scenario(
     if not written.by_rules and not any(step.asserts() for step in steps):
         raise InputError(f"{path}:{document.line}: this case expects nothing, so it cannot fail")
     own = (subject.expect.narrowing(step) if isinstance(step, Expect) else step for step in steps)
-    return Scenario(subject.name, written.given, tuple(own)), tuple(numbers)
+    return Scenario(subject.name, written.given, tuple(own)), tuple(numbers), weight

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, PrivateAttr, TypeAdapter, ValidationInfo, 
 from vcspec.base import Mismatch, Reply, Step, compare, manifests
 from vcspec.base.values import Name
 from vcspec.subjects.admission.state import AdmitResult
+from vcspec.validation import Omittable
 from vcspec.yamlfile import typed
 
 Changes = Annotated[dict[str, Any], BeforeValidator(typed)]
@@ -70,7 +71,7 @@ class AdmitJob(_Review):
     ttl: int | None = None
     """The TTL that would be stored; null for none."""
 
-    warned: bool | None = None
+    warned: Omittable[bool] = None
     """Whether the answer warns of an unknown field."""
 
     def _arguments_for(self, job: dict[str, Any]) -> dict[str, Any]:

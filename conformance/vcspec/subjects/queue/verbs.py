@@ -9,6 +9,7 @@ from vcspec.base import Mismatch, ObjectStep, Reply, Step, Story, compare
 from vcspec.base.values import Count, EventName, Labels, Name, Plugin, Priority
 from vcspec.errors import suggestion
 from vcspec.subjects.queue.state import FailResult, PatchResult, PopResult
+from vcspec.validation import Omittable
 
 
 class _QueueStep(Step):
@@ -49,12 +50,12 @@ class Update(_PodStep):
     finalizers, resource version, generation and managed fields change. A pod that was never added
     starts from the defaults of `add`."""
 
-    labels: Labels | None = None
+    labels: Omittable[Labels] = None
 
-    tolerations: Annotated[int, Field(ge=0, le=100)] | None = None
+    tolerations: Omittable[Annotated[int, Field(ge=0, le=100)]] = None
     """How many it has."""
 
-    urgency: str | None = None
+    urgency: Omittable[str] = None
 
     def introduces(self) -> Iterable[str]:
         return [self.pod]
@@ -82,16 +83,16 @@ class Pop(_QueueStep):
     expectations = frozenset({"pod", "any_of", "outcome", "attempts", "rejectors", "labels"})
     result = TypeAdapter(PopResult)
 
-    pod: Name | None = None
+    pod: Omittable[Name] = None
     """The pod that must come out."""
 
-    any_of: list[Name] | None = None
+    any_of: Omittable[list[Name]] = None
     """The pods of which any may come out."""
 
     outcome: Literal["pod", "blocked", "closed"] = "pod"
-    attempts: Count | None = None
-    rejectors: list[Plugin] | None = None
-    labels: Labels | None = None
+    attempts: Omittable[Count] = None
+    rejectors: Omittable[list[Plugin]] = None
+    labels: Omittable[Labels] = None
 
     @model_validator(mode="after")
     def _one_answer(self) -> Self:
@@ -173,10 +174,10 @@ class Event(_QueueStep):
     event: EventName
     """`Resource/Action`, as in `Node/Add`, or the wildcard `*/*`."""
 
-    about: Name | None = None
+    about: Omittable[Name] = None
     """The pod that the event's object concerns: for a wildcard, the pod that it names."""
 
-    only: list[Name] | None = None
+    only: Omittable[list[Name]] = None
     """A preCheck that passes only these pods."""
 
     about_node: bool = False

@@ -8,18 +8,18 @@ from pydantic import model_validator
 from vcspec.base import Arguments, Exactly, Expect, Mismatch, compare
 from vcspec.base.values import Count, Labels, Name, Plugin
 from vcspec.subjects.queue.view import PLACES, Place, QueueView
-from vcspec.validation import Strict
+from vcspec.validation import Omittable, Strict
 
 
 class Details(Strict):
-    attempts: Count | None = None
-    rejections: Count | None = None
-    errors: Count | None = None
-    rejectors: list[Plugin] | None = None
-    pending: list[Plugin] | None = None
+    attempts: Omittable[Count] = None
+    rejections: Omittable[Count] = None
+    errors: Omittable[Count] = None
+    rejectors: Omittable[list[Plugin]] = None
+    pending: Omittable[list[Plugin]] = None
     gated_by: Plugin | None = None
     """Null if it is not gated."""
-    labels: Labels | None = None
+    labels: Omittable[Labels] = None
     urgency: str | None = None
     """Null if it has none."""
 

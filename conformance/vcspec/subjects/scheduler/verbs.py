@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from vcspec.base import ObjectStep, Story
 from vcspec.base.values import Labels, Name, Priority, key_of
+from vcspec.validation import Omittable
 
 Cpu = Annotated[int, Field(ge=1, le=1000)]
 
@@ -88,7 +89,7 @@ class SubmitPod(_PodStep):
     foreign: bool = False
     """It names a scheduler that does not run, and not the one under test."""
 
-    node: Name | None = None
+    node: Omittable[Name] = None
     """The node that it has from the start, whether or not it fits there."""
 
     @model_validator(mode="after")
@@ -114,7 +115,7 @@ class SubmitPod(_PodStep):
 class EditPod(_PodStep):
     """Updates a pod."""
 
-    labels: Labels | None = None
+    labels: Omittable[Labels] = None
 
     ungate: bool = False
     """Remove its scheduling gate."""
