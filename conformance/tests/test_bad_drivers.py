@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 from commandline import PASSES, eventually, finish, is_running, run, start, write_cases
 
+from vcspec.targets.process import Broken, LineProcess
+
 DRIVER = Path(__file__).with_name("unruly_driver.py")
 
 
@@ -57,7 +59,7 @@ def test_a_fault_is_shown_with_request_and_stderr_and_earlier_results_are_kept(
     folder, fault, cause
 ):
     ran = run(folder, "cases", driver(fault), *(["--timeout=3"] if fault == "hang" else []))
-    goes_on = {"c": "passed"} if fault in ("crash", "quit", "killed", "hang") else {}
+    goes_on = {"c": "passed"} if fault in ("crash", "hang") else {}
     assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error", **goes_on})
     assert cause in ran.output
     assert 'request   {"verb": "add", "pod": "bad"' in ran.output
@@ -97,6 +99,25 @@ def test_a_driver_that_does_not_say_hello_runs_nothing(folder, target, cause):
     ran = run(folder, "cases", target)
     assert (ran.status, ran.outcomes) == (3, {})
     assert cause in ran.output
+
+
+@pytest.mark.parametrize(
+    ("ending", "how"),
+    [
+        *((f"kill -s {name} $$", None) for name in ("KILL", "TERM", "INT", "HUP")),
+        ("exit 0", None),
+        ("exit 137", None),  # how a wrapper, such as `docker run`, tells of SIGKILL
+        ("exec sleep 300 >&-", None),
+        ("exit 2", "crash"),
+        ("ulimit -c 0; kill -s SEGV $$", "crash"),
+    ],
+)
+def test_a_driver_that_leaves_or_is_stopped_from_outside_has_not_crashed(ending, how):
+    process = LineProcess(["sh", "-c", ending], 60, {})
+    with pytest.raises(Broken) as broken:
+        process.ask(b"")
+    process.end(patient=False)
+    assert broken.value.how == how
 
 
 def test_a_driver_must_report_what_it_offers(folder):

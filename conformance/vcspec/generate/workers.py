@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from vcspec.errors import TargetError, VcspecError
 from vcspec.generate.guarantees import Search
+from vcspec.lifeline import end_with_parent
 from vcspec.targets.base import Target
 from vcspec.targets.recording import collecting_seldom
 
@@ -82,6 +83,7 @@ class _Worker:
 
 
 def _begin(search: Search, open_target: Opener) -> None:
+    end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends the search
     _Worker.search, _Worker.open_target = search, open_target
 

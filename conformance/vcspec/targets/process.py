@@ -1,6 +1,5 @@
 """A child process that answers each line with a line, and may misbehave in any way."""
 
-import atexit
 import os
 import selectors
 import signal
@@ -10,11 +9,15 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from vcspec.errors import How
+from vcspec.lifeline import Group, ending
 
 MAX_LINE = 16 * 2**20
 STDERR_KEPT = 2**18  # Go lists every goroutine, and the one that matters first
 EXIT_GRACE = 2.0
 STACK_GRACE = 0.5
+# A driver that left, or that was stopped from outside, shows nothing about the code under test.
+_FROM_OUTSIDE = (1, 2, 9, 15)  # SIGHUP, SIGINT, SIGKILL and SIGTERM; a wrapping shell adds 128
+_NO_CRASH = {0, *(-n for n in _FROM_OUTSIDE), *(128 + n for n in _FROM_OUTSIDE)}
 
 
 class Broken(Exception):
@@ -31,16 +34,13 @@ class LineProcess:
         self._stderr = b""
         self._unread = self._unsent = self._unasked = b""
         self._owed = 1  # lines: its greeting, and one for each that it is sent
-        # Its own process group, so that whatever it starts can be ended with it.
-        self._process = process = subprocess.Popen(
+        self._process = process = Group(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env={**os.environ, **env},
-            start_new_session=True,
         )
-        atexit.register(self._kill)  # an interrupt may fall into the clean-up that would call `end`
         assert process.stdin and process.stdout and process.stderr  # noqa: PT018
         self._pipes = (process.stdin, process.stdout, process.stderr)
         self._in, self._out, self._err = (pipe.fileno() for pipe in self._pipes)
@@ -80,14 +80,14 @@ class LineProcess:
             exited = self._process.poll() is not None
             ready = self._selector.select(min(left, 0.01 if self._unsent else 0.5))
             if exited and not ready:  # something that it started still holds its stdout open
-                raise Broken(self._ending(), bytes(received), "crash")
+                raise self._ending(bytes(received))
             for key, _ in ready:
                 chunk = os.read(key.fd, 2**16)
                 if key.fd == self._err:
                     self._keep_stderr(chunk)
                     continue
                 if not chunk:
-                    raise Broken(self._ending(), bytes(received), "crash")
+                    raise self._ending(bytes(received))
                 received += chunk
                 if b"\n" in chunk:
                     return bytes(received)
@@ -113,16 +113,12 @@ class LineProcess:
             self._selector.unregister(self._err)
         self._stderr = (self._stderr + chunk)[-STDERR_KEPT:]
 
-    def _ending(self) -> str:
+    def _ending(self, received: bytes) -> Broken:
         try:
             status = self._process.wait(EXIT_GRACE)
         except subprocess.TimeoutExpired:
-            return "closed its stdout"
-        return f"exited with status {status}" if status >= 0 else f"was killed by signal {-status}"
-
-    def _kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+            return Broken("closed its stdout", received)
+        return Broken(ending(status), received, None if status in _NO_CRASH else "crash")
 
     def end(self, patient: bool) -> str:
         """Ends it and all that it started, and returns the end of its stderr."""
@@ -132,9 +128,7 @@ class LineProcess:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(EXIT_GRACE)
         finally:
-            self._kill()
-            atexit.unregister(self._kill)
-            self._process.wait()
+            self._process.end()
         with suppress(BlockingIOError):
             self._stderr = (self._stderr + os.read(self._err, 2**20))[-STDERR_KEPT:]
         self._selector.close()
