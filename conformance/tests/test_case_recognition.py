@@ -39,6 +39,7 @@ def slips(text):
     )
     yield "in-a-list", yaml.dump([yaml.safe_load(text)])
     yield "second-document", "apiVersion: v1\nkind: Pod\n---\n" + text.replace("covers", "cover")
+    yield "under-a-key", yaml.dump({"cases": [yaml.safe_load(text)]})
     yield "unclosed", text.replace("]", "", 1).replace("covers", "cover")
     yield "fenced", f"```yaml\n{text}```\n"
     yield "broken-json", json.dumps(yaml.safe_load(text.replace("covers", "cover")))[:-1]
@@ -61,10 +62,10 @@ OTHERS = {
     "post.yaml": "title: Bread\ncover: bread.png\nsteps: [start, {knead: 5m}, stop]\n",
     "playbook.yaml": "- title: T\n  tasks:\n    - expect: {command: a}\n    - fail: {msg: b}\n",
     "configmap.yaml": yaml.dump({"apiVersion": "v1", "kind": "ConfigMap", "data": {"a": PASSES}}),
-    "chainsaw.yaml": "apiVersion: a/v1\nkind: Test\nspec:\n  steps:\n    - try:\n      - delete: {}\n",
+    "chainsaw.yaml": "kind: Test\nspec:\n  steps:\n    - try:\n      - delete: {}\n",
     "helm.yaml": "{{- if .Values.on }}\ntitle: T\nsteps:\n  - name: a\n{{- end }}\n",
     "case.schema.json": CliRunner().invoke(main, ["schema"]).stdout,
-    "report.json": json.dumps({"cases": [{"title": "T", "covers": ["QUEUE-ADD"]}]}),
+    "report.json": json.dumps({"level": "core", "cases": [{"title": "T", "covers": ["A-1"]}]}),
 }
 
 
