@@ -4,25 +4,28 @@ A Job may be refused for reasons that are not specified, so a refusal is a breac
 Job was accepted, or was stored already.
 """
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.rule import Breach, rule
+from vcspec_reference.rules.history import History, Moment, shared
+from vcspec_reference.rules.rule import KEPT, Breach, Checks, rule
 
 _TTL = "ttlSecondsAfterFinished"
 _DEFAULT_TTL = 600
 Spec = Mapping[str, Any]
 
 
+class Admission(NamedTuple):
+    moment: Moment
+    ttl: Any
+    accepted: bool
+    twins: list[Moment]  # accepted new Jobs that differ only in their TTL, with the same queues
+    follows_twin: bool
+
+
 def _in_force(history: History, *layers: str) -> bool:
     return any(history.given["admission"][layer] for layer in layers)
-
-
-def _accepted(history: History, *verbs: str) -> Iterator[tuple[Moment, Spec]]:
-    for moment in history:
-        if moment.verb in verbs and moment.result["outcome"] == "accepted":
-            yield moment, moment.arguments["job"]["spec"]
 
 
 def _whole(ttl: Any) -> bool:
@@ -33,71 +36,70 @@ def _valid(ttl: Any) -> bool:
     return ttl is None or (_whole(ttl) and 0 <= ttl < 2**31)
 
 
-def _refused_for_a_valid_ttl(history: History) -> Iterator[tuple[Moment, Any]]:
-    """Each Job that differs only in its TTL from one that was accepted, with the same queues."""
-    accepted: set[str] = set()
+@shared
+def _admissions(history: History) -> list[Admission]:
+    found: list[Admission] = []
+    twins: dict[str, list[Moment]] = defaultdict(list)
     for moment in history:
         if moment.verb == "add_queue":
-            accepted.clear()
-        elif moment.verb == "admit_job":
-            job = moment.arguments["job"]
+            twins.clear()
+        elif moment.verb in ("admit_job", "admit_edit"):
+            job, accepted = moment.arguments["job"], moment.result["outcome"] == "accepted"
             spec = {key: value for key, value in job["spec"].items() if key != _TTL}
-            rest = repr(({**job, "spec": spec}, moment.arguments["strict"]))
-            if moment.result["outcome"] == "accepted":
-                accepted.add(rest)
-            elif rest in accepted and _valid(ttl := job["spec"].get(_TTL)):
-                yield moment, ttl
+            rest = repr(({**job, "spec": spec}, moment.arguments.get("strict")))
+            passed = twins[rest] if moment.verb == "admit_job" else []
+            found.append(Admission(moment, job["spec"].get(_TTL), accepted, passed, bool(passed)))
+            passed += [moment] * accepted
+    return found
 
 
-@rule("ADMIT-TTL-INTEGER", provoked_by=["admit_job"])
-def only_whole_numbers_pass(history: History) -> Iterator[Breach]:
-    for moment, spec in _accepted(history, "admit_job", "admit_edit"):
-        ttl = spec.get(_TTL)
+@rule("ADMIT-TTL-INTEGER", provoked_by=["admit_job"], live=True)
+def only_whole_numbers_pass(history: History) -> Checks:
+    for moment, ttl, accepted, twins, follows_twin in _admissions(history):
         if ttl is not None and not _whole(ttl) and _in_force(history, "crd", "webhook"):
-            yield Breach(moment, f"a TTL of {ttl!r} was accepted")
-
-
-@rule("ADMIT-TTL-INTEGER", provoked_by=["admit_job"])
-def whole_numbers_pass(history: History) -> Iterator[Breach]:
-    for moment, ttl in _refused_for_a_valid_ttl(history):
-        if ttl:
+            if accepted:
+                yield Breach(moment, f"a TTL of {ttl!r} was accepted")
+            elif twins:
+                yield KEPT
+        elif ttl and _valid(ttl) and follows_twin and not accepted:
             yield Breach(moment, f"a TTL of {ttl!r} was refused")
 
 
-@rule("ADMIT-TTL-MINIMUM", provoked_by=["admit_job"])
-def nothing_below_zero_passes(history: History) -> Iterator[Breach]:
-    for moment, spec in _accepted(history, "admit_job", "admit_edit"):
-        ttl = spec.get(_TTL)
-        if _whole(ttl) and spec[_TTL] < 0 and _in_force(history, "crd", "policy"):
-            yield Breach(moment, f"a TTL of {ttl} was accepted")
+@rule("ADMIT-TTL-MINIMUM", provoked_by=["admit_job"], live=True)
+def zero_is_the_least_that_passes(history: History) -> Checks:
+    enforced = _in_force(history, "crd", "policy")
+    for moment, ttl, accepted, twins, follows_twin in _admissions(history):
+        if _whole(ttl) and ttl < 0 and enforced:
+            if accepted:
+                yield Breach(moment, f"a TTL of {ttl} was accepted")
+            elif twins:
+                yield KEPT
+        elif _whole(ttl) and ttl == 0 and follows_twin:
+            yield KEPT if accepted else Breach(moment, "a TTL of 0 was refused")
 
 
-@rule("ADMIT-TTL-MINIMUM", provoked_by=["admit_job"])
-def zero_passes(history: History) -> Iterator[Breach]:
-    for moment, ttl in _refused_for_a_valid_ttl(history):
-        if ttl == 0:
-            yield Breach(moment, "a TTL of 0 was refused")
-
-
-@rule("ADMIT-DEFAULT-TTL", provoked_by=["admit_job"])
-def only_a_missing_ttl_is_filled_in(history: History) -> Iterator[Breach]:
+@rule("ADMIT-DEFAULT-TTL", provoked_by=["admit_job"], live=True)
+def only_a_missing_ttl_is_filled_in(history: History) -> Checks:
     default = history.given["admission"]["default_ttl"]
-    for moment, spec in _accepted(history, "admit_job"):
-        ttl = spec.get(_TTL)
-        if "ttl" in moment.result and _valid(ttl) and (ttl is not None or default is not None):
+    for moment, ttl, accepted, _, _ in _admissions(history):
+        shown = moment.verb == "admit_job" and accepted and "ttl" in moment.result
+        if shown and _valid(ttl) and (ttl is not None or default is not None):
             wanted = _DEFAULT_TTL if ttl is None and default else ttl
             if (stored := moment.result["ttl"]) != wanted:
                 yield Breach(moment, f"a TTL of {ttl} would be stored as {stored}")
+            elif not ttl:  # only these can be taken for unset
+                yield KEPT
 
 
-@rule("ADMIT-EDITABLE", provoked_by=["admit_edit"])
-def jobs_can_grow_and_change_priority(history: History) -> Iterator[Breach]:
+@rule("ADMIT-EDITABLE", provoked_by=["admit_edit"], live=True)
+def jobs_can_grow_and_change_priority(history: History) -> Checks:
     """Other allowed edits can make a Job invalid, as when it needs more pods than it has."""
     for moment in history:
-        if moment.verb == "admit_edit" and moment.result["outcome"] == "refused":
+        if moment.verb == "admit_edit":
             old, new = moment.arguments["old"]["spec"], moment.arguments["job"]["spec"]
             if old != new and _valid(old.get(_TTL)) and _only_grows(old, new):
-                yield Breach(moment, "more replicas or another priority class were refused")
+                why = "more replicas or another priority class were refused"
+                yield Breach(moment, why) if moment.result["outcome"] == "refused" else KEPT
 
 
 def _only_grows(old: Spec, new: Spec) -> bool:
@@ -123,15 +125,20 @@ def _has_more(task: Any, other: Any) -> bool:
     return more and {**task, "replicas": after} == other
 
 
-@rule("ADMIT-QUEUE", provoked_by=["admit_job"])
-def only_open_leaves_take_jobs(history: History) -> Iterator[Breach]:
+@rule("ADMIT-QUEUE", provoked_by=["admit_job", "add_queue", "with:webhook"], live=True)
+def only_open_leaves_take_jobs(history: History) -> Checks:
     states, parents = {"root": "Open", "default": "Open"}, {"root"}
     for moment in history if _in_force(history, "webhook") else ():
         arguments = moment.arguments
         if moment.verb == "add_queue":
             states[arguments["queue"]] = arguments["state"]
             parents.add(arguments["parent"])
-        elif moment.verb == "admit_job" and moment.result["outcome"] == "accepted":
-            queue = str(arguments["job"]["spec"].get("queue") or "default")
-            if states.get(queue) != "Open" or queue in parents:
+        elif moment.verb == "admit_job":
+            spec = arguments["job"]["spec"]
+            queue = str(spec.get("queue") or "default")
+            if states.get(queue) == "Open" and queue not in parents:
+                continue
+            if moment.result["outcome"] == "accepted":
                 yield Breach(moment, f"a Job was accepted for {queue}, which is not an open leaf")
+            elif _valid(spec.get(_TTL)) and not arguments["strict"]:  # or that may be the reason
+                yield KEPT

@@ -1,10 +1,8 @@
 """What a history has done to a collector or scheduler, and how often that may call the API."""
 
-from collections.abc import Iterator
-
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.rule import Breach
+from vcspec_reference.rules.rule import KEPT, Breach, Checks
 
 # Calls of one kind about one object. Each change in the cluster may bring a few more.
 CALLS_A_SECOND = 20
@@ -16,13 +14,17 @@ GROWTH = 3
 
 
 def name_of(uid: str) -> str:
-    """Calls go by name: `web#2` is another object called `web`."""
+    """`web#2` has the name of `web`, and another UID. Calls go by name."""
     return uid.partition("#")[0]
 
 
 def began(moment: Moment) -> int:
     """The time before the step."""
     return moment.time - (moment.arguments["by"] if moment.verb == "advance" else 0)
+
+
+def calls_made(moment: Moment, part: str, name: str) -> int:
+    return int(moment.state[part].get(name, 0) - moment.before[part].get(name, 0))
 
 
 class Outages:
@@ -34,6 +36,7 @@ class Outages:
         self.broken: set[tuple[str, str]] = set()  # each call, and the name that it is for
         self.stalled: set[tuple[str, str]] = set()
         self.denied: set[tuple[str, str]] = set()  # answered NotFound, whatever there is
+        self.lasting: set[tuple[str, str]] = set()  # answered with an error, however often
 
     def follow(self, moment: Moment) -> None:
         verb, arguments = moment.verb, moment.arguments
@@ -43,6 +46,7 @@ class Outages:
             self.frozen = verb == "freeze_cache"
         elif verb in ("refuse", "stall", "mend"):
             call = arguments["call"], name_of(arguments["of"])
+            self.lasting.discard(call)
             if verb == "mend":
                 for calls in (self.broken, self.stalled, self.denied):
                     calls.discard(call)
@@ -52,6 +56,8 @@ class Outages:
                 self.stalled.add(call)
             elif arguments["answer"] == "not_found":
                 self.denied.add(call)
+            elif arguments["times"] is None:
+                self.lasting.add(call)
 
     @property
     def held_up(self) -> bool:
@@ -59,20 +65,22 @@ class Outages:
         return not self.running or self.frozen or bool(self.stalled)
 
 
-def floods(history: History, *parts: str) -> Iterator[Breach]:
-    """Where a count of calls in these parts of the state outruns a leaky bucket."""
+def call_rates(history: History, **parts: str) -> Checks:
+    """Holds each call, as counted in its part of the state, to a leaky bucket."""
     buckets: dict[tuple[str, str], tuple[float, int]] = {}  # how full each was, and when
-    room = CALLS_IN_A_BURST
+    room, outages = CALLS_IN_A_BURST, Outages(history)
     for moment in history:
+        outages.follow(moment)
         room += CALLS_A_CHANGE * (moment.verb != "advance")
-        for part in parts:
+        for call, part in parts.items():
             for name in moment.changed(part):
-                calls = moment.state[part].get(name, 0) - moment.before[part].get(name, 0)
+                calls, span = calls_made(moment, part, name), moment.time - began(moment)
                 level, then = buckets.get((part, name), (0, 0))
-                span = moment.time - began(moment)
                 level = max(0, level - (began(moment) - then) * CALLS_A_SECOND / SECOND)
                 level = max(0, level + calls - span * CALLS_A_SECOND / SECOND)
                 buckets[part, name] = level, moment.time
                 if level > room:
                     why = f"{calls} more {part} of {name} in {span} ms"
                     yield Breach(moment, f"{why} are beyond {CALLS_A_SECOND} a second and a burst")
+                elif span >= SECOND and (call, name_of(name)) in outages.lasting:
+                    yield KEPT  # the call failed throughout, so there was time for a flood

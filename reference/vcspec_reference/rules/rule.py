@@ -69,5 +69,9 @@ def rule(
     return lambda check: Rule(requirement, check, frozenset(needs), frozenset(provoked_by), live)
 
 
+def earliest_first(breaches: Iterable[Breach]) -> list[Breach]:
+    return sorted(breaches, key=lambda breach: breach.moment.index)
+
+
 def rules_in(*modules: ModuleType) -> list[Rule]:
     return [found for m in modules for found in vars(m).values() if isinstance(found, Rule)]

@@ -9,7 +9,7 @@ from vcspec.base.verbs import Advance, Mend, Refuse, Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.closing import NEAR
 from vcspec.subjects.collector.moves import NAMES, CollectorMoves
-from vcspec_reference.rules.collector.ledger import Ledger
+from vcspec_reference.rules.collector.jobs import Jobs
 
 _CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
 
@@ -18,8 +18,8 @@ class CollectorCoreMoves(CollectorMoves):
     weights = {**CollectorMoves.weights, "edge": 5, "reprieve": 2, "downtime": 1, "old": 2}
 
     @cached_property
-    def _ledger(self) -> Ledger:
-        return Ledger(self.history)
+    def _so_far(self) -> Jobs:
+        return Jobs(self.history)
 
     def allows(self, step: Step) -> bool:
         """The rules leave open which of two Jobs goes first."""
@@ -27,8 +27,7 @@ class CollectorCoreMoves(CollectorMoves):
 
     def edge(self, draw: Draw) -> Iterator[Step]:
         """To the last moment before the next deadline, and on to the last that is not late."""
-        self._ledger.update()
-        for deadline in self._ledger.deadlines(NEAR)[:1]:
+        for deadline in self._so_far.catch_up().deadlines(NEAR)[:1]:
             for mark in (deadline - 1, deadline + self.history.late)[: draw.pick((1, 2))]:
                 if mark > self.now:
                     yield Advance(by=mark - self.now)

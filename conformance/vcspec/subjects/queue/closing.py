@@ -7,37 +7,37 @@ from vcspec.base.subject import LONG_WAIT
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs
 from vcspec_reference.rules.history import History
-from vcspec_reference.rules.queue.account import account
 from vcspec_reference.rules.queue.limits import rescue_limit, retry_limit
+from vcspec_reference.rules.queue.pops import Pops
 
 _LONGEST = 3_600_000  # a real queue ticks through every second, and a setting may be centuries
 
 
 def closing_steps(history: History) -> Iterator[Step]:
-    ledger = account(history).ledger
-    if ledger.closed_at >= 0:
+    pops = Pops(history).catch_up()
+    entries = pops.entries
+    if entries.closed_at >= 0:
         yield verbs.Pop()
         yield from _wait(history, 0)
         return
     yield from _end_flights(history)
-    if ledger.claims:
+    if entries.queued:
         yield from _wait(history, retry_limit(history.given))  # so that the Pops show the order
     # The Pop that is left over finds any pod that should be gone.
-    for _ in range(len(ledger.claims) + 1 - history.state["waiting"]):
+    for _ in range(len(entries.queued) + 1 - history.state["waiting"]):
         yield verbs.Pop()
     yield from _wait(history, 0)
-    claims = account(history).ledger.claims
-    if claims:
+    if pops.catch_up().entries.queued:
         yield from _end_flights(history)
     # A gate that opens in silence is left to the scenarios that are about it: several real versions
     # miss that, and would fail every scenario with a gate.
-    for pod in sorted(pod for pod, claim in claims.items() if claim.gates):
-        yield from (verbs.Ungate(pod=pod, by=by) for by in sorted(ledger.closed_gates[pod]))
+    for pod in sorted(pod for pod, entry in entries.queued.items() if entry.gates):
+        yield from (verbs.Ungate(pod=pod, by=by) for by in sorted(entries.closed_gates[pod]))
         yield verbs.Activate(pod=pod)
     yield from _wait(history, retry_limit(history.given))
     # The long wait is costly for a queue that polls, so there must be something to wait for.
     listed = any(history.state[place] for place in ("active", "backoff", "parked"))
-    if listed or ledger.deleted or account(history).ledger.claims:
+    if listed or entries.deleted or pops.catch_up().entries.queued:
         yield from _wait(history, rescue_limit(history.given))
 
 

@@ -7,27 +7,27 @@ from vcspec.base.verbs import MAX_DURATION, Advance, Mend, Start
 from vcspec.subjects.scheduler.moves import BIND_DELAY
 from vcspec_reference.rules.history import History
 from vcspec_reference.rules.outages import name_of
-from vcspec_reference.rules.scheduler.ledger import Ledger
+from vcspec_reference.rules.scheduler.cluster import Cluster
 
 # Binds come first: Volcano 1.15.1 spins on a pod whose name a stalled bind holds.
 _MENDING = ("bind", "prebind", "status", "lookup", "snapshot", "attempt", "next")
 
 
 def closing(history: History) -> Iterator[Step]:
-    ledger = Ledger(history)
-    list(ledger.catch_up())
+    cluster = Cluster(history)
+    list(cluster.catch_up())
     contested = _contested(history)
-    for call, name in sorted(ledger.outages.broken, key=lambda b: (_MENDING.index(b[0]), b[1])):
+    for call, name in sorted(cluster.outages.broken, key=lambda b: (_MENDING.index(b[0]), b[1])):
         if call != "attempt" or name not in contested:
             yield Mend.model_validate({"call": call, "of": name})
             yield from _wait(history, BIND_DELAY)
-    if not ledger.outages.running:
+    if not cluster.outages.running:
         yield Start()
     yield from _wait(history, BIND_DELAY)
     stride = 2000
     while True:
-        list(ledger.catch_up())
-        due = min((due for _, due in ledger.owed()), default=history.time)
+        list(cluster.catch_up())
+        due = min((due for _, due in cluster.owed()), default=history.time)
         if not history.time < due <= MAX_DURATION:
             return
         yield Advance(by=min(stride, due - history.time))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from vcspec_reference.rules.collector.jobs import COUNTED
 from vcspec_reference.rules.history import History
-from vcspec_reference.rules.outages import Outages, name_of
+from vcspec_reference.rules.outages import Outages, calls_made, name_of
 from vcspec_reference.rules.rule import Breach, rule
 
 
@@ -14,11 +15,11 @@ def no_call_beside_a_stalled_one(history: History) -> Iterator[Breach]:
     for moment in history:
         outages.follow(moment)
         waiting &= outages.stalled if outages.running else set()
-        for call, part in (("get", "reads"), ("delete", "deletes")):
+        for call, part in COUNTED.items():
             for name in map(name_of, moment.changed(part)):
-                made = moment.state[part].get(name, 0) - moment.before[part].get(name, 0)
+                made = calls_made(moment, part, name)
                 busy = ("get", name) in waiting or ("delete", name) in waiting
                 if busy or (made > 1 and (call, name) in outages.stalled):
                     yield Breach(moment, f"{name} got another call while one was stalled")
-        for call, part in (("get", "reads"), ("delete", "deletes")):
+        for call, part in COUNTED.items():
             waiting |= {(call, name) for name in moment.changed(part)} & outages.stalled

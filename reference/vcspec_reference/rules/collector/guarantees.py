@@ -1,149 +1,207 @@
 """The guarantees of any TTL collector. The general come first, and then their special forms."""
 
-from collections.abc import Callable, Iterator
-from copy import copy
-from dataclasses import replace
+from collections.abc import Iterator
 
-from vcspec_reference.rules.collector.ledger import FINAL_PHASES, Entry, Finding, Ledger
+from vcspec_reference.clock import SECOND
+from vcspec_reference.rules.collector.jobs import (
+    COUNTED,
+    FINAL_PHASES,
+    Deletion,
+    Job,
+    Jobs,
+    Overdue,
+)
 from vcspec_reference.rules.history import History, shared
-from vcspec_reference.rules.outages import floods
-from vcspec_reference.rules.rule import Breach, rule
+from vcspec_reference.rules.outages import call_rates
+from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
 
 _FINISH = ("create_job", "set_phase")
 _REFUSALS = ("refuse:get", "refuse:delete")
 
 
 @shared
-def _findings(history: History) -> list[Finding]:
-    """Each with its Job as it was then."""
-    return [replace(found, job=copy(found.job)) for found in Ledger(history).catch_up()]
+def _jobs(history: History) -> Jobs:
+    return Jobs(history).catch_up()
 
 
-def _why(found: Finding) -> str:
-    job, now = found.job, found.moment.time
-    if job.deadline is None:
-        lack = "had no TTL" if job.ttl is None else "had no finish time"
-        reason = lack if job.phase in FINAL_PHASES else f"was {job.phase}"
-        return f"{job.uid} was deleted although it {reason}"
-    if found.deleted:
-        return f"{job.uid} was deleted at least {job.deadline - now} ms before its deadline"
-    kept = f"{job.uid} is still there {now - max(job.deadline, job.written)} ms after it expired"
-    return f"{kept}: a call about it failed, and no retry removed it" if found.failing else kept
+def _early(history: History) -> Iterator[Deletion]:
+    return (gone for gone in _jobs(history).deletions if gone.early)
 
 
-def _early(history: History, where: Callable[[Finding], bool]) -> Iterator[Breach]:
-    return (Breach(f.moment, _why(f)) for f in _findings(history) if f.early and where(f))
+def _surely_early(history: History) -> Iterator[Deletion]:
+    """A live history, which is never closed, may show a deletion only after a later edit."""
+    return (gone for gone in _early(history) if history.closed or not gone.job.once_expired)
 
 
-def _overdue(history: History) -> Iterator[Finding]:
+def _prompt(history: History) -> Iterator[Deletion]:
+    return (gone for gone in _jobs(history).deletions if gone.prompt)
+
+
+def _overdue(history: History) -> list[Overdue]:
     """A collector that floods the API server may be cut off, so it is not blamed for the rest."""
-    overdue = [found for found in _findings(history) if not found.deleted]
+    overdue = _jobs(history).overdue
     flood = no_hot_loop(history).breach if overdue else None
-    return (found for found in overdue if not flood or found.moment.index < flood.moment.index)
+    return [late for late in overdue if not flood or late.moment.index < flood.moment.index]
 
 
-def _late(history: History, where: Callable[[Finding], bool]) -> Iterator[Breach]:
-    return (Breach(f.moment, _why(f)) for f in _overdue(history) if where(f))
+def _deleted(gone: Deletion) -> Breach:
+    job = gone.job
+    if job.deadline is not None:
+        by = job.deadline - gone.moment.time
+        return Breach(gone.moment, f"{job.uid} was deleted at least {by} ms before its deadline")
+    lack = "had no TTL" if job.ttl is None else "had no finish time"
+    reason = lack if job.phase in FINAL_PHASES else f"was {job.phase}"
+    return Breach(gone.moment, f"{job.uid} was deleted although it {reason}")
 
 
-def _off_its_deadline(history: History, where: Callable[[Entry], bool]) -> list[Breach]:
-    early = _early(history, lambda f: f.job.deadline is not None and where(f.job) and not f.frozen)
-    late = _late(history, lambda f: where(f.job) and not f.failing)
-    return sorted([*early, *late], key=lambda breach: breach.moment.index)
+def _still_there(late: Overdue) -> Breach:
+    expired = max(late.job.deadline or 0, late.job.written)
+    why = f"{late.job.uid} is still there {late.moment.time - expired} ms after it expired"
+    retry = ": a call about it failed, and no retry removed it"
+    return Breach(late.moment, why + retry * late.failing)
 
 
-@rule("TTL-NEVER-EARLY", provoked_by=_FINISH)
-def never_early(history: History) -> Iterator[Breach]:
-    return _early(history, lambda found: found.job.deadline is not None)
+def _off_deadline(history: History) -> Iterator[tuple[Job, Breach]]:
+    """The Jobs that went early or late, with neither a stale cache nor a failed call to blame."""
+    for gone in _early(history):
+        if gone.job.deadline is not None and not gone.frozen:
+            yield gone.job, _deleted(gone)
+    yield from ((late.job, _still_there(late)) for late in _overdue(history) if not late.failing)
 
 
-@rule("TTL-UNSET", provoked_by=_FINISH)
-def kept_without_a_ttl(history: History) -> Iterator[Breach]:
-    return _early(history, lambda found: found.job.ttl is None)
+def _outlived_its_past(history: History, frozen: bool) -> Iterator[tuple[Job, Job]]:
+    """Each Job that was kept beyond the deadline of what had its name before, and that too."""
+    for job in _jobs(history).versions:
+        old = job.known_as
+        if old and job.outlived(old.deadline, history.late, "frozen" if frozen else "free"):
+            yield job, old
 
 
-@rule("TTL-UNFINISHED", provoked_by=[*_FINISH, "unfinished-phases", "volcano-phases"])
-def kept_until_finished(history: History) -> Iterator[Breach]:
-    return _early(history, lambda found: found.job.phase not in FINAL_PHASES)
+@rule("TTL-NEVER-EARLY", provoked_by=_FINISH, live=True)
+def never_early(history: History) -> Checks:
+    yield from (_deleted(gone) for gone in _surely_early(history) if gone.job.deadline is not None)
+    for job in _jobs(history).versions:
+        if job.deadline is not None and job.outlived(job.written, history.late):
+            yield KEPT
 
 
-@rule("TTL-NO-FINISH-TIME", provoked_by=[*_FINISH, "no-finish-time"])
-def kept_without_a_finish_time(history: History) -> Iterator[Breach]:
-    return _early(history, lambda f: f.job.phase in FINAL_PHASES and f.job.finished is None)
+@rule("TTL-UNSET", provoked_by=_FINISH, live=True)
+def kept_without_a_ttl(history: History) -> Checks:
+    yield from (_deleted(gone) for gone in _surely_early(history) if gone.job.ttl is None)
+    for job in _jobs(history).versions:
+        if job.ttl is None and job.phase in FINAL_PHASES:
+            yield from [KEPT] * job.outlived(job.finished, history.late)
+
+
+@rule("TTL-UNFINISHED", provoked_by=[*_FINISH, "unfinished-phases", "volcano-phases"], live=True)
+def kept_until_finished(history: History) -> Checks:
+    yield from (_deleted(g) for g in _surely_early(history) if g.job.phase not in FINAL_PHASES)
+    for job in _jobs(history).versions:
+        if job.phase not in FINAL_PHASES and job.ttl is not None and job.finished is not None:
+            yield from [KEPT] * job.outlived(job.finished + job.ttl * SECOND, history.late)
+
+
+@rule("TTL-NO-FINISH-TIME", provoked_by=[*_FINISH, "no-finish-time"], live=True)
+def kept_without_a_finish_time(history: History) -> Checks:
+    for gone in _surely_early(history):
+        if gone.job.phase in FINAL_PHASES and gone.job.finished is None:
+            yield _deleted(gone)
+    for job in _jobs(history).versions:
+        if job.phase in FINAL_PHASES and job.finished is None and job.ttl is not None:
+            yield from [KEPT] * job.outlived(0, history.late)
 
 
 @rule("TTL-IN-TIME", provoked_by=_FINISH)
-def deleted_in_time(history: History) -> Iterator[Breach]:
-    return _late(history, lambda found: not found.failing)
+def deleted_in_time(history: History) -> Checks:
+    yield from (_still_there(late) for late in _overdue(history) if not late.failing)
+    yield from (KEPT for gone in _prompt(history) if not gone.job.refused)
 
 
-@rule("TTL-KEEPS-TRYING", provoked_by=[*_REFUSALS, "long-waits"])
-def keeps_trying(history: History) -> Iterator[Breach]:
-    return _late(history, lambda found: found.failing)
+@rule("TTL-KEEPS-TRYING", provoked_by=[*_FINISH, *_REFUSALS, "long-waits"])
+def keeps_trying(history: History) -> Checks:
+    yield from (_still_there(late) for late in _overdue(history) if late.failing)
+    yield from (KEPT for gone in _prompt(history) if gone.job.refused and not gone.restarted)
 
 
-@rule("TTL-NO-HOT-LOOP", needs=["api-log"], provoked_by=_REFUSALS)
-def no_hot_loop(history: History) -> Iterator[Breach]:
-    return floods(history, "reads", "deletes")
+@rule("TTL-NO-HOT-LOOP", needs=["api-log"], provoked_by=[*_FINISH, *_REFUSALS])
+def no_hot_loop(history: History) -> Checks:
+    return call_rates(history, **COUNTED)
 
 
 @rule("TTL-SUCCESSOR", needs=["api-log"], provoked_by=_FINISH)
-def deletes_have_a_precondition(history: History) -> Iterator[Breach]:
+def deletes_have_a_precondition(history: History) -> Checks:
     """The race that it closes is too narrow to wait for, so the request itself is judged."""
     for moment in history:
         for name in moment.changed("last_delete"):
-            sent = moment.state["last_delete"].get(name)
-            if sent and not sent["uid"] and not sent.get("resource_version"):
-                yield Breach(moment, f"the delete of {name} would hit any Job of that name")
+            if sent := moment.state["last_delete"].get(name):
+                why = f"the delete of {name} would hit any Job of that name"
+                yield KEPT if sent["uid"] or sent.get("resource_version") else Breach(moment, why)
 
 
-@rule("TTL-SUCCESSOR", provoked_by=_FINISH)
-def successors_are_spared(history: History) -> Iterator[Breach]:
+@rule("TTL-SUCCESSOR", provoked_by=[*_FINISH, "freeze_cache"])
+def successors_are_spared(history: History) -> Checks:
     """Only a stale cache or a stalled delete can have been meant for the Job before."""
-    return _early(history, lambda f: f.job.successor and (f.frozen or f.moment.verb == "mend"))
+    for gone in _early(history):
+        if gone.job.successor and (gone.frozen or gone.moment.verb == "mend"):
+            yield _deleted(gone)
+    yield from (KEPT for job, old in _outlived_its_past(history, True) if job.uid != old.uid)
 
 
-@rule("TTL-STALE-CACHE", provoked_by=["freeze_cache", "set_ttl", "status-rewrites"])
-def cache_is_not_trusted(history: History) -> Iterator[Breach]:
-    return _early(history, lambda found: found.frozen)
+@rule("TTL-STALE-CACHE", provoked_by=[*_FINISH, "freeze_cache", "set_ttl", "status-rewrites"])
+def cache_is_not_trusted(history: History) -> Checks:
+    yield from (_deleted(gone) for gone in _early(history) if gone.frozen)
+    yield from (KEPT for job, old in _outlived_its_past(history, True) if job.uid == old.uid)
 
 
-@rule("TTL-SURVIVES-RESTART", provoked_by=["stop", "start"])
-def survives_a_restart(history: History) -> Iterator[Breach]:
-    return _late(history, lambda found: found.restarted and not found.failing)
+@rule("TTL-SURVIVES-RESTART", provoked_by=[*_FINISH, "stop", "start"])
+def survives_a_restart(history: History) -> Checks:
+    yield from (_still_there(o) for o in _overdue(history) if o.restarted and not o.failing)
+    yield from (KEPT for gone in _prompt(history) if gone.restarted)
 
 
-@rule("TTL-SWITCHED-OFF", provoked_by=["stop", "start"])
-def idle_while_switched_off(history: History) -> Iterator[Breach]:
-    for found in _findings(history):
-        if found.deleted and not found.running:
-            yield Breach(found.moment, f"{found.job.uid} was deleted while the collector was off")
+@rule("TTL-SWITCHED-OFF", provoked_by=[*_FINISH, "stop", "start"])
+def idle_while_switched_off(history: History) -> Checks:
+    for gone in _jobs(history).deletions:
+        if not gone.running:
+            yield Breach(gone.moment, f"{gone.job.uid} was deleted while the collector was off")
+    for job in _jobs(history).versions:
+        if job.deadline is not None and job.period.condition == "off":
+            due = max(job.deadline, job.written) + history.late
+            yield from [KEPT] * (due <= min(job.until, job.period.until))
 
 
-@rule("TTL-EDIT", provoked_by=["set_ttl", "touch_job", "status-rewrites"])
-def edits_take_effect(history: History) -> list[Breach]:
-    return _off_its_deadline(history, lambda job: job.edited)
+@rule("TTL-EDIT", provoked_by=[*_FINISH, "set_ttl", "touch_job", "status-rewrites"])
+def edits_take_effect(history: History) -> Checks:
+    yield from earliest_first(breach for job, breach in _off_deadline(history) if job.edited)
+    yield from (KEPT for job, old in _outlived_its_past(history, False) if job.uid == old.uid)
 
 
 @rule("TTL-SKEW", provoked_by=_FINISH)
-def counts_from_the_recorded_time(history: History) -> list[Breach]:
-    return _off_its_deadline(history, lambda job: job.skewed)
+def counts_from_the_recorded_time(history: History) -> Checks:
+    """The mistake is to count from when the finish was heard of."""
+    yield from earliest_first(breach for job, breach in _off_deadline(history) if job.skewed)
+    for gone in _prompt(history):
+        if gone.job.skewed and gone.moment.time < gone.job.written + (gone.job.ttl or 0) * SECOND:
+            yield KEPT
 
 
 @rule("TTL-FINISHED", provoked_by=[*_FINISH, "volcano-phases"])
-def final_phases_are_alike(history: History) -> Iterator[Breach]:
+def final_phases_are_alike(history: History) -> Checks:
     """A Job is overdue, although one that differed only in its phase was collected."""
-    collected: dict[tuple[int | None, int | None], Entry] = {}
-    for found in _findings(history):
-        job, times = found.job, (found.job.ttl, found.job.deadline)
-        if found.deleted:
+    jobs, collected = _jobs(history), dict[tuple[int | None, int | None], Job]()
+    events: list[Deletion | Overdue] = [*jobs.deletions, *jobs.overdue]
+    for event in sorted(events, key=lambda event: event.moment.index):
+        job, times = event.job, (event.job.ttl, event.job.deadline)
+        if isinstance(event, Deletion):
             collected[times] = job
-        elif (twin := collected.get(times)) and twin.phase != job.phase and not found.failing:
-            yield Breach(found.moment, f"{job.uid} ({job.phase}) stays, unlike {twin.uid}")
+        elif (twin := collected.get(times)) and twin.phase != job.phase and not event.failing:
+            yield Breach(event.moment, f"{job.uid} ({job.phase}) stays, unlike {twin.uid}")
+    rarest = "Terminated" if "volcano-phases" in history.offers else "Failed"
+    yield from (KEPT for gone in _prompt(history) if gone.job.phase == rarest)
 
 
-@rule("TTL-FINALIZER", provoked_by=["remove_finalizer"])
-def finalizers_hold(history: History) -> Iterator[Breach]:
+@rule("TTL-FINALIZER", provoked_by=[*_FINISH, "remove_finalizer"])
+def finalizers_hold(history: History) -> Checks:
     held: set[str] = set()
     for moment in history:
         arguments, objects = moment.arguments, moment.state["objects"]
@@ -152,13 +210,15 @@ def finalizers_hold(history: History) -> Iterator[Breach]:
         elif moment.verb == "remove_finalizer":
             held.discard(arguments["name"])
         if moment.verb not in ("create_job", "run_job"):  # these remove an older Job by force
-            for name in moment.changed("objects"):
-                if name in held and name not in objects:
+            for name in filter(held.__contains__, moment.changed("objects")):
+                if name not in objects:
                     yield Breach(moment, f"{name} is gone although it has a finalizer")
+                elif objects[name] == "terminating" and moment.verb != "delete_job":
+                    yield KEPT
 
 
-@rule("TTL-DEPENDANTS", provoked_by=["add_dependant"])
-def dependants_share_their_jobs_fate(history: History) -> Iterator[Breach]:
+@rule("TTL-DEPENDANTS", provoked_by=[*_FINISH, "add_dependant"])
+def dependants_share_their_jobs_fate(history: History) -> Checks:
     owners: dict[str, str] = {}
     for moment in history:
         objects = moment.state["objects"]
@@ -170,6 +230,10 @@ def dependants_share_their_jobs_fate(history: History) -> Iterator[Breach]:
         for name in moment.changed("last_delete"):
             if moment.state["last_delete"].get(name, {}).get("propagation") == "Orphan":
                 yield Breach(moment, f"the delete of {name} asks to orphan its dependants")
-    for name, job in owners.items() if history.closed else ():
-        if job not in history.state["objects"] and history.state["objects"].get(name) == "kept":
+    objects = history.state["objects"] if owners else {}
+    collected = {gone.job.uid for gone in _jobs(history).deletions}
+    for name, job in owners.items():
+        if objects.get(name) != "kept":
+            yield from [KEPT] * (job in collected)
+        elif history.closed and job not in objects:
             yield Breach(history[-1], f"{name} has outlived its Job {job}")

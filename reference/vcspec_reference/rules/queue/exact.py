@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.queue.wants import name_of, registered_for, wanting
+from vcspec_reference.rules.outages import name_of
+from vcspec_reference.rules.queue.wants import registered_for, wanting
 from vcspec_reference.rules.rule import Breach, rule
 
 

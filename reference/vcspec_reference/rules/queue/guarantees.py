@@ -1,166 +1,199 @@
 """The guarantees of any scheduling queue. Each is judged by what Pop hands out, and when."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import pairwise
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.rules.history import History
-from vcspec_reference.rules.queue.account import Withheld, account
-from vcspec_reference.rules.queue.claims import Cause
+from vcspec_reference.rules.history import History, shared
+from vcspec_reference.rules.queue.deadlines import Cause, Wait
 from vcspec_reference.rules.queue.limits import MOST_RETRIES, asks_for_hot_loops
-from vcspec_reference.rules.rule import Breach, rule
+from vcspec_reference.rules.queue.pops import Handout, Pops, Withheld
+from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
 
 _PLACES = ("active", "backoff", "parked")
+_HANDING = ("add", "pop")
 
 
-def _breaches(withheld: Iterable[Withheld], note: str = "") -> Iterator[Breach]:
-    """Says for each pod how long it has been owed, and why."""
-    for late in withheld:
-        waited = f"{(late.moment.time - late.since) / SECOND:.3f} s"
-        yield Breach(late.moment, f"Pop blocks {waited} after {late.pod} {late.cause}{note}")
+@shared
+def _pops(history: History) -> Pops:
+    return Pops(history).catch_up()
 
 
-def _owed_for(history: History, *causes: Cause) -> Iterator[Breach]:
-    """The pods that are overdue for one of these causes."""
-    return _breaches(late for late in account(history).withheld if late.cause in causes)
+@shared
+def _served(history: History) -> list[tuple[Handout, Wait]]:
+    """The pods that were owed, and came out."""
+    return [(out, out.wait) for out in _pops(history).handouts if out.wait and out.owed]
 
 
-def _listed(late: Withheld, *places: str) -> bool:
-    """A queue's lists never convict it of a delay: they only tell which guarantee it broke."""
-    return any(late.pod in late.moment.state[place] for place in places)
+def _served_in_time(history: History, cause: Cause) -> Iterator[Handout]:
+    """One that came out later may only have been rescued."""
+    for out, wait in _served(history):
+        if wait.cause is cause and wait.due and out.moment.time <= wait.due + history.late:
+            yield out
 
 
-@rule("QUEUE-ONE-PLACE", provoked_by=["fail", "event", "update", "activate"])
-def one_place(history: History) -> Iterator[Breach]:
-    """No pod is listed twice."""
+def _overdue(late: Withheld, note: str = "") -> Breach:
+    waited = f"{(late.moment.time - late.since) / SECOND:.3f} s"
+    return Breach(late.moment, f"Pop blocks {waited} after {late.pod} {late.cause}{note}")
+
+
+def _withheld(history: History, *causes: Cause) -> Iterator[Breach]:
+    return (_overdue(late) for late in _pops(history).withheld if late.cause in causes)
+
+
+@rule("QUEUE-ONE-PLACE", provoked_by=[*_HANDING, "fail", "event", "update", "activate"])
+def one_place(history: History) -> Checks:
+    """A copy is left behind when a pod moves, as one does that is woken."""
     for moment in history:
         for pod in moment.changed(*_PLACES):
             places = [place for place in _PLACES for _ in range(moment.state[place].get(pod, 0))]
             if len(places) > 1:
                 yield Breach(moment, f"{pod} is listed as {' and as '.join(places)}")
+    yield from (KEPT for _, wait in _served(history) if wait.entry.retry_of and wait.woken)
 
 
-@rule("QUEUE-NOT-LOST", provoked_by=["fail", "done"])
-def not_lost(history: History) -> Iterator[Breach]:
-    """An overdue pod is lost if it is new and not active, or if the queue lists it nowhere."""
-    return _breaches(
-        late
-        for late in account(history).withheld
-        if not _listed(late, *(["active"] if late.cause is Cause.ADDED else _PLACES))
-    )
+@rule("QUEUE-NOT-LOST", provoked_by=[*_HANDING, "fail", "done"])
+def not_lost(history: History) -> Checks:
+    """Only a blocked Pop proves that a pod is late. The lists tell whether it is lost too."""
+    for late in _pops(history).withheld:
+        places = ["active"] if late.cause is Cause.ADDED else _PLACES
+        if not any(late.pod in late.moment.state[place] for place in places):
+            yield _overdue(late)
+    yield from (KEPT for _, wait in _served(history) if wait.entry.retry_of)
 
 
-@rule("QUEUE-HANDED-ONCE", provoked_by=["update", "done"])
-def handed_once(history: History) -> Iterator[Breach]:
+@rule("QUEUE-HANDED-ONCE", provoked_by=[*_HANDING, "update", "done"])
+def handed_once(history: History) -> Checks:
     """A pod comes out once for each time that it was queued, and never to two workers."""
-    books, found = account(history), []
-    for out in books.handouts:
+    pops, found = _pops(history), []
+    for out in pops.handouts:
         if out.in_flight:
             found.append(Breach(out.moment, f"{out.pod} was handed out while it was in flight"))
-        elif not out.queued and not out.deleted:
+        elif not out.wait and not out.deleted:
             found.append(Breach(out.moment, f"{out.pod} was handed out, but was not queued"))
-    for moment in books.unexplained:
+    for moment in pops.unexplained:
         if moment.before["held"] and moment.result.get("outcome") != "closed":
             found.append(Breach(moment, "a blocked Pop returned, with a pod that was in flight"))
-    return iter(sorted(found, key=lambda breach: breach.moment.index))
+    yield from earliest_first(found)
+    yield from (KEPT for moment in pops.starved if moment.state["held"])
 
 
-@rule("QUEUE-STAYS-DELETED", provoked_by=["delete", "fail"])
-def stays_deleted(history: History) -> Iterator[Breach]:
+@rule("QUEUE-STAYS-DELETED", provoked_by=[*_HANDING, "delete", "fail"])
+def stays_deleted(history: History) -> Checks:
     """Only the caller can bring a deleted pod back."""
-    for out in account(history).handouts:
+    pops = _pops(history)
+    for out in pops.handouts:
         if out.deleted:
             yield Breach(out.moment, f"{out.pod} was handed out after it was deleted")
+    for entry in pops.entries.deleted.values() if pops.starved else ():
+        if entry and (due := pops.deadlines.waits[entry].due) is not None:
+            last = pops.starved[-1]
+            yield from [KEPT] * (entry.index < last.index and due + history.late <= last.time)
 
 
-@rule("QUEUE-LATEST-VERSION", provoked_by=["update"])
-def latest_version(history: History) -> Iterator[Breach]:
+@rule("QUEUE-LATEST-VERSION", provoked_by=[*_HANDING, "update"])
+def latest_version(history: History) -> Checks:
     """The labels show which version came out."""
-    for out in account(history).handouts:
-        result = out.moment.result
-        if out.version and result.get("pod") == out.pod and "labels" in result:
-            found, latest = dict(result["labels"]), dict(out.version.labels)
-            if found != latest:
-                yield Breach(out.moment, f"{out.pod} came out labelled {found}, not {latest}")
+    for out, wait in _served(history):
+        result, first, latest = out.moment.result, wait.entry.first_version, wait.entry.version
+        if latest and result.get("pod") == out.pod and "labels" in result:
+            if (found := dict(result["labels"])) != (wanted := dict(latest.labels)):
+                yield Breach(out.moment, f"{out.pod} came out labelled {found}, not {wanted}")
+            elif first and first.labels != latest.labels:
+                yield KEPT
 
 
-@rule("QUEUE-PRIORITY")
-def priority(history: History) -> Iterator[Breach]:
+@rule("QUEUE-PRIORITY", provoked_by=_HANDING)
+def priority(history: History) -> Checks:
     """No pod overtakes a better one that must be ready."""
-    for out in account(history).handouts:
+    for out in _pops(history).handouts:
         if out.passed_over:
             better = f"{out.passed_over}, which is ready and has a higher priority"
             yield Breach(out.moment, f"{out.pod} was handed out before {better}")
+    for (out, first), (_, second) in pairwise(_served(history)):
+        high, low, ready_by = first.entry, second.entry, out.moment.time - history.late
+        ready = all(wait.due is not None and wait.due <= ready_by for wait in (first, second))
+        if ready and low.index < high.index and high.version and low.version:
+            alike = high.version.urgency == low.version.urgency
+            yield from [KEPT] * (alike and high.version.priority > low.version.priority)
 
 
-@rule("QUEUE-POP-WAKES")
-def pop_wakes(history: History) -> Iterator[Breach]:
+@rule("QUEUE-POP-WAKES", provoked_by=_HANDING)
+def pop_wakes(history: History) -> Checks:
     """A Pop neither sleeps beside an active pod, nor gives up on an open queue."""
-    books = account(history)
-    asleep = (late for late in books.withheld if _listed(late, "active"))
-    found = list(_breaches(asleep, ", although it is in activeQ"))
-    for moment in books.unexplained:
+    pops = _pops(history)
+    asleep = (late for late in pops.withheld if late.pod in late.moment.state["active"])
+    found = [_overdue(late, ", although it is in activeQ") for late in asleep]
+    for moment in pops.unexplained:
         if not moment.before["held"] or moment.result.get("outcome") == "closed":
             found.append(Breach(moment, "Pop returned nothing, although the queue is open"))
-    return iter(sorted(found, key=lambda breach: breach.moment.index))
+    yield from earliest_first(found)
+    yield from (KEPT for out, _ in _served(history) if out.blocked_since is not None)
 
 
-@rule("QUEUE-CLOSE-RELEASES", provoked_by=["close"])
-def close_releases(history: History) -> Iterator[Breach]:
-    """Workers can exit."""
-    for moment in account(history).stuck:
-        yield Breach(moment, "a Pop stays blocked, although the queue is closed")
+@rule("QUEUE-CLOSE-RELEASES", provoked_by=["pop", "close"])
+def close_releases(history: History) -> Checks:
+    pops = _pops(history)
+    yield from (Breach(m, "a Pop stays blocked, although the queue is closed") for m in pops.stuck)
+    if (at := pops.entries.closed_at) >= 0 and history[at].before["waiting"]:
+        yield from [KEPT] * (not history.state["waiting"])
 
 
-@rule("QUEUE-RETRY", provoked_by=["fail"])
-def retry(history: History) -> Iterator[Breach]:
+@rule("QUEUE-RETRY", provoked_by=[*_HANDING, "fail"])
+def retry(history: History) -> Checks:
     """An error costs a backoff, and no more."""
-    return _owed_for(history, Cause.ERROR)
+    yield from _withheld(history, Cause.ERROR)
+    yield from (KEPT for out in _served_in_time(history, Cause.ERROR) if out.unprompted)
 
 
-@rule("QUEUE-NO-HOT-LOOP", provoked_by=["fail"])
-def no_hot_loop(history: History) -> Iterator[Breach]:
+@rule("QUEUE-NO-HOT-LOOP", provoked_by=[*_HANDING, "fail"])
+def no_hot_loop(history: History) -> Checks:
     """Any backoff will do that keeps the rate of retries down."""
     retries: dict[str, list[int]] = defaultdict(list)
-    for out in () if asks_for_hot_loops(history.given) else account(history).handouts:
-        if out.unprompted_retry:
+    for out in () if asks_for_hot_loops(history.given) else _pops(history).handouts:
+        if out.unprompted and out.wait and (flight := out.wait.entry.retry_of):
             (times := retries[out.pod]).append(out.moment.time)
-            if (
-                len(times) > MOST_RETRIES
-                and (span := times[-1] - times[-1 - MOST_RETRIES]) < SECOND
-            ):
-                often = f"{MOST_RETRIES + 1} times in {span} ms"
-                yield Breach(out.moment, f"{out.pod} was retried {often}")
+            last = times[-1 - MOST_RETRIES :]
+            if len(last) > MOST_RETRIES and (span := last[-1] - last[0]) < SECOND:
+                yield Breach(out.moment, f"{out.pod} was retried {len(last)} times in {span} ms")
+            elif out.blocked_since is not None and out.blocked_since <= flight.returned:
+                yield KEPT  # a Pop asked for it at once, and had to wait
 
 
-@rule("QUEUE-EVENT-HEARD", provoked_by=["fail", "event", "update"])
-def event_heard(history: History) -> Iterator[Breach]:
+@rule("QUEUE-EVENT-HEARD", provoked_by=[*_HANDING, "fail", "event", "update"])
+def event_heard(history: History) -> Checks:
     """After a wanted event, a rejection costs a backoff and no more."""
-    return _owed_for(history, Cause.EVENT)
+    yield from _withheld(history, Cause.EVENT)
+    yield from (KEPT for _ in _served_in_time(history, Cause.EVENT))
 
 
-@rule("QUEUE-ACTIVATE-HEARD", provoked_by=["fail", "activate"])
-def activate_heard(history: History) -> Iterator[Breach]:
+@rule("QUEUE-ACTIVATE-HEARD", provoked_by=[*_HANDING, "fail", "activate"])
+def activate_heard(history: History) -> Checks:
     """Activate does at least what a wanted event does."""
-    return _owed_for(history, Cause.ACTIVATED)
+    yield from _withheld(history, Cause.ACTIVATED)
+    yield from (KEPT for _ in _served_in_time(history, Cause.ACTIVATED))
 
 
-@rule("QUEUE-NOT-STRANDED", provoked_by=["fail", "long-waits"])
-def not_stranded(history: History) -> Iterator[Breach]:
+@rule("QUEUE-NOT-STRANDED", provoked_by=[*_HANDING, "fail", "long-waits"])
+def not_stranded(history: History) -> Checks:
     """A rejected pod comes back even if no event does."""
-    return _owed_for(history, Cause.REJECTED)
+    yield from _withheld(history, Cause.REJECTED)
+    yield from (KEPT for out, w in _served(history) if w.cause is Cause.REJECTED and out.unprompted)
 
 
-@rule("QUEUE-GATE-HOLDS", provoked_by=["gate"])
-def gate_holds(history: History) -> Iterator[Breach]:
+@rule("QUEUE-GATE-HOLDS", provoked_by=[*_HANDING, "gate"])
+def gate_holds(history: History) -> Checks:
     """A queue may choose when to ask the gates, but at that moment all must admit the pod."""
-    for out in account(history).handouts:
-        if not out.admitted:
+    for out in _pops(history).handouts:
+        if out.wait and not out.wait.entry.admitted:
             why = "was handed out, although a gate has refused it ever since it was queued"
             yield Breach(out.moment, f"{out.pod} {why}")
+    yield from (KEPT for _ in _pops(history).gated)
 
 
-@rule("QUEUE-GATE-FREED", provoked_by=["gate", "event", "long-waits"])
-def gate_freed(history: History) -> Iterator[Breach]:
+@rule("QUEUE-GATE-FREED", provoked_by=[*_HANDING, "gate", "event", "long-waits"])
+def gate_freed(history: History) -> Checks:
     """An open gate is noticed: soon after its event, and in the end without one."""
-    return _owed_for(history, Cause.UNGATED, Cause.GATE_EVENT)
+    yield from _withheld(history, Cause.UNGATED, Cause.GATE_EVENT)
+    yield from (KEPT for _ in _served_in_time(history, Cause.GATE_EVENT))

@@ -18,11 +18,6 @@ class Version:
     affinity: Mapping[str, str] = field(default_factory=dict)
 
 
-def name_of(pod: str) -> str:
-    """`web#2` has the name of `web`, and another UID."""
-    return pod.partition("#")[0]
-
-
 def _covering(event: str) -> list[str]:
     """The registrations that cover it."""
     resource, action = event.split("/")

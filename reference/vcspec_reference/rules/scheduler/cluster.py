@@ -1,11 +1,11 @@
-"""What a history shows of pods and nodes. It shares no code with the model."""
+"""What a history shows of pods and nodes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.outages import GROWTH, Outages, name_of
+from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
 
 BOUND_WITHIN = 60 * SECOND
 RETRY_WITHIN = 600 * SECOND
@@ -13,7 +13,7 @@ RELISTED_WITHIN = 60 * SECOND  # the longest that client-go waits before it list
 
 
 @dataclass(slots=True)
-class Entry:
+class Pod:
     """A pod that exists."""
 
     uid: str
@@ -26,19 +26,20 @@ class Entry:
     foreign: bool = False
 
 
-class Ledger:
+class Cluster:
     def __init__(self, history: History) -> None:
         self.history = history
         self.outages = Outages(history)
-        self.pods: dict[str, Entry] = {}
-        self.waiting: dict[str, Entry] = {}  # ours, with neither a node nor a gate
-        self.just_bound: list[Entry] = []
+        self.pods: dict[str, Pod] = {}
+        self.waiting: dict[str, Pod] = {}  # ours, with neither a node nor a gate
+        self.just_bound: list[Pod] = []
         self.free: dict[str, int] = {}  # on each node that there has been
         self._sizes: dict[str, int] = {}
         self._former_sizes: dict[str, list[tuple[int, int]]] = {}  # each with when it ended
         self.removed: dict[str, int] = {}  # when each node went, for all that a scheduler can know
         self.troubled: set[str] = set()  # the names for which a call was ever broken
         self.quiet_since = 0
+        self._owed: list[tuple[Pod, int]] | None = None  # in this quiet, the most urgent last
         self._denied: set[str] = set()  # the names that the scheduler was told are gone
         self._taken = 0
 
@@ -50,13 +51,13 @@ class Ledger:
             self._write(moment)
             self._note_binds(moment)
             if moment.verb != "advance" or self.just_bound:
-                self.quiet_since = moment.time
+                self.quiet_since, self._owed = moment.time, None
             yield moment
 
     def most_room(self) -> int:
         return max((cpu for node, cpu in self.free.items() if node not in self.removed), default=0)
 
-    def owed(self) -> Iterator[tuple[Entry, int]]:
+    def owed(self) -> Iterator[tuple[Pod, int]]:
         """Each pod that fits, and by when it must be bound if nothing else happens."""
         if self.outages.running and not self.outages.broken:
             room = self.most_room()
@@ -65,6 +66,23 @@ class Ledger:
                     least = RETRY_WITHIN if name_of(pod.uid) in self.troubled else BOUND_WITHIN
                     patience = max(least, GROWTH * (self.quiet_since - pod.submitted))
                     yield pod, self.quiet_since + patience + self.history.late
+
+    def overdue(self, moment: Moment) -> Iterator[Pod]:
+        """The pods that fit, and are still unbound after a long quiet. Each is given once."""
+        if moment.time - self.quiet_since >= BOUND_WITHIN:
+            if self._owed is None:
+                self._owed = sorted(self.owed(), key=lambda owed: -owed[1])
+            while self._owed and self._owed[-1][1] <= moment.time:
+                yield self._owed.pop()[0]
+
+    def has_settled(self, moment: Moment) -> bool:
+        """Whether this step ends the time that a scheduler in good order gets to act."""
+        in_order = self.outages.running and not self.outages.broken
+        due = self.quiet_since + max(self.history.late, 1)
+        return in_order and began(moment) < due <= moment.time
+
+    def newest_waiting(self) -> Pod | None:
+        return next(reversed(self.waiting.values()), None)
 
     def _write(self, moment: Moment) -> None:
         verb, arguments = moment.verb, moment.arguments
@@ -95,7 +113,7 @@ class Ledger:
     def _submit(self, moment: Moment) -> None:
         arguments = moment.arguments
         fields = {key: arguments[key] for key in ("cpu", "priority", "urgency", "gated")}
-        pod = self.pods[arguments["pod"]] = Entry(arguments["pod"], submitted=moment.time, **fields)
+        pod = self.pods[arguments["pod"]] = Pod(arguments["pod"], submitted=moment.time, **fields)
         pod.foreign = bool(arguments.get("foreign"))
         if node := arguments.get("node"):
             pod.node = name_of(node)
