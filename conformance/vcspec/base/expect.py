@@ -24,6 +24,8 @@ class Key:
     names: bool = True  # its entries are named after the case's objects
     by_name: bool = False  # its names are those of API calls, which know no UID
     kind: str | None = None  # of the objects that it names, if not the subject's usual
+    said: str = ""  # what a mismatch calls an entry, if not by the key
+    lacking: Any = 0  # what the state means by having no entry for a name
 
 
 Exactly = Annotated[list[Name], Key(exact=True)]
@@ -67,6 +69,10 @@ class Expect(Step):
                 raise ValueError(f"an empty '{key}' checks nothing")
         return self
 
+    def _refuse_both(self, one: str, other: str) -> None:
+        if both := set(getattr(self, one)).intersection(getattr(self, other)):
+            raise ValueError(f"'{min(both)}' cannot be both in '{one}' and in '{other}'")
+
     @classmethod
     def narrowing(cls, written: "Expect") -> Self:
         """The subject's own, from one that was read with the keys of all subjects."""
@@ -100,14 +106,19 @@ class Expect(Step):
     def asserts(self) -> bool:
         return True
 
-    def _compare(self, state: Mapping[str, Any], *keys: str) -> Iterator[Mismatch]:
-        """For keys that hold a part of the state as it is, or counts from it by name."""
+    def _compare(self, state: Any, *keys: str, late: bool = False) -> Iterator[Mismatch]:
+        """For keys that hold a part of the state as it is, or entries of it by name."""
         for key in filter(self.model_fields_set.__contains__, keys):
-            if isinstance(wanted := getattr(self, key), dict):
-                for name, count in wanted.items():
-                    yield from compare(f"{key} of {name}", count, state[key].get(name, 0))
+            wanted, found, note = getattr(self, key), state[key], self.keys[key]
+            if not isinstance(wanted, dict):
+                yield from compare(key, wanted, found, late)
+            elif note.exact:  # counts, of which the state leaves out any that is 0
+                counts = {label: count for label, count in sorted(wanted.items()) if count}
+                yield from compare(key, counts, dict(sorted(found.items())), late)
             else:
-                yield from compare(key, wanted, state[key])
+                for name, entry in wanted.items():
+                    what = f"{note.said or key} of {name}"
+                    yield from compare(what, entry, found.get(name, note.lacking), late)
 
     @classmethod
     def symptom(cls, parts: list[str]) -> str:
@@ -131,5 +142,5 @@ class Expect(Step):
 
     @classmethod
     def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
-        """Adds what tells one object's entries in a part apart. Here, they are counts."""
-        arguments.setdefault(part, {})[name] = ours or 0
+        """Adds what tells one object's entries in a part apart."""
+        arguments.setdefault(part, {})[name] = cls.keys[part].lacking if ours is None else ours

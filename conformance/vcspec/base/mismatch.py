@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import BaseModel
+
 from vcspec.base.bounds import Bounds
 
 
@@ -29,5 +31,7 @@ def show(value: Any) -> str:
 def compare(what: str, expected: Any, found: Any, may_be_late: bool = False) -> Iterator[Mismatch]:
     if isinstance(expected, list):
         expected = sorted(expected)
+    elif isinstance(expected, BaseModel) and not isinstance(expected, Bounds):
+        expected = expected.model_dump()
     if not (expected.admit(found) if isinstance(expected, Bounds) else expected == found):
         yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}", may_be_late)

@@ -9,7 +9,7 @@ import click
 from vcspec.cli import console
 from vcspec.errors import InputError
 from vcspec.explain.answer import Answer
-from vcspec.explain.inputs import explain_files
+from vcspec.explain.inputs import Reader
 from vcspec.explain.times import parse_time
 from vcspec.text import one_line
 from vcspec_reference.clock import WallClock, whole_second
@@ -42,18 +42,19 @@ def command(files: tuple[str, ...], now: str | None, output: str) -> None:
         raise InputError(f"--now: {error}") from None
     read = itertools.count(1)
     with console.Progress() as progress:
-        findings = explain_files(files or ["-"], moment, lambda: progress(f"{next(read)} Jobs"))
+        reader = Reader(moment, on_job=lambda: progress(f"{next(read)} Jobs"))
+        reader.read(files or ["-"])
     if output == "json":
-        rows = [{key: getattr(answer, key) for key in _JSON_KEYS} for answer in findings.answers]
+        rows = [{key: getattr(answer, key) for key in _JSON_KEYS} for answer in reader.answers]
         console.output(json.dumps(rows, indent=2))
-    elif findings.answers:
-        console.output("\n".join(map(_in_words, findings.answers)))
-    notes = [] if findings.answers or findings.errors else ["found no Volcano Job"]
-    if findings.skipped:
-        notes.append("skipped " + ", ".join(f"{n} {kind}" for kind, n in findings.skipped.items()))
-    for note in [*notes, *findings.errors]:
+    elif reader.answers:
+        console.output("\n".join(map(_in_words, reader.answers)))
+    notes = [] if reader.answers or reader.errors else ["found no Volcano Job"]
+    if reader.skipped:
+        notes.append("skipped " + ", ".join(f"{n} {kind}" for kind, n in reader.skipped.items()))
+    for note in [*notes, *reader.errors]:
         console.complain(one_line(note))
-    sys.exit(InputError.exit_code if findings.errors else 0)
+    sys.exit(InputError.exit_code if reader.errors else 0)
 
 
 def _in_words(answer: Answer) -> str:

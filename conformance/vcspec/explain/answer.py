@@ -7,7 +7,7 @@ from typing import get_args
 
 from vcspec.errors import suggestion
 from vcspec.explain.fields import FieldPath, Invalid, Manifest, dotted, entries, get, time_at
-from vcspec.explain.owners import Owned, Owner, Owners, owner_of
+from vcspec.explain.owners import Owned, Owners, fate, owner_of
 from vcspec.explain.stray import stray_ttls
 from vcspec.explain.times import GO_ZERO_TIME, LAST_TIME, format_span, format_time
 from vcspec.subjects.collector.verbs import Phase
@@ -23,7 +23,6 @@ STUCK_AFTER = 600 * SECOND
 _SPEC = ("spec",)
 _FINISH_TIME = ("status", "state", "lastTransitionTime")
 _FINISHED_WORDS = f"{', '.join(FINISHED[:-1])} or {FINISHED[-1]}"
-_FOR_EVER = ", so it is kept for ever"
 _PASSING = ("Completing", "Terminating", "Aborting", "Restarting")
 _STORED = ("uid", "resourceVersion", "creationTimestamp")  # only an API server writes these
 _HOLDERS = {
@@ -38,30 +37,23 @@ _AMBIGUOUS = re.compile(r"[-+]?(0[0-9]+|0[box][0-9a-fA-F]+|[0-9]+(_[0-9]+)+)")
 
 
 @dataclass(slots=True)
-class Answer:
-    namespace: str = ""  # empty until the manifest around it has been seen
-    name: str = "(unnamed)"
+class Answer(Owned):
     collectable_at: str | None = None
     reason: str = ""
     warnings: list[str] = field(default_factory=list)
     invalid_at: str | None = None  # the file and line of what makes it invalid
-    owner: Owner | None = None
-    phase: str = ""
-    created: int | None = None
+    lacks_ttl: bool = False
     origin: str = ""  # where it is no Job of its own
-
-    @property
-    def owned(self) -> Owned | None:
-        if self.owner is None:
-            return None
-        return Owned(self.owner, self.namespace, self.name, self.phase, self.created)
 
     def conclude(self, owners: Owners) -> None:
         """Once all the input has been read."""
-        if (owned := self.owned) and not self.invalid_at:
-            deletes, words = owners.fate(owned)
-            if _FOR_EVER in self.reason:
-                self.reason = self.reason.replace(_FOR_EVER, "")
+        if self.lacks_ttl:
+            self.reason += ", so it is kept for ever" * (not self.owner)
+            if self.phase == "Aborted":
+                self.reason += " (and an Aborted Job would be kept even with one)"
+        if self.owner and not self.invalid_at:
+            deletes, words = fate(self, self.owner, owners)
+            if self.lacks_ttl:
                 self.reason += f", {'but' if deletes else 'and'} {words}"
             elif deletes:
                 self.reason += f"; apart from that, {words}"
@@ -126,11 +118,11 @@ def _ttl(manifest: Manifest, path: FieldPath, stored: bool, answer: Answer) -> i
     admission = _NO_ADMISSION if stored else _ADMISSION
     review = admission.create({"spec": {**spec, TTL: typed(written)}}, strict=False)
     if review.refusals:
-        about_ttl = TTL in review.refusals[0]
+        others = admission.create({"spec": {**spec, TTL: None}}, strict=False).refusals
         quoted = isinstance(written, str) and not isinstance(written, Plain)
         found = f' (found "{written}", in quotes)' if quoted else f" (found {written})"
-        causes = "; ".join(cause + found * (TTL in cause) for cause in review.refusals)
-        where = (*path, TTL if about_ttl else "queue")
+        causes = "; ".join(cause + found * (cause not in others) for cause in review.refusals)
+        where = (*path, "queue" if review.refusals[0] in others else TTL)
         raise Invalid(where, causes if stored else f"admission would refuse it: {causes}")
     answer.warnings += [f"strict field validation would refuse it: {w}" for w in review.warnings]
     return review.ttl
@@ -148,6 +140,7 @@ def _judge(own: Manifest, ttl: int | None, spec: FieldPath, now: int, answer: An
     answer.warnings += _warnings(job, due, now)
     if owner := owner_of(own):
         answer.owner, answer.created = owner, time_at(own, ("metadata", "creationTimestamp"))
+    answer.lacks_ttl = ttl is None
 
 
 def _being_deleted(manifest: Manifest, since: int, now: int) -> str:
@@ -167,8 +160,7 @@ def _fate(job: Job, spec: FieldPath) -> tuple[int | None, str]:
     except NoFinishTime:
         return None, f"no finish time: it is {job.phase}, but has no {'.'.join(_FINISH_TIME)}"
     if job.ttl is None:
-        aborted = " (and an Aborted Job would be kept even with one)" * (job.phase == "Aborted")
-        return None, f"no TTL: {dotted(spec)}.{TTL} is not set{_FOR_EVER}{aborted}"
+        return None, f"no TTL: {dotted(spec)}.{TTL} is not set"
     ttl = "-" * (job.ttl < 0) + format_span(abs(job.ttl) * SECOND)
     if due is None and job.phase == "Aborted":
         return None, "Aborted: it can be resumed, so it is not finished, and is kept"

@@ -14,43 +14,12 @@ from vcspec.errors import InputError
 from vcspec.explain import indirect
 from vcspec.explain.answer import API_VERSION, Answer, answer_for, refuse
 from vcspec.explain.fields import Invalid, Manifest, group_and_kind
-from vcspec.explain.owners import CRON_JOB, JOB_FLOW, Owner, Owners, settings_of
+from vcspec.explain.owners import CRON_JOB, JOB_FLOW, Owner, Owners, rank, settings_of
 
 MAX_BYTES = 512 * 2**20
 
 _SPACE = re.compile(r"\s*")
 _NO_KIND = "not a manifest, since it has no 'kind'; from kubectl, ask for -o yaml or -o json"
-
-
-@dataclass
-class Findings:
-    answers: list[Answer] = field(default_factory=list)
-    skipped: Counter[str] = field(default_factory=Counter)  # objects of other kinds
-    errors: list[str] = field(default_factory=list)  # each with its file and place
-    owners: Owners = field(default_factory=Owners)
-
-
-def explain_files(files: Iterable[str], now: int, on_job: Callable[[], None]) -> Findings:
-    """`-` is stdin. What cannot be read is recorded, and the rest is still explained."""
-    findings = Findings()
-    documents = 0
-    for file in files:
-        reader = _Reader("<stdin>" if file == "-" else file, now, on_job, findings)
-        try:
-            opened = sys.stdin.buffer if file == "-" else Path(file)
-            for document in reader.documents(yamlfile.read_text(opened, reader.source, MAX_BYTES)):
-                documents += 1
-                reader.take(document)
-        except InputError as error:
-            findings.errors.append(str(error))
-        except MemoryError:
-            findings.errors.append(f"{reader.source}: too large for the memory that vcspec may use")
-    if not documents and not findings.errors:
-        findings.errors.append("the input is empty")
-    findings.owners.rank(filter(None, (answer.owned for answer in findings.answers)))
-    for answer in findings.answers:
-        answer.conclude(findings.owners)
-    return findings
 
 
 def _is_volcano_job(node: Any) -> bool:
@@ -71,13 +40,35 @@ def _check_depth(value: Any) -> None:
 
 
 @dataclass
-class _Reader:
-    source: str
+class Reader:
     now: int
     on_job: Callable[[], None]
-    findings: Findings
+    source: str = ""  # what is being read
+    answers: list[Answer] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)  # objects of other kinds
+    errors: list[str] = field(default_factory=list)  # each with its file and place
+    owners: Owners = field(default_factory=dict)
 
-    def documents(self, text: str) -> Iterable[Any]:
+    def read(self, files: Iterable[str]) -> None:
+        """`-` is stdin. What cannot be read is recorded, and the rest is still explained."""
+        is_empty = True
+        for name in files:
+            self.source, file = ("<stdin>", sys.stdin.buffer) if name == "-" else (name, Path(name))
+            try:
+                for document in self._documents(yamlfile.read_text(file, self.source, MAX_BYTES)):
+                    is_empty = False
+                    self._take(document)
+            except InputError as error:
+                self.errors.append(str(error))
+            except MemoryError:
+                self.errors.append(f"{self.source}: too large for the memory that vcspec may use")
+        if is_empty and not self.errors:
+            self.errors.append("the input is empty")
+        rank(answer for answer in self.answers if answer.owner)
+        for answer in self.answers:
+            answer.conclude(self.owners)
+
+    def _documents(self, text: str) -> Iterable[Any]:
         try:
             # Far faster than the YAML reader, and it takes jq's stream of objects too.
             return list(self._json_values(text))
@@ -108,7 +99,7 @@ class _Reader:
         self.on_job()
         return answer_for(node, self.source, self.now)
 
-    def take(self, node: Any, line: int = 0) -> None:
+    def _take(self, node: Any, line: int = 0) -> None:
         node = self._digest(node)
         line = yamlfile.line_of(node, (), line)
         kind = node.get("kind") if isinstance(node, dict) else None
@@ -116,32 +107,26 @@ class _Reader:
             self._record(node)
         elif isinstance(node, list):
             for index, item in enumerate(node):
-                self.take(item, yamlfile.line_of(node, [index], line))
+                self._take(item, yamlfile.line_of(node, [index], line))
         elif isinstance(node, dict) and isinstance(node.get("items", ()), list | None):
-            self.take(node["items"], line)
+            self._take(node["items"], line)
         elif isinstance(kind, str) and (node.get("apiVersion") != API_VERSION or kind == "CronJob"):
-            if not self._take_other(node, line):
-                self.findings.skipped[
-                    f"{node.get('apiVersion')} Job" if kind == "Job" else kind
-                ] += 1
+            answers = list(self._answers_in(node, line, "default"))
+            self._record(*answers)
+            if not answers and group_and_kind(node) != JOB_FLOW:
+                self.skipped[f"{node.get('apiVersion')} Job" if kind == "Job" else kind] += 1
         elif node is not None:
             place = f"{self.source}:{line}" if line else self.source
             cause = f"the kind of a Volcano Job is 'Job', not '{kind}'" if kind else _NO_KIND
-            self.findings.errors.append(f"{place}: {cause}")
+            self.errors.append(f"{place}: {cause}")
 
-    def _record(self, answer: Answer) -> None:
-        answer.namespace = answer.namespace or "default"
-        self.findings.answers.append(answer)
-        if answer.invalid_at:
-            name = f"{answer.namespace}/{answer.name}"
-            self.findings.errors.append(f"{answer.invalid_at}: {name} is {answer.reason}")
-
-    def _take_other(self, node: Manifest, line: int) -> bool:
-        """Whether it has any bearing on Jobs."""
-        answers = list(self._answers_in(node, line, "default"))
+    def _record(self, *answers: Answer) -> None:
         for answer in answers:
-            self._record(answer)
-        return bool(answers) or group_and_kind(node) == JOB_FLOW
+            answer.namespace = answer.namespace or "default"
+            self.answers.append(answer)
+            if answer.invalid_at:
+                name = f"{answer.namespace}/{answer.name}"
+                self.errors.append(f"{answer.invalid_at}: {name} is {answer.reason}")
 
     def _answers_in(self, node: Manifest, line: int, namespace: str) -> Iterator[Answer]:
         kind, metadata = group_and_kind(node), node.get("metadata")
@@ -150,7 +135,7 @@ class _Reader:
         itself = Owner(kind, str(metadata.get("name") or metadata.get("generateName")))
         try:
             if kind in (CRON_JOB, JOB_FLOW):
-                self.findings.owners.add(kind, namespace, itself.name, settings_of(node))
+                self.owners[kind, namespace, itself.name] = settings_of(node)
             specs = indirect.job_specs(node) if kind in indirect.TEMPLATES else []
         except Invalid as invalid:
             refuse(answer := Answer(namespace, itself.name), invalid, node, self.source)
@@ -178,7 +163,7 @@ class _Reader:
             try:
                 documents = indirect.documents_in(found, within.source)
             except InputError:
-                self.findings.skipped[f"text at {place} that may make a Job, and is not YAML"] += 1
+                self.skipped[f"text at {place} that may make a Job, and is not YAML"] += 1
                 return
             for each, at in indirect.inside(documents, 0):
                 if not isinstance(each, str):

@@ -1,8 +1,8 @@
 """What a Job's owner does to it, whatever its TTL: the rules of Volcano's CronJob and JobFlow."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from vcspec.explain.fields import Invalid, Manifest, entries, get, group_and_kind
 from vcspec.yamlfile import typed
@@ -24,15 +24,16 @@ class Owner:
         return f"{self.group_and_kind[1]} {self.name}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Owned:
-    """What its owner goes by."""
+    """As much of a Job as its owner goes by."""
 
-    owner: Owner
-    namespace: str
-    name: str
-    phase: str
+    namespace: str = ""  # empty until the manifest around it has been seen
+    name: str = "(unnamed)"
+    owner: Owner | None = None
+    phase: str = ""
     created: int | None = None
+    newer: int = 0  # its owner's Jobs in the same phase
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Settings:
     replaces: bool  # a run that is still going when the next is due
     deletes: bool  # on success
     phase: str | None
+
+
+Owners = dict[tuple[tuple[str, str], str, str], Settings]  # by group and kind, namespace and name
 
 
 def owner_of(job: Manifest) -> Owner | None:
@@ -74,69 +78,51 @@ def settings_of(owner: Manifest) -> Settings:
     )
 
 
-@dataclass
-class Owners:
-    """Those in the input."""
-
-    _settings: dict[tuple[tuple[str, str], str, str], Settings] = field(default_factory=dict)
-    _newer: dict[Owned, int] = field(default_factory=dict)
-
-    def add(self, kind: tuple[str, str], namespace: str, name: str, settings: Settings) -> None:
-        self._settings[kind, namespace, name] = settings
-
-    def rank(self, jobs: Iterable[Owned]) -> None:
-        """A CronJob goes by creation, not by finishing, and takes a Job with no time for new."""
-        seen: Counter[tuple[Owner, str, str]] = Counter()
-        by_age = sorted(set(jobs), key=lambda job: (job.created is None, job.created, job.name))
-        for job in reversed(by_age):
-            self._newer[job] = seen[job.owner, job.namespace, job.phase]
-            seen[job.owner, job.namespace, job.phase] += 1
-
-    def fate(self, job: Owned) -> tuple[bool, str]:
-        """Whether the owner may delete it by a rule of its own, and the words for that."""
-        owner = job.owner
-        settings = self._settings.get((owner.group_and_kind, job.namespace, owner.name))
-        if settings and settings.uid and owner.uid and settings.uid != owner.uid:
-            return True, f"its {owner} is gone, and another has that name, so Kubernetes deletes it"
-        if owner.group_and_kind == CRON_JOB:
-            return self._by_history(job, settings)
-        if owner.group_and_kind == JOB_FLOW:
-            return _by_flow(job, settings)
-        return False, f"it goes with its owner, {owner}, whose own rules vcspec does not know"
-
-    def _by_history(self, job: Owned, settings: Settings | None) -> tuple[bool, str]:
-        its = f"its {job.owner}"
-        if job.phase == "Terminated":
-            return (
-                False,
-                f"the history limits of {its} leave out Terminated Jobs; it goes with that",
-            )
-        limits = settings.limits if settings else {p: n for p, (_, n) in _HISTORY.items()}
-        phases = [job.phase] if job.phase in _HISTORY else list(_HISTORY)
-        kept = " and ".join(f"{limits[p]} {p} ({_HISTORY[p][0]})" for p in phases)
-        words = f"{its} keeps only its newest {kept} Jobs" + " by default" * (not settings)
-        if job.phase not in _HISTORY and settings and settings.replaces:
-            words += ", and deletes an unfinished one at its next run (concurrencyPolicy: Replace)"
-        elif job.phase == "Aborted":
-            return False, f"the history limits of {its} leave out Aborted Jobs; it goes with that"
-        elif job.phase in _HISTORY and (newer := self._newer[job]) >= limits[job.phase]:
-            words += f"; the input has {newer} newer, so it is due now"
-        elif job.phase in _HISTORY and newer:
-            words += f"; the input has {newer} newer"
-        return True, words
+def rank(jobs: Iterable[Owned]) -> None:
+    """A CronJob goes by creation, not by finishing, and takes a Job with no time for new."""
+    seen = defaultdict[object, set[object]](set)  # the input may have a Job twice
+    for job in sorted(jobs, key=lambda j: (j.created is None, j.created, j.name), reverse=True):
+        peers = seen[job.owner, job.namespace, job.phase]
+        peers.add((job.name, job.created))
+        job.newer = len(peers) - 1
 
 
-def _by_flow(job: Owned, settings: Settings | None) -> tuple[bool, str]:
-    its = f"its {job.owner}"
+def fate(job: Owned, owner: Owner, owners: Owners) -> tuple[bool, str]:
+    """Whether the owner may delete it by a rule of its own, and the words for that."""
+    its, settings = f"its {owner}", owners.get((owner.group_and_kind, job.namespace, owner.name))
+    if settings and settings.uid and owner.uid and settings.uid != owner.uid:
+        return True, f"{its} is gone, and another has that name, so Kubernetes deletes it"
+    if owner.group_and_kind == CRON_JOB:
+        return _by_history(job, its, settings)
+    if owner.group_and_kind == JOB_FLOW:
+        return _by_flow(job, its, settings)
+    return False, f"it goes with its owner, {owner}, whose own rules vcspec does not know"
+
+
+def _by_history(job: Owned, its: str, settings: Settings | None) -> tuple[bool, str]:
+    replaced = job.phase not in _HISTORY and settings and settings.replaces
+    if job.phase == "Terminated" or (job.phase == "Aborted" and not replaced):
+        return False, f"the history limits of {its} leave out {job.phase} Jobs; it goes with that"
+    limits = settings.limits if settings else {p: n for p, (_, n) in _HISTORY.items()}
+    phases = [job.phase] if job.phase in _HISTORY else list(_HISTORY)
+    kept = " and ".join(f"{limits[p]} {p} ({_HISTORY[p][0]})" for p in phases)
+    words = f"{its} keeps only its newest {kept} Jobs" + " by default" * (not settings)
+    if replaced:
+        words += ", and deletes an unfinished one at its next run (concurrencyPolicy: Replace)"
+    elif job.phase in _HISTORY and job.newer >= limits[job.phase]:
+        words += f"; the input has {job.newer} newer, so it is due now"
+    elif job.phase in _HISTORY and job.newer:
+        words += f"; the input has {job.newer} newer"
+    return True, words
+
+
+def _by_flow(job: Owned, its: str, settings: Settings | None) -> tuple[bool, str]:
     if job.phase in ("Failed", "Terminated") or (settings and settings.phase == "Failed"):
         return False, f"{its} has failed, and so deletes no Job; it goes with that"
     if settings is None:
         return True, f"{its} deletes it once the flow succeeds, if its jobRetainPolicy is delete"
     if not settings.deletes:
         return False, f"{its} retains its Jobs (jobRetainPolicy); it goes with that"
-    when = (
-        "now that the flow has succeeded"
-        if settings.phase == "Succeed"
-        else "once the flow succeeds"
-    )
+    succeeded = settings.phase == "Succeed"
+    when = "now that the flow has succeeded" if succeeded else "once the flow succeeds"
     return True, f"{its} deletes it {when} (jobRetainPolicy: delete)"

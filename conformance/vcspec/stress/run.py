@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from vcspec.errors import InputError, TargetError, suggestion
+from vcspec.lifeline import Group, ending
 from vcspec.runner.results import TargetRecord
 from vcspec.stress.results import Progress, StressRun, Work
 from vcspec.targets import gobuild
@@ -78,7 +79,7 @@ def _follow(
 ) -> None:
     command = shlex.split(driver.removeprefix("exec:"))
     command += ["stress", f"-rounds={options.rounds}", f"-seed={options.seed}"]
-    with closing(_Output(command, log, options.timeout)) as output:
+    with closing(_output(command, log, options.timeout)) as output:
         for line in output:
             try:
                 run.take(Progress.model_validate_json(line))
@@ -94,28 +95,16 @@ def _follow(
         raise TargetError(f"the driver ended after {run.work.rounds} of {options.rounds} rounds")
 
 
-class _Output:
+def _output(command: Sequence[str], log: Path, timeout: float) -> Generator[bytes, None, None]:
     """The lines of a process. It writes to files, so it never waits for this one to read."""
-
-    def __init__(self, command: Sequence[str], log: Path, timeout: float) -> None:
-        self._timeout = timeout
-        self._path = log.with_name("stdout")
-        with self._path.open("wb") as stdout, log.open("wb") as stderr:
-            self._process = subprocess.Popen(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                # The user's own GORACE could send the reports elsewhere, or stop at the first.
-                env={**os.environ, "GORACE": "exitcode=0 atexit_sleep_ms=0"},
-                start_new_session=True,
-            )
-
-    def __iter__(self) -> Iterator[bytes]:
-        line, heard = b"", time.monotonic()
-        with self._path.open("rb") as file:
+    # The user's own GORACE could send the reports elsewhere, or stop at the first.
+    env = {**os.environ, "GORACE": "exitcode=0 atexit_sleep_ms=0"}
+    path, line, heard = log.with_name("stdout"), b"", time.monotonic()
+    with path.open("wb") as stdout, log.open("wb") as stderr, path.open("rb") as file:
+        process = Group(command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, env=env)
+        try:
             while True:
-                status = self._process.poll()
+                status = process.poll()
                 line += file.readline()
                 if line.endswith(b"\n"):
                     yield line
@@ -123,25 +112,19 @@ class _Output:
                 elif status == 0:
                     return
                 elif status is not None:
-                    raise TargetError(f"the driver's stress command ended with status {status}")
-                elif time.monotonic() - heard > self._timeout:
-                    self._dump_stacks()
+                    raise TargetError(f"the driver's stress command {ending(status)}")
+                elif time.monotonic() - heard > timeout:
+                    process.send_signal(signal.SIGQUIT)  # on which Go prints its stacks
+                    with suppress(subprocess.TimeoutExpired):
+                        process.wait(2)
                     raise TargetError(
-                        f"the driver made no progress for {self._timeout:g} s: a deadlock,"
+                        f"the driver made no progress for {timeout:g} s: a deadlock,"
                         " or a machine that needs a longer --timeout"
                     )
                 else:
                     time.sleep(_POLL)
-
-    def _dump_stacks(self) -> None:
-        self._process.send_signal(signal.SIGQUIT)
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(2)
-
-    def close(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        finally:
+            process.end()
 
 
 def _last_words(log: Path) -> str:

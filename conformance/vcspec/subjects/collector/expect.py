@@ -1,13 +1,12 @@
 """What a case may expect of a collector."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import combinations
 from typing import Annotated, Any, Self
 
 from pydantic import model_validator
 
-from vcspec.base import ANY_KIND, Arguments, Bounded, Exactly, Expect, Key, Mismatch, Reply, compare
+from vcspec.base import ANY_KIND, Arguments, Bounded, Exactly, Expect, Key, Mismatch, Reply
 from vcspec.base.values import Name
 from vcspec.subjects.collector.state import CollectorState
 from vcspec.validation import Strict
@@ -21,6 +20,9 @@ class DeleteOptions(Strict):
     """Null if it has no such precondition."""
     propagation: str | None
     """Null if it asks for none."""
+
+
+LastDeletes = Annotated[dict[Name, DeleteOptions], Key(by_name=True, said="delete", lacking=None)]
 
 
 class CollectorExpect(Expect):
@@ -37,7 +39,7 @@ class CollectorExpect(Expect):
     """Collector: how often it has read each Job name from the API."""
     deletes: Annotated[dict[Name, Bounded], Key(by_name=True)] = {}
     """Collector: how often it has asked to delete each Job name."""
-    last_delete: Annotated[dict[Name, DeleteOptions], Key(by_name=True)] = {}
+    last_delete: LastDeletes = {}
     """Collector: the `uid` precondition and the `propagation` of its last delete of each name."""
     skew_warnings: Exactly = []
     """Collector: exactly the Jobs it has warned about as finished in the future. Model only."""
@@ -45,8 +47,7 @@ class CollectorExpect(Expect):
     @model_validator(mode="after")
     def _jobs_have_one_fate(self) -> Self:
         for one, other in combinations(_FATES, 2):
-            if both := set(getattr(self, one)).intersection(getattr(self, other)):
-                raise ValueError(f"'{min(both)}' cannot be both {one} and {other}")
+            self._refuse_both(one, other)
         for name in self.last_delete:
             count = self.deletes.get(name)
             if getattr(count, "at_most", count) == 0:
@@ -60,12 +61,9 @@ class CollectorExpect(Expect):
                 if (found := state["objects"].get(name, "gone")) != wanted:
                     to_come = _FATES.index(found) < _FATES.index(wanted)
                     yield Mismatch(f"{name} {wanted}", f"{name} {found}", may_be_late=to_come)
-        for name, options in self.last_delete.items():
-            sent = state["last_delete"].get(name)
-            yield from compare(f"delete of {name}", options.model_dump(), sent, may_be_late=True)
+        yield from self._compare(state, "last_delete", late=True)
         yield from self._compare(state, "skew_warnings")
-        for unmet in self._compare(state, "reads", "deletes"):
-            yield replace(unmet, may_be_late=True)  # a count that is too high stays so
+        yield from self._compare(state, "reads", "deletes", late=True)  # one too high stays so
 
     @classmethod
     def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:

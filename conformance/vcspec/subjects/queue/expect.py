@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
-from vcspec.base import Arguments, Exactly, Key, Mismatch, Reply, compare
+from vcspec.base import Exactly, Key, Mismatch, Reply
 from vcspec.base.values import Count, Duration, Name, Plugin
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view_expect import ViewExpect
 from vcspec.validation import Strict
 
 Entered = Literal["active", "backoff", "unschedulable"]
+Times = dict[Name, Duration | None]
 
 
 class Gauges(Strict):
@@ -53,7 +54,7 @@ class QueueExpect(ViewExpect):
     """Queue: how many events are held for pods in flight."""
     flight_gauge: Count = 0
     """Queue: how many pods the gauge of in-flight events counts."""
-    first_attempt: dict[Name, Duration | None] = {}
+    first_attempt: Annotated[Times, Key(said="first attempt", lacking=None)] = {}
     """Queue: the time of each queued pod's first attempt, by the case's clock; null for none."""
 
     @model_validator(mode="after")
@@ -79,19 +80,5 @@ class QueueExpect(ViewExpect):
         yield from self._places(state)
         yield from self._compare(state, "held", "waiting", "cycle", "queued", "patched", "refusals")
         yield from self._details(state)
-        if "gauges" in self.model_fields_set:
-            yield from compare("gauges", self.gauges.model_dump(), state["gauges"])
-        yield from self._compare(state, "held_events", "flight_gauge")
-        for pod, time in self.first_attempt.items():
-            yield from compare(f"first attempt of {pod}", time, state["first_attempt"].get(pod))
-        for key in ("rejected_by", "incoming"):
-            if key in self.model_fields_set:
-                wanted = {label: n for label, n in sorted(getattr(self, key).items()) if n}
-                yield from compare(key, wanted, dict(sorted(state[key].items())))
-
-    @classmethod
-    def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
-        if part == "first_attempt":
-            arguments.setdefault(part, {})[name] = ours
-        else:
-            super()._tell(arguments, part, name, ours, theirs)
+        yield from self._compare(state, "gauges", "held_events", "flight_gauge", "first_attempt")
+        yield from self._compare(state, "rejected_by", "incoming")

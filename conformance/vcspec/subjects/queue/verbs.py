@@ -22,7 +22,14 @@ class _PodStep(_QueueStep, ObjectStep):
     pod: Name
 
 
-class Add(_PodStep):
+class _Arrival(_PodStep):
+    """The pod need not have been there before."""
+
+    def introduces(self) -> Iterable[str]:
+        return [self.pod]
+
+
+class Add(_Arrival):
     """Add: a new pod."""
 
     priority: Priority = 0
@@ -41,11 +48,8 @@ class Add(_PodStep):
     def needs(self) -> Iterable[str]:
         return [self.verb] + ["unhinted-pods"] * (not self.has_hints)
 
-    def introduces(self) -> Iterable[str]:
-        return [self.pod]
 
-
-class Update(_PodStep):
+class Update(_Arrival):
     """Update: changes what is given and keeps the rest. With nothing given, only the status,
     finalizers, resource version, generation and managed fields change. A pod that was never added
     starts from the defaults of `add`."""
@@ -57,15 +61,9 @@ class Update(_PodStep):
 
     urgency: Omittable[str] = None
 
-    def introduces(self) -> Iterable[str]:
-        return [self.pod]
 
-
-class UpdateWithoutOld(_PodStep):
+class UpdateWithoutOld(_Arrival):
     """Update, with the pod as it is and no old one."""
-
-    def introduces(self) -> Iterable[str]:
-        return [self.pod]
 
 
 class Delete(_PodStep):

@@ -40,18 +40,12 @@ class ViewExpect(Expect):
     `gated_by`, `labels` and `urgency`."""
 
     @model_validator(mode="after")
-    def _pods_have_details(self) -> Self:
+    def _pods_can_be_so(self) -> Self:
         if not all(details.model_fields_set for details in self.pods.values()):
             raise ValueError("a pod in 'pods' with no details checks nothing")
-        return self
-
-    @model_validator(mode="after")
-    def _pods_can_be_there(self) -> Self:
-        """Two places at once are no contradiction: a defect does that, and findings say so."""
-        absent = set(self.absent)
+        # Two places at once are no contradiction: a defect does that, and findings say so.
         for key in (*PLACES, "pods"):
-            if both := absent.intersection(getattr(self, key)):
-                raise ValueError(f"'{min(both)}' cannot be both in '{key}' and in 'absent'")
+            self._refuse_both(key, "absent")
         self._refuse_unqueued("pods", self.pods)
         return self
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -25,11 +24,11 @@ class SchedulerExpect(ViewExpect):
     """Scheduler: pods that exist, and have none."""
     load: Annotated[dict[Name, Bounded], Key(kind="node")] = {}
     """Scheduler: how many pods are bound to each node's name."""
-    conditions: dict[Name, str | None] = {}
+    conditions: Annotated[dict[Name, str | None], Key(said="condition", lacking=None)] = {}
     """Scheduler: the reason why each pod's PodScheduled condition is False, or null."""
     messages: dict[Name, Annotated[str, Field(min_length=1)]] = {}
     """Scheduler: words that the message of that condition has in it."""
-    announced: dict[Name, list[str]] = {}
+    announced: Annotated[dict[Name, list[str]], Key(said="events", lacking=[])] = {}
     """Scheduler: exactly the reasons of the events about each pod, each once."""
     prepared: Exactly = []
     """Scheduler: exactly the pods whose pre-bind step has run and was not rolled back."""
@@ -40,8 +39,7 @@ class SchedulerExpect(ViewExpect):
 
     @model_validator(mode="after")
     def _pods_are_bound_or_not(self) -> Self:
-        if both := set(self.bound).intersection(self.unbound):
-            raise ValueError(f"'{min(both)}' cannot be both bound and unbound")
+        self._refuse_both("bound", "unbound")
         for pod in self.bound:
             count = self.binds.get(pod)
             if getattr(count, "at_most", count) == 0:
@@ -60,22 +58,18 @@ class SchedulerExpect(ViewExpect):
                 found = "gone" if pod not in nodes else "bound" if nodes[pod] else "unbound"
                 if found != wanted:
                     yield Mismatch(f"{pod} {wanted}", f"{pod} {found}", found == "unbound")
-        for unmet in self._progress(state):
-            yield replace(unmet, may_be_late=True)  # a count that is too high stays so
-        yield from self._details(state)
-
-    def _progress(self, state: SchedulerState) -> Iterator[Mismatch]:
+        # What follows may come in time. A count that is too high stays so.
         loads = Counter(state["nodes"].values())
         for node, count in self.load.items():
-            yield from compare(f"pods on {node}", count, loads[node.partition("#")[0]])
-        for pod, reason in self.conditions.items():
-            yield from compare(f"condition of {pod}", reason, state["conditions"].get(pod))
+            on_it = loads[node.partition("#")[0]]
+            yield from compare(f"pods on {node}", count, on_it, may_be_late=True)
+        yield from self._compare(state, "conditions", late=True)
         for pod, words in self.messages.items():
             if words not in (message := state["messages"].get(pod, "")):
-                yield Mismatch(f"message of {pod} with: {words}", f"message: {message or 'none'}")
-        for pod, reasons in self.announced.items():
-            yield from compare(f"events of {pod}", reasons, state["announced"].get(pod, []))
-        yield from self._compare(state, "binds", "attempts", "prepared")
+                wanted = f"message of {pod} with: {words}"
+                yield Mismatch(wanted, f"message: {message or 'none'}", may_be_late=True)
+        yield from self._compare(state, "announced", "binds", "attempts", "prepared", late=True)
+        yield from self._details(state)
 
     @classmethod
     def telling(
@@ -88,9 +82,5 @@ class SchedulerExpect(ViewExpect):
     def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
         if part == "nodes":
             arguments.setdefault("bound" if ours else "unbound", []).append(name)
-        elif part == "conditions":
-            arguments.setdefault(part, {})[name] = ours
-        elif part == "announced":
-            arguments.setdefault(part, {})[name] = ours or []
         else:
             super()._tell(arguments, part, name, ours, theirs)
