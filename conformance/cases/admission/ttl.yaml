@@ -86,6 +86,7 @@ given: {admission: {webhook: true}}
 steps:
   - admit_job: {set: {ttlSecondsAfterFinished: "600"}, outcome: refused}
   - admit_job: {set: {ttlSecondsAfterFinished: 1.5}, outcome: refused}
+  - admit_job: {set: {ttlSecondsAfterFinished: 600}, outcome: accepted}
   - admit_job: {manifest: ten-minute-job.yaml, outcome: accepted}
 ---
 name: largest

@@ -236,3 +236,15 @@ steps:
   - repeat: {times: 5, steps: [pop]}
   - advance: 5s
   - expect: {held: [job-1..5]}
+---
+# A Pop that blocks does not show the labels, and one may block on a queue that hands out in rounds.
+name: latest-version-at-any-moment
+title: A pod comes out as it was last updated, whenever it is asked for
+covers: [QUEUE-LATEST-VERSION]
+steps:
+  - add: job-1..10
+  - update: {pod: job-1..10, labels: {version: two}}
+  - advance: 5s
+  - repeat: {times: 10, steps: [pop, advance: 100ms]}
+  - advance: 5s
+  - expect: {held: [job-1..10]}

@@ -9,7 +9,7 @@ from vcspec.base import FaultAdapter, Reply, Setup, Step, noting
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start, Stop
 from vcspec.subjects.collector import verbs
-from vcspec.subjects.collector.fuse import Blown, FusedApi
+from vcspec.subjects.collector.fuse import FusedApi, TooManyCalls
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Collector, CollectorConfig, Job, VirtualClock
 from vcspec_reference.clock import whole_second
@@ -52,7 +52,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
                 while self._api.watch and not self._frozen:
                     self._collector.job_changed(*self._api.watch.popleft())
                     self._collector.tick()
-            except Blown:
+            except TooManyCalls:
                 self._collector = None
 
     def state(self) -> CollectorState:
@@ -141,7 +141,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         try:
             for key, job in sorted(self._api.jobs.items()):
                 self._collector.job_changed(key, job)
-        except Blown:
+        except TooManyCalls:
             self._collector = None
 
     def freeze_cache(self, step: verbs.FreezeCache) -> None:

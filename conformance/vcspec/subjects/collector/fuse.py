@@ -10,7 +10,7 @@ from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.outages import CALLS_A_CHANGE, CALLS_A_SECOND, CALLS_IN_A_BURST
 
 
-class Blown(BaseException):
+class TooManyCalls(BaseException):
     """Not an Exception, which the loop under test might swallow."""
 
 
@@ -39,4 +39,4 @@ class FusedApi(JobApi):
     def _count(self, call: str, key: str) -> None:
         self._calls[call, key] += 1
         if self._calls[call, key] > self._limit:
-            raise Blown
+            raise TooManyCalls

@@ -3,14 +3,7 @@
 from collections.abc import Iterator
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.rules.collector.jobs import (
-    COUNTED,
-    FINAL_PHASES,
-    Deletion,
-    Job,
-    Jobs,
-    Overdue,
-)
+from vcspec_reference.rules.collector.jobs import COUNTED, Condition, Deletion, Job, Jobs, Overdue
 from vcspec_reference.rules.history import History, shared
 from vcspec_reference.rules.outages import call_rates
 from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
@@ -50,7 +43,7 @@ def _deleted(gone: Deletion) -> Breach:
         by = job.deadline - gone.moment.time
         return Breach(gone.moment, f"{job.uid} was deleted at least {by} ms before its deadline")
     lack = "had no TTL" if job.ttl is None else "had no finish time"
-    reason = lack if job.phase in FINAL_PHASES else f"was {job.phase}"
+    reason = lack if job.final else f"was {job.phase}"
     return Breach(gone.moment, f"{job.uid} was deleted although it {reason}")
 
 
@@ -69,11 +62,10 @@ def _off_deadline(history: History) -> Iterator[tuple[Job, Breach]]:
     yield from ((late.job, _still_there(late)) for late in _overdue(history) if not late.failing)
 
 
-def _outlived_its_past(history: History, frozen: bool) -> Iterator[tuple[Job, Job]]:
+def _outlived_its_past(history: History, condition: Condition) -> Iterator[tuple[Job, Job]]:
     """Each Job that was kept beyond the deadline of what had its name before, and that too."""
     for job in _jobs(history).versions:
-        old = job.known_as
-        if old and job.outlived(old.deadline, history.late, "frozen" if frozen else "free"):
+        if (old := job.known_as) and job.outlived(old.deadline, condition):
             yield job, old
 
 
@@ -81,7 +73,7 @@ def _outlived_its_past(history: History, frozen: bool) -> Iterator[tuple[Job, Jo
 def never_early(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _surely_early(history) if gone.job.deadline is not None)
     for job in _jobs(history).versions:
-        if job.deadline is not None and job.outlived(job.written, history.late):
+        if job.deadline is not None and job.outlived(job.written):
             yield KEPT
 
 
@@ -89,26 +81,26 @@ def never_early(history: History) -> Checks:
 def kept_without_a_ttl(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _surely_early(history) if gone.job.ttl is None)
     for job in _jobs(history).versions:
-        if job.ttl is None and job.phase in FINAL_PHASES:
-            yield from [KEPT] * job.outlived(job.finished, history.late)
+        if job.ttl is None and job.final and job.outlived(job.finished):
+            yield KEPT
 
 
 @rule("TTL-UNFINISHED", provoked_by=[*_FINISH, "unfinished-phases", "volcano-phases"], live=True)
 def kept_until_finished(history: History) -> Checks:
-    yield from (_deleted(g) for g in _surely_early(history) if g.job.phase not in FINAL_PHASES)
+    yield from (_deleted(gone) for gone in _surely_early(history) if not gone.job.final)
     for job in _jobs(history).versions:
-        if job.phase not in FINAL_PHASES and job.ttl is not None and job.finished is not None:
-            yield from [KEPT] * job.outlived(job.finished + job.ttl * SECOND, history.late)
+        if not job.final and job.outlived(job.ttl_ends):
+            yield KEPT
 
 
 @rule("TTL-NO-FINISH-TIME", provoked_by=[*_FINISH, "no-finish-time"], live=True)
 def kept_without_a_finish_time(history: History) -> Checks:
     for gone in _surely_early(history):
-        if gone.job.phase in FINAL_PHASES and gone.job.finished is None:
+        if gone.job.final and gone.job.finished is None:
             yield _deleted(gone)
     for job in _jobs(history).versions:
-        if job.phase in FINAL_PHASES and job.finished is None and job.ttl is not None:
-            yield from [KEPT] * job.outlived(0, history.late)
+        if job.final and job.finished is None and job.ttl is not None and job.outlived(0):
+            yield KEPT
 
 
 @rule("TTL-IN-TIME", provoked_by=_FINISH)
@@ -144,13 +136,13 @@ def successors_are_spared(history: History) -> Checks:
     for gone in _early(history):
         if gone.job.successor and (gone.frozen or gone.moment.verb == "mend"):
             yield _deleted(gone)
-    yield from (KEPT for job, old in _outlived_its_past(history, True) if job.uid != old.uid)
+    yield from (KEPT for job, old in _outlived_its_past(history, "frozen") if job.uid != old.uid)
 
 
 @rule("TTL-STALE-CACHE", provoked_by=[*_FINISH, "freeze_cache", "set_ttl", "status-rewrites"])
 def cache_is_not_trusted(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _early(history) if gone.frozen)
-    yield from (KEPT for job, old in _outlived_its_past(history, True) if job.uid == old.uid)
+    yield from (KEPT for job, old in _outlived_its_past(history, "frozen") if job.uid == old.uid)
 
 
 @rule("TTL-SURVIVES-RESTART", provoked_by=[*_FINISH, "stop", "start"])
@@ -165,15 +157,14 @@ def idle_while_switched_off(history: History) -> Checks:
         if not gone.running:
             yield Breach(gone.moment, f"{gone.job.uid} was deleted while the collector was off")
     for job in _jobs(history).versions:
-        if job.deadline is not None and job.period.condition == "off":
-            due = max(job.deadline, job.written) + history.late
-            yield from [KEPT] * (due <= min(job.until, job.period.until))
+        if job.outlived(job.deadline, "off"):
+            yield KEPT
 
 
 @rule("TTL-EDIT", provoked_by=[*_FINISH, "set_ttl", "touch_job", "status-rewrites"])
 def edits_take_effect(history: History) -> Checks:
     yield from earliest_first(breach for job, breach in _off_deadline(history) if job.edited)
-    yield from (KEPT for job, old in _outlived_its_past(history, False) if job.uid == old.uid)
+    yield from (KEPT for job, old in _outlived_its_past(history, "free") if job.uid == old.uid)
 
 
 @rule("TTL-SKEW", provoked_by=_FINISH)
@@ -233,7 +224,7 @@ def dependants_share_their_jobs_fate(history: History) -> Checks:
     objects = history.state["objects"] if owners else {}
     collected = {gone.job.uid for gone in _jobs(history).deletions}
     for name, job in owners.items():
-        if objects.get(name) != "kept":
-            yield from [KEPT] * (job in collected)
-        elif history.closed and job not in objects:
+        if objects.get(name) != "kept" and job in collected:
+            yield KEPT
+        elif history.closed and objects.get(name) == "kept" and job not in objects:
             yield Breach(history[-1], f"{name} has outlived its Job {job}")

@@ -10,7 +10,6 @@ from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment
 from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
 
-FINAL_PHASES = ("Completed", "Failed", "Terminated")
 RETRY_WITHIN = 3600 * SECOND
 COUNTED = {"get": "reads", "delete": "deletes"}
 
@@ -23,6 +22,7 @@ class Period:
 
     condition: Condition
     until: int
+    late: int
 
 
 @dataclass(slots=True)
@@ -48,18 +48,26 @@ class Job:
     cleared_until: float = -math.inf  # an edit came too late for a delete that was on its way
 
     @property
-    def deadline(self) -> int | None:
-        if self.ttl is None or self.finished is None or self.phase not in FINAL_PHASES:
+    def final(self) -> bool:
+        return self.phase in ("Completed", "Failed", "Terminated")
+
+    @property
+    def ttl_ends(self) -> int | None:
+        if self.ttl is None or self.finished is None:
             return None
         return self.finished + self.ttl * SECOND
 
-    def outlived(self, mistaken: int | None, late: int, condition: Condition = "free") -> bool:
-        """Whether a collector that took this for the deadline would have been seen to be early."""
+    @property
+    def deadline(self) -> int | None:
+        return self.ttl_ends if self.final else None
+
+    def outlived(self, mistaken: int | None, condition: Condition = "free") -> bool:
+        """Whether a collector that took this for the deadline would have been seen to delete it."""
         if mistaken is None or self.period.condition != condition:
             return False
-        seen_by = max(mistaken, self.written) + late
-        unexpired = self.deadline is None or seen_by < self.deadline
-        return unexpired and seen_by <= min(self.until, self.period.until)
+        seen_by = max(mistaken, self.written) + self.period.late
+        wrongly = self.deadline is None or seen_by < self.deadline or condition == "off"
+        return wrongly and seen_by <= min(self.until, self.period.until)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +97,7 @@ class Jobs:
         self.deletions: list[Deletion] = []
         self.overdue: list[Overdue] = []
         self._logged = "api-log" in history.offers
-        self._period = Period("free" if self.outages.running else "off", 0)
+        self._period = Period(_condition(self.outages), 0, history.late)
         self._uids: dict[str, str] = {}  # the latest of each name
         self._failed: dict[str, tuple[int, int]] = {}  # by name: its first and last failed call
         self._sending: set[str] = set()  # the names with a delete that is stalled
@@ -156,7 +164,7 @@ class Jobs:
             unheard = old.period is self._period and self.outages.frozen
             job.known_as = old.known_as if unheard else old
         if verb != "delete_job":
-            job.edited |= job.phase in FINAL_PHASES
+            job.edited |= job.final
             job.period, job.refused = self._period, False
             job.until = now if self._is_broken(name) else math.inf
             self.present[name] = job
@@ -206,7 +214,7 @@ class Jobs:
             self._least_offset = min(self._least_offset, self._offset)
         self._period.until = moment.time
         if (condition := _condition(outages)) != self._period.condition:
-            self._period = Period(condition, moment.time)
+            self._period = Period(condition, moment.time, self.history.late)
 
     def _note_calls(self, moment: Moment) -> None:
         for call, part in COUNTED.items():

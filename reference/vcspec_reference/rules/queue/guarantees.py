@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.rules.history import History, shared
+from vcspec_reference.rules.history import History, Moment, shared
 from vcspec_reference.rules.queue.deadlines import Cause, Wait
 from vcspec_reference.rules.queue.limits import MOST_RETRIES, asks_for_hot_loops
 from vcspec_reference.rules.queue.pops import Handout, Pops, Withheld
@@ -29,8 +29,13 @@ def _served(history: History) -> list[tuple[Handout, Wait]]:
 def _served_in_time(history: History, cause: Cause) -> Iterator[Handout]:
     """One that came out later may only have been rescued."""
     for out, wait in _served(history):
-        if wait.cause is cause and wait.due and out.moment.time <= wait.due + history.late:
+        if wait.cause is cause and out.moment.time <= (wait.due or 0) + history.late:
             yield out
+
+
+def _must_be_ready(wait: Wait, moment: Moment, history: History) -> bool:
+    queued = wait.entry.index < moment.index
+    return queued and wait.due is not None and wait.due + history.late <= moment.time
 
 
 def _overdue(late: Withheld, note: str = "") -> Breach:
@@ -86,10 +91,9 @@ def stays_deleted(history: History) -> Checks:
     for out in pops.handouts:
         if out.deleted:
             yield Breach(out.moment, f"{out.pod} was handed out after it was deleted")
-    for entry in pops.entries.deleted.values() if pops.starved else ():
-        if entry and (due := pops.deadlines.waits[entry].due) is not None:
-            last = pops.starved[-1]
-            yield from [KEPT] * (entry.index < last.index and due + history.late <= last.time)
+    for entry in filter(None, pops.entries.deleted.values()):
+        if pops.starved and _must_be_ready(pops.deadlines.waits[entry], pops.starved[-1], history):
+            yield KEPT  # had it stayed, that Pop would have got it
 
 
 @rule("QUEUE-LATEST-VERSION", provoked_by=[*_HANDING, "update"])
@@ -112,11 +116,11 @@ def priority(history: History) -> Checks:
             better = f"{out.passed_over}, which is ready and has a higher priority"
             yield Breach(out.moment, f"{out.pod} was handed out before {better}")
     for (out, first), (_, second) in pairwise(_served(history)):
-        high, low, ready_by = first.entry, second.entry, out.moment.time - history.late
-        ready = all(wait.due is not None and wait.due <= ready_by for wait in (first, second))
-        if ready and low.index < high.index and high.version and low.version:
-            alike = high.version.urgency == low.version.urgency
-            yield from [KEPT] * (alike and high.version.priority > low.version.priority)
+        high, low = first.entry.version, second.entry.version
+        if high and low and high.urgency == low.urgency and high.priority > low.priority:
+            both = all(_must_be_ready(wait, out.moment, history) for wait in (first, second))
+            if both and second.entry.index < first.entry.index:  # or their age decided it
+                yield KEPT
 
 
 @rule("QUEUE-POP-WAKES", provoked_by=_HANDING)
@@ -136,8 +140,9 @@ def pop_wakes(history: History) -> Checks:
 def close_releases(history: History) -> Checks:
     pops = _pops(history)
     yield from (Breach(m, "a Pop stays blocked, although the queue is closed") for m in pops.stuck)
-    if (at := pops.entries.closed_at) >= 0 and history[at].before["waiting"]:
-        yield from [KEPT] * (not history.state["waiting"])
+    closed_at = pops.entries.closed_at
+    if closed_at >= 0 and history[closed_at].before["waiting"] and not history.state["waiting"]:
+        yield KEPT
 
 
 @rule("QUEUE-RETRY", provoked_by=[*_HANDING, "fail"])

@@ -28,9 +28,9 @@ def no_overcommit(history: History) -> Checks:
             chosen = pod.submitted - 1 if held_up else began(moment) - history.late
             if (excess := -cluster.free[node]) > cluster.lost_since(node, chosen):
                 yield Breach(moment, f"the pods on {pod.node} ask for {excess} cpu too many")
-        if cluster.has_settled(moment) and (left := cluster.newest_waiting()):
-            has_nodes = len(cluster.free) > len(cluster.removed)
-            yield from [KEPT] * (has_nodes and left.cpu > cluster.most_room())
+        left = cluster.has_settled(moment) and cluster.newest_waiting()
+        if left and len(cluster.free) > len(cluster.removed) and left.cpu > cluster.most_room():
+            yield KEPT
 
 
 @rule("SCHED-BIND", provoked_by=[*_PLACING, "remove_node", "remove_pod", "long-waits"])
@@ -79,8 +79,9 @@ def gated_pods_are_left_alone(history: History) -> Checks:
                     yield Breach(moment, f"{uid} has a scheduling gate, and got a bind request")
                 elif moment.state["conditions"].get(uid) != "SchedulingGated":
                     yield Breach(moment, f"{uid} has a scheduling gate, and lost its condition")
-        if (pod := cluster.pods.get(newest)) and pod.gated and cluster.has_settled(moment):
-            yield from [KEPT] * (pod.cpu <= cluster.most_room())
+        pod = cluster.pods.get(newest)
+        if pod and pod.gated and cluster.has_settled(moment) and pod.cpu <= cluster.most_room():
+            yield KEPT
 
 
 @shared
@@ -127,7 +128,8 @@ def submitted_urgency_gains_nothing(history: History) -> Checks:
         if loser.priority > winner.priority and winner.urgency is not None:
             yield _overtaken(moment, winner, loser)
         elif loser.priority < winner.priority and loser.cpu == winner.cpu:
-            yield from [KEPT] * (loser.urgency is not None and winner.urgency is None)
+            if loser.urgency and not winner.urgency:
+                yield KEPT
 
 
 @rule("SCHED-NO-NOMINATION", provoked_by=[*_PLACING, "priorities", "long-waits"])
@@ -143,7 +145,8 @@ def waiting_pods_reserve_nothing(history: History) -> Checks:
                 if best and best.priority > pod.priority:
                     yield _unbound(moment, pod, cluster, f", and {best.uid} cannot use it")
         for pod in cluster.just_bound:
-            if ahead and ahead.uid in cluster.waiting and ahead.priority > pod.priority:
-                yield from [KEPT] * (ahead.cpu > cluster.most_room() + pod.cpu)
+            outranked = ahead and ahead.uid in cluster.waiting and ahead.priority > pod.priority
+            if ahead and outranked and ahead.cpu > cluster.most_room() + pod.cpu:
+                yield KEPT
         if moment.verb == "advance" and cluster.outages.running:
             ahead = cluster.newest_waiting()
