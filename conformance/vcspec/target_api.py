@@ -1,13 +1,15 @@
 """All of this package that the live targets may import. Not public."""
 
-from vcspec import yamlfile
+from vcspec import text, yamlfile
 from vcspec.base import DEFAULT_TTL, Bounds, Expect, Reply, State, Step
 from vcspec.base import manifests as job_manifests
+from vcspec.base import verbs as common_verbs
 from vcspec.base.values import Duration, key_of, name_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
+from vcspec.base.verbs import Advance, Refuse
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import duration, needs
 from vcspec.errors import InputError, TargetError, suggestion
+from vcspec.lifeline import ending
 from vcspec.resources import FIXTURES
 from vcspec.subjects.admission import verbs as admission_verbs
 from vcspec.subjects.collector import verbs as collector_verbs
@@ -16,7 +18,7 @@ from vcspec.subjects.collector.state import CollectorState
 from vcspec.subjects.scheduler import verbs as scheduler_verbs
 from vcspec.subjects.scheduler.expect import SchedulerExpect
 from vcspec.subjects.scheduler.state import SchedulerState
+from vcspec.targets import base as target_base
 from vcspec.targets import gobuild
-from vcspec.targets.base import Outcome, Session, Target, TargetInfo, TargetSpec
+from vcspec.targets.base import Target, TargetSpec
 from vcspec.targets.reference import Model
-from vcspec.text import one_line, printable

@@ -16,7 +16,7 @@ from live_support import eventually, write_kubeconfig
 from vcspec.runner.run import RunOptions, run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec_e2e import targets
-from vcspec_e2e.clusters.existing.target import Volcano
+from vcspec_e2e.clusters.existing.installed import Volcano
 from vcspec_e2e.clusters.flags import with_flags
 from vcspec_e2e.clusters.kind import controls
 from vcspec_e2e.clusters.kind.target import chart_arguments
@@ -24,10 +24,9 @@ from vcspec_e2e.clusters.local import volcano
 from vcspec_e2e.clusters.local.credentials import CONTEXT, HOST
 from vcspec_e2e.clusters.local.plane import ControlPlane, free_ports
 from vcspec_e2e.clusters.local.proxy import Proxy
+from vcspec_e2e.clusters.settings import KindSettings
 from vcspec_e2e.kube import manifests
 from vcspec_e2e.kube.resources import NAMESPACES, NODES, PODS, Resource
-from vcspec_e2e.live import Verdicts
-from vcspec_e2e.settings import KindSettings
 
 NAMESPACE = "volcano-system"
 PROGRAMS = ("controller-manager", "webhook-manager", "agent-scheduler")
@@ -75,8 +74,8 @@ class ChartCluster:
         self.await_components()
 
     def await_components(self):
-        for component in Volcano.of(self.api).watched:
-            eventually(lambda component=component: component.note_lives(self.api))
+        for component in Volcano(self.api).watched:
+            eventually(lambda component=component: component.note_restarts(self.api))
 
     @property
     def restarts(self):
@@ -95,8 +94,8 @@ class ChartCluster:
         def kind(spec):
             with ExitStack() as stack:
                 tail = follow or [*controls.FOLLOW, str(self.plane.audit_file)]
-                ours = (CONTEXT, self.kubeconfig, tail, KindSettings())
-                return controls.own(*ours, spec.timeout, stack, Verdicts())
+                ours = TargetSpec(f"cluster:{CONTEXT}", timeout=spec.timeout)
+                return controls.own(ours, self.kubeconfig, tail, KindSettings().tolerance, stack)
 
         with mock.patch.object(targets, "kind", kind):
             yield TargetSpec("kind")
@@ -140,7 +139,8 @@ class ChartCluster:
 
     def _start(self, pod, program):
         plane, name = self.plane, pod["metadata"]["name"]
-        if not self.api.patch(PODS.path_of(pod), HELD):
+        self.api.patch(PODS.path_of(pod), HELD)
+        if not self.api.find(PODS.path_of(pod)):
             return
         certificate = plane.credentials.certificate
         asked = self.api.request(

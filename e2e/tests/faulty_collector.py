@@ -63,7 +63,7 @@ def main():
     if faults.strict and unknown:
         parser.error(f"unknown flags: {unknown}")
     time.sleep(faults.starts_in)
-    api_module.PATIENCE = 0  # it retries by itself
+    api_module.RETRY_SECONDS = 0  # it retries by itself
     with connect(CONTEXT, faults.kubeconfig) as api:
         if faults.polls:
             threading.Thread(target=poll, args=[api]).start()

@@ -12,15 +12,15 @@ from live_support import TOKEN, Vcspec, eventually, serving, write_kubeconfig
 from vcspec.errors import TargetError
 from vcspec_e2e.clusters.existing.installed import Installed
 from vcspec_e2e.kube import api as api_module
+from vcspec_e2e.kube.clock import Behind, Clock, Offset
+from vcspec_e2e.kube.informer import Informer
 from vcspec_e2e.kube.kubeconfig import connect
-from vcspec_e2e.kube.mirror import Mirror
-from vcspec_e2e.kube.pulse import Offset, Pulse
 from vcspec_e2e.kube.resources import BATCH_JOBS, from_timestamp
 
 
 @pytest.fixture
 def api_of(tmp_path, monkeypatch):
-    monkeypatch.setattr(api_module, "PATIENCE", 0.5)
+    monkeypatch.setattr(api_module, "RETRY_SECONDS", 0.5)
 
     @contextmanager
     def api_of(handle, **options):
@@ -43,7 +43,7 @@ def job(uid, **metadata):
 
 
 def test_throttling_is_waited_out(api_of, monkeypatch):
-    monkeypatch.setattr(api_module, "PATIENCE", 30)
+    monkeypatch.setattr(api_module, "RETRY_SECONDS", 30)
     with api_of(in_turn((429, {}), (503, {}), (200, {"served": True}))) as api:
         assert api.get("/version") == {"served": True}
 
@@ -57,13 +57,13 @@ def test_endless_throttling_is_an_error_that_says_so(api_of):
 
 
 def test_a_create_whose_answer_was_lost_is_not_a_conflict(api_of, monkeypatch):
-    monkeypatch.setattr(api_module, "PATIENCE", 30)
+    monkeypatch.setattr(api_module, "RETRY_SECONDS", 30)
     with api_of(in_turn((504, {}), (409, {}), (200, job("stored")))) as api:
         assert api.request("POST", "/jobs", {"metadata": {"name": "a"}}).body == job("stored")
 
 
 def test_a_create_that_loses_the_race_for_a_quota_is_tried_again(api_of, monkeypatch):
-    monkeypatch.setattr(api_module, "PATIENCE", 30)
+    monkeypatch.setattr(api_module, "RETRY_SECONDS", 30)
     raced, taken = (409, {"reason": "Conflict"}), (409, {"reason": "AlreadyExists"})
     with api_of(in_turn(raced, raced, (201, job("new")), raced, taken)) as api:
         assert api.request("POST", "/jobs", {"metadata": {"name": "a"}}).body == job("new")
@@ -83,12 +83,12 @@ def test_a_component_that_restarted_is_reported_with_its_last_words(api_of):
     template = {"metadata": {"labels": {"app": "agent"}}}
     deployment = {"metadata": {"name": "agent", "namespace": "a"}, "spec": {"template": template}}
     with api_of(handle) as api, pytest.raises(TargetError) as raised:
-        Installed(deployment, {"name": "main"}, lives={"1": 0}).check(api)
+        Installed(deployment, {"name": "main"}, restarts={"1": 0}).check(api)
     assert "agent died during the run; its log ends:\n    panic: nil pointer\n" in str(raised.value)
 
 
 def test_an_unreachable_server_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(api_module, "PATIENCE", 0.2)
+    monkeypatch.setattr(api_module, "RETRY_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         server = f"http://127.0.0.1:{deaf.getsockname()[1]}"
@@ -131,10 +131,10 @@ def test_a_token_that_no_header_can_hold_is_not_quoted(tmp_path):
 def test_the_servers_clock_is_measured_to_less_than_its_headers_show(api_of, offset):
     with (
         api_of(lambda request: request.answer(200, {}), clock_offset=offset) as api,
-        closing(Pulse(api, same_clock=False)) as pulse,
+        closing(Clock(api, same_clock=False)) as clock,
     ):
-        eventually(lambda: pulse.offset.high - pulse.offset.low < 0.5)
-        assert pulse.offset.low <= offset <= pulse.offset.high
+        eventually(lambda: clock.offset.high - clock.offset.low < 0.5)
+        assert clock.offset.low <= offset <= clock.offset.high
 
 
 def test_a_stepped_clock_is_noticed_and_measured_anew():
@@ -147,7 +147,7 @@ def test_a_stepped_clock_is_noticed_and_measured_anew():
 
 
 @contextmanager
-def mirror_of(api_of, lists, watches):
+def informer_of(api_of, lists, watches):
     lists, watches, over = iter(lists), iter(watches), threading.Event()
 
     def handle(request):
@@ -162,31 +162,38 @@ def mirror_of(api_of, lists, watches):
 
     with (
         api_of(handle) as api,
-        closing(Pulse(api, same_clock=True)) as pulse,
-        closing(Mirror(api, BATCH_JOBS, "", pulse)) as mirror,
+        closing(Clock(api, same_clock=True)) as clock,
     ):
-        yield mirror, pulse
+        yield Informer(api, BATCH_JOBS, "", clock), clock
     over.set()
+
+
+def upset(clock, since):
+    try:
+        clock.require_calm(since)
+    except Behind as behind:
+        return str(behind)
+    return ""
 
 
 def test_a_watch_that_is_gone_is_listed_anew_and_voids_what_ran_meanwhile(api_of):
     started = time.monotonic()
     gone = {"type": "ERROR", "object": {"code": 410, "message": "too old"}}
-    with mirror_of(api_of, [[job("a")], [job("b")]], [gone]) as (mirror, pulse):
-        eventually(lambda: "b" in mirror.by_uid)
-        assert mirror.by_uid["a"].gone
-        eventually(lambda: "410 too old" in (pulse.upset_since(started) or ""))
+    with informer_of(api_of, [[job("a")], [job("b")]], [gone]) as (informer, clock):
+        eventually(lambda: "b" in informer.by_uid)
+        assert informer.by_uid["a"].gone
+        eventually(lambda: "410 too old" in upset(clock, started))
 
 
 def test_a_deletion_is_dated_by_the_server_however_late_we_hear_of_it(api_of):
     stamp = "2020-01-01T00:00:01Z"
     event = {"type": "MODIFIED", "object": job("a", deletionTimestamp=stamp)}
-    with mirror_of(api_of, [[]], [event]) as (mirror, _):
-        seen = eventually(lambda: mirror.by_uid.get("a"))
+    with informer_of(api_of, [[]], [event]) as (informer, _):
+        seen = eventually(lambda: informer.by_uid.get("a"))
     assert from_timestamp(stamp) < seen.deleted_by < from_timestamp(stamp) + 1
 
 
 def test_a_watch_that_is_forbidden_is_a_failure(api_of):
     forbidden = {"type": "ERROR", "object": {"code": 403, "message": "no"}}
-    with mirror_of(api_of, [[]], [forbidden]) as (mirror, _):
-        assert "missing rights" in str(eventually(lambda: mirror.failure))
+    with informer_of(api_of, [[]], [forbidden]) as (_, clock):
+        assert "missing rights" in str(eventually(lambda: clock.failure))

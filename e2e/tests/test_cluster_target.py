@@ -20,11 +20,10 @@ from vcspec.runner.execute import lacks
 from vcspec.runner.run import RunOptions, run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
-from vcspec_e2e import labels
 from vcspec_e2e.clusters.existing import rights
 from vcspec_e2e.clusters.local.credentials import CONTEXT
 from vcspec_e2e.clusters.local.plane import ControlPlane
-from vcspec_e2e.kube import manifests, pulse, resources
+from vcspec_e2e.kube import clock, labels, manifests, resources
 from vcspec_e2e.kube.resources import BATCH_JOBS, DEPLOYMENTS, NAMESPACES, NODES, PODS
 from vcspec_e2e.subjects.collector.jobs import TTL, BatchJobs
 from vcspec_e2e.subjects.pods import pod_spec
@@ -156,7 +155,7 @@ def test_it_recovers_from_throttling_a_dropped_watch_and_a_wrong_clock(
         return None
 
     fast = SimpleNamespace(**vars(time) | {"time": lambda: time.time() + 3600.4})
-    monkeypatch.setattr(pulse, "time", fast)
+    monkeypatch.setattr(clock, "time", fast)
     token = json.loads(plane.kubeconfig.read_text())["users"][0]["user"]["token"]
     with serving(proxy) as server:
         config = write_kubeconfig(tmp_path / "config", server, token)
@@ -199,7 +198,7 @@ def test_missing_rights_of_the_user_that_we_act_as_are_exit_3_before_anything_is
 
 
 def test_the_rights_that_are_checked_are_enough_to_run_and_to_clean_up(plane, create, tmp_path):
-    checked = rights.TO_LOOK_ROUND + rights.TO_SEE_ADMISSION
+    checked = rights.to_look_round(crd=True)
     checked += rights.to_run(BATCH_JOBS, pods=True, nodes=True, crd=True, webhook=False)
     rules = [
         {
@@ -243,7 +242,7 @@ def test_pods_that_others_put_on_a_made_up_node_take_no_room_and_go_before_it(pl
             PODS, "default", "daemon", spec=theirs | {"nodeName": node["metadata"]["name"]}
         )
         assert running.result() == []
-    assert plane.api.find(PODS.path_of(daemon)) is None
+    assert plane.api.find(PODS.path_of(daemon)) == {}
 
 
 def mismatches_of(spec, selector):
@@ -331,7 +330,7 @@ def test_where_every_job_is_given_a_ttl_for_good_no_case_expects_one_without(pla
 
 def admitted_ttl(plane, namespace, ttl):
     job = {"metadata": {"name": "asked"}, "spec": BatchJobs().spec(ttl)}
-    answer = plane.api.request("POST", BATCH_JOBS.path(namespace), job, query={"dryRun": "All"})
+    answer = plane.api.request("POST", BATCH_JOBS.path(namespace), job, dryRun="All")
     return answer.body["spec"].get(TTL)
 
 

@@ -1,6 +1,7 @@
 """Bad settings, files and installations are named before anything starts."""
 
 import re
+import subprocess
 import sys
 
 import pytest
@@ -14,9 +15,9 @@ from vcspec_e2e import provision, targets
 from vcspec_e2e.clusters.flags import has_controller
 from vcspec_e2e.clusters.kind.target import chart_arguments
 from vcspec_e2e.clusters.programs import CONTROL_PLANE
+from vcspec_e2e.clusters.settings import KindSettings, LocalSettings, parse
 from vcspec_e2e.kube import manifests
 from vcspec_e2e.kube.kubeconfig import connect
-from vcspec_e2e.settings import KindSettings, LocalSettings, parse
 
 
 @pytest.mark.parametrize(
@@ -104,10 +105,13 @@ def test_the_collector_is_on_as_volcano_reads_its_flag(arguments, on):
     assert has_controller(arguments, "gc-controller") == on
 
 
-def test_without_the_extra_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "kubernetes", None)
-    with pytest.raises(TargetError, match=re.escape("pip install '.[cluster]'")):
-        targets.local(TargetSpec("local"))
+@pytest.mark.parametrize("module", ["kubernetes", "socks"])
+def test_without_the_extra_it_says_what_to_install(module):
+    hiding = f"import sys; sys.modules['{module}'] = None; from vcspec.cli import main; main()"
+    command = [sys.executable, "-c", hiding, "run", "--target", "local", "collector/ttl/zero"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 3
+    assert "pip install '.[cluster]'" in done.stdout + done.stderr
 
 
 def test_a_named_folder_of_binaries_is_the_only_place_looked_in(tmp_path):

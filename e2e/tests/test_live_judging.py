@@ -1,6 +1,7 @@
 """A slow machine gives another attempt, never a verdict."""
 
 from contextlib import closing, nullcontext
+from unittest.mock import Mock
 
 import pytest
 from live_support import serving, write_kubeconfig
@@ -8,9 +9,11 @@ from live_support import serving, write_kubeconfig
 from vcspec.base import Given
 from vcspec.cases.case import Scenario
 from vcspec.subjects.collector.expect import CollectorExpect
+from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.kubeconfig import connect
-from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects.attempt import Attempt
+from vcspec_e2e.subjects.base import Controls
 from vcspec_e2e.subjects.collector.attempt import CollectorAttempt
 
 KEPT, GONE = CollectorExpect(kept=["a"]), CollectorExpect(gone=["a"])
@@ -26,9 +29,10 @@ def run(tmp_path_factory):
     with (
         serving(lambda request: request.answer(200, {})) as server,
         connect("test", write_kubeconfig(config, server)) as api,
-        closing(LiveRun(api, tolerance=0.05, patience=1)) as run,
     ):
-        yield run
+        run = LiveRun(api, tolerance=0.05, skew=0, timeout=1)
+        with closing(run.clock):
+            yield run
 
 
 @pytest.fixture
@@ -36,14 +40,15 @@ def judge(run, monkeypatch):
     """Of a Job that is `before`, and `after` once the collector has caught up."""
 
     def judge(step, before, after, stalled=False, overdue=-0.2):
-        monkeypatch.setattr(run.pulse, "upset_since", lambda _: "stalled" if stalled else None)
+        calm = Mock(side_effect=Behind("stalled") if stalled else None)
+        monkeypatch.setattr(run.clock, "require_calm", calm)
         seen = [before]
-        attempt = Judge(run, Scenario("collector", Given(), ()))
+        attempt = Judge(run, Scenario("collector", Given(), ()), Controls())
+        attempt.catch_up = lambda since: seen.append(after)
         state = attempt.judge(
             step,
-            run.pulse.earliest() - overdue,
+            run.clock.earliest() - overdue,
             lambda: {"objects": {} if seen[-1] == "gone" else {"a": seen[-1]}},
-            lambda since: seen.append(after),
         )
         return state["objects"].get("a", "gone")
 

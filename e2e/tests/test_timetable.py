@@ -11,8 +11,8 @@ from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import needs
 from vcspec.subjects.collector.expect import CollectorExpect
 from vcspec.subjects.collector.verbs import CreateJob, SetPhase, SetTtl
-from vcspec_e2e.live import ATTEMPTS
 from vcspec_e2e.subjects.collector.timetable import HEADROOM, timetable
+from vcspec_e2e.subjects.play import ATTEMPTS
 
 FINISH = (CreateJob(job="a", ttl=2), SetPhase(job="a"))
 

@@ -93,7 +93,7 @@ def test_deleting_nodes_right_after_their_pods_would_crash_it_and_be_reported(cl
         time.sleep(1)
         self._scheduler.probe()
 
-    monkeypatch.setattr(world.World, "clear", clear_at_once)
+    monkeypatch.setattr(world.World, "close", clear_at_once)
     run = cluster.run_as_cluster(BOUND[0])
     assert cluster.restarts > 0
     assert run.exit_code == 3

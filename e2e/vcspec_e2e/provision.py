@@ -32,9 +32,7 @@ def provide(programs: Programs) -> str:
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{prefix}.lock"):
         if not (prefix / "installed").exists():
-            installer = next(
-                filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None
-            )
+            installer = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
             if installer is None:
                 raise TargetError(
                     f"{', '.join(programs.names)} are needed, and there is no micromamba, mamba or "

@@ -1,70 +1,45 @@
 """The entry points through which vcspec finds the live targets."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import import_module
 
 from vcspec.target_api import Target, TargetError, TargetSpec
-from vcspec_e2e.settings import (
-    ClusterSettings,
-    KindSettings,
-    LocalSettings,
-    LocalVolcanoSettings,
-    parse,
-)
+
+try:
+    import_module("socks")  # which the client would miss only once it meets such a proxy
+    from vcspec_e2e.clusters import settings
+    from vcspec_e2e.clusters.existing.target import attach
+    from vcspec_e2e.clusters.kind.target import create
+    from vcspec_e2e.clusters.local import target, volcano
+    from vcspec_e2e.clusters.settings import Settings
+    from vcspec_e2e.clusters.sweep import sweep
+    from vcspec_e2e.kube.kubeconfig import connect
+except ModuleNotFoundError as error:
+    raise TargetError(
+        f"live targets need the 'cluster' extra ({error.name} is missing): "
+        "run pip install '.[cluster]' in a checkout of vcspec"
+    ) from None
+
+Start = Callable[[TargetSpec, Settings, ExitStack], Target]
 
 
-@contextmanager
-def _starting() -> Iterator[ExitStack]:
-    """Undoes a start that fails half-way. A target that did start takes the stack over."""
-    for module in ("kubernetes", "cryptography", "socks", "pytest_kubernetes"):
-        if find_spec(module) is None:
-            raise TargetError(
-                f"live targets need the 'cluster' extra ({module} is missing): "
-                "run pip install '.[cluster]' in a checkout of vcspec"
-            )
-    with ExitStack() as stack:
-        yield stack
+def _entry_point(model: type[Settings], start: Start[Settings]) -> Callable[[TargetSpec], Target]:
+    def open_target(spec: TargetSpec) -> Target:
+        with ExitStack() as stack:  # undoes a start that fails; a target that starts takes it over
+            return start(spec, settings.parse(model, spec.settings), stack)
+
+    return open_target
 
 
-def local(spec: TargetSpec) -> Target:
-    settings = parse(LocalSettings, spec.settings)
-    with _starting() as stack:
-        from vcspec_e2e.clusters.local.target import start
-
-        return start(settings, spec.timeout, stack)
-
-
-def local_volcano(spec: TargetSpec) -> Target:
-    settings = parse(LocalVolcanoSettings, spec.settings)
-    with _starting() as stack:
-        from vcspec_e2e.clusters.local.volcano import start
-
-        return start(settings, spec.timeout, stack)
-
-
-def cluster(spec: TargetSpec) -> Target:
-    settings = parse(ClusterSettings, spec.settings)
-    with _starting() as stack:
-        from vcspec_e2e.clusters.existing.target import attach
-
-        return attach(spec.name, spec.name.partition(":")[2], settings, spec.timeout, stack)
-
-
-def kind(spec: TargetSpec) -> Target:
-    settings = parse(KindSettings, spec.settings)
-    with _starting() as stack:
-        from vcspec_e2e.clusters.kind.target import create
-
-        return create(settings, spec.timeout, stack)
+local = _entry_point(settings.LocalSettings, target.start)
+local_volcano = _entry_point(settings.LocalVolcanoSettings, volcano.start)
+cluster = _entry_point(settings.ClusterSettings, attach)
+kind = _entry_point(settings.KindSettings, create)
 
 
 def clean(spec: TargetSpec) -> list[str]:
     """Removes what any run left in a cluster, and names it."""
-    settings = parse(ClusterSettings, spec.settings)
-    with _starting():
-        from vcspec_e2e.clusters.sweep import sweep
-        from vcspec_e2e.kube.kubeconfig import connect
-
-        with connect(spec.name.partition(":")[2], settings.kubeconfig) as api:
-            return sweep(api, run=None)
+    kubeconfig = settings.parse(settings.ClusterSettings, spec.settings).kubeconfig
+    with connect(spec.name.partition(":")[2], kubeconfig) as api:
+        return sweep(api, run=None)

@@ -3,35 +3,26 @@
 import time
 
 from vcspec.target_api import TargetError
-from vcspec_e2e import labels
-from vcspec_e2e.kube import resources
+from vcspec_e2e.kube import labels
+from vcspec_e2e.kube import resources as kinds
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.resources import Object, Resource
-from vcspec_e2e.subjects.collector.finalizers import release
 from vcspec_e2e.subjects.scheduler.nodes import retire
 
-PATIENCE = 180.0
+_SECONDS = 180.0
 # Namespaces first: a run that loses its objects can then tell that the collector did not do it.
-_CLUSTER_WIDE = (
-    resources.NAMESPACES,
-    resources.NODES,
-    resources.PRIORITY_CLASSES,
-    resources.VOLCANO_QUEUES,
-)
-_HELD = (resources.BATCH_JOBS, resources.VOLCANO_JOBS, resources.CONFIG_MAPS)
+_CLUSTER_WIDE = (kinds.NAMESPACES, kinds.NODES, kinds.PRIORITY_CLASSES, kinds.VOLCANO_QUEUES)
+_HELD = (kinds.BATCH_JOBS, kinds.VOLCANO_JOBS, kinds.CONFIG_MAPS)
 
 
 def sweep(api: Api, run: str | None) -> list[str]:
     """Of one run, or of all. Returns once it is all gone, with the names."""
     selector = f"{labels.RUN}={run}" if run else labels.RUN
-    nodes = _ours(api, resources.NODES, selector)
+    nodes = _ours(api, kinds.NODES, selector)
     removed = {f"Node {node['metadata']['name']}": None for node in nodes}
     if nodes:
-        pods = _ours(api, resources.PODS, selector)
-        for pod in pods:
-            api.delete(resources.PODS, pod)
-        retire(api, nodes, {pod["spec"]["schedulerName"] for pod in pods})
-    give_up = time.monotonic() + PATIENCE
+        retire(api, nodes, {pod["spec"]["schedulerName"] for pod in _delete_pods(api, selector)})
+    give_up = time.monotonic() + _SECONDS
     refusal = ""
     while left := [(kind, item) for kind in _CLUSTER_WIDE for item in _ours(api, kind, selector)]:
         names = [f"{kind.kind} {item['metadata']['name']}" for kind, item in left]
@@ -43,21 +34,23 @@ def sweep(api: Api, run: str | None) -> list[str]:
                 if not item["metadata"].get("deletionTimestamp"):
                     api.delete(kind, item)
             except ApiError as error:
-                if kind != resources.VOLCANO_QUEUES:  # which is refused until its children are gone
+                if kind != kinds.VOLCANO_QUEUES:  # which is refused until its children are gone
                     raise
                 refusal = f" ({error})"
-        _let_go(api, selector)
+        # Our finalizer would hold up a namespace, and so would pods that no kubelet will end.
+        for kind in _HELD:
+            for item in _ours(api, kind, selector):
+                api.release(kind, item)
+        _delete_pods(api, selector)
         time.sleep(1)
     return list(removed)
 
 
-def _let_go(api: Api, selector: str) -> None:
-    """Removes what would hold up a namespace: our finalizer, and pods that no kubelet will end."""
-    for kind in _HELD:
-        for item in _ours(api, kind, selector):
-            release(api, kind, item)
-    for pod in _ours(api, resources.PODS, selector):
-        api.delete(resources.PODS, pod)
+def _delete_pods(api: Api, selector: str) -> list[Object]:
+    pods = _ours(api, kinds.PODS, selector)
+    for pod in pods:
+        api.delete(kinds.PODS, pod)
+    return pods
 
 
 def _ours(api: Api, kind: Resource, selector: str) -> list[Object]:
@@ -65,7 +58,7 @@ def _ours(api: Api, kind: Resource, selector: str) -> list[Object]:
     try:
         labelled = api.items(kind, selector)
     except ApiError as error:
-        if error.status != 403 or kind == resources.NAMESPACES:
+        if error.status != 403 or kind == kinds.NAMESPACES:
             raise
         return []  # a run checks that it may list whatever it creates
     return [

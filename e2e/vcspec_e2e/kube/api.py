@@ -3,9 +3,10 @@
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 import urllib3
@@ -13,9 +14,12 @@ from kubernetes.client import Configuration
 from kubernetes.client.rest import RESTClientObject
 
 from vcspec.target_api import TargetError
+from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.resources import Object, Resource
 
-PATIENCE = 10.0  # seconds for which a request is tried again
+RETRY_SECONDS = 10.0  # for which a request is tried again
+MERGE, STRATEGIC = "application/merge-patch+json", "application/strategic-merge-patch+json"
+APPLY = "application/apply-patch+yaml"
 _PASSING = (429, 500, 502, 503, 504)
 _WATCH_SECONDS = 300
 Headers = Sequence[tuple[str, str]]
@@ -27,19 +31,29 @@ _ADVICE = {
 }
 
 
+class Unreachable(TargetError):
+    """The server gave no answer."""
+
+
 class ApiError(TargetError):
     """The server answered, and said no."""
 
-    def __init__(self, request: str, status: int, message: str, reason: str = "") -> None:
-        advice = _ADVICE.get(status, "refused")
-        super().__init__(f"{request}: {advice}: {status} {message[:600]}")
-        self.status = status
-        self.message = message
-        self.reason = reason
+    def __init__(self, request: str, status: int, message: str, reason: str = "", wait: str = ""):
+        super().__init__(f"{request}: {_ADVICE.get(status, 'refused')}: {status} {message[:600]}")
+        self.status, self.message, self.reason = status, message, reason
+        self.retry_after = int(wait) if wait.isdigit() else 0
 
 
-@dataclass(frozen=True)
-class Answer:
+@contextmanager
+def ignoring(*statuses: int) -> Iterator[None]:
+    try:
+        yield
+    except ApiError as error:
+        if error.status not in statuses:
+            raise
+
+
+class Answer(NamedTuple):
     body: Object
     headers: urllib3.HTTPHeaderDict
 
@@ -49,76 +63,67 @@ class Api:
     the wrong type reaches the server as a case wrote it."""
 
     def __init__(self, configuration: Configuration, headers: Headers = ()) -> None:
-        self._headers = headers
         configuration.connection_pool_maxsize = 64
-        self._configuration = configuration
+        self._configuration, self._headers = configuration, headers
         self._pool: urllib3.PoolManager = RESTClientObject(configuration).pool_manager
         self.server = re.sub(r"//[^/]*@", "//", configuration.host).rstrip("/")
 
     def request(
-        self,
-        method: str,
-        path: str,
-        body: Object | None = None,
-        *,
-        content_type: str = "application/json",
-        query: dict[str, str] | None = None,
+        self, method: str, path: str, body: Object | None = None, patch: str = MERGE, **query: str
     ) -> Answer:
-        give_up, pause = time.monotonic() + PATIENCE, 0.1
+        give_up, pause = time.monotonic() + RETRY_SECONDS, 0.1
         may_have_landed = False
         while True:
             problem: TargetError
             try:
-                response = self._send(method, path, query or {}, body, content_type)
-                if response.status < 300:
+                with self._send(method, path, body, patch, **query) as response:
                     return Answer(self._parse(response.data), response.headers)
-                problem = self._refusal(f"{method} {path}", response)
-                taken = response.status == 409 and method == "POST"
+            except ApiError as error:
+                taken = error.status == 409 and method == "POST"
                 # Creations in one namespace race to count themselves in its quota.
-                contended = taken and problem.reason == "Conflict"
+                contended = taken and error.reason == "Conflict"
                 if taken and may_have_landed and not contended and body:
                     return self.request("GET", f"{path}/{body['metadata']['name']}")
-                if response.status not in _PASSING and not contended:
-                    raise problem
-                asked = response.headers.get("Retry-After", "")
-                pause = max(pause, int(asked) if asked.isdigit() else 0)
-                may_have_landed |= response.status >= 500
-            except urllib3.exceptions.HTTPError as error:
-                problem, may_have_landed = self._unreachable(error), True
-                if isinstance(error, urllib3.exceptions.SSLError) and "CERT" in str(error):
-                    raise problem from None
+                if error.status not in _PASSING and not contended:
+                    raise
+                problem, pause = error, max(pause, error.retry_after)
+                may_have_landed |= error.status >= 500
+            except Unreachable as error:
+                problem, may_have_landed = error, True
             if time.monotonic() + pause > give_up:
                 raise problem
             time.sleep(pause)
             pause = min(2 * pause, 2)
 
+    @cached_property
+    def version(self) -> Object:
+        return self.get("/version")
+
     def get(self, path: str, **query: str) -> Object:
-        return self.request("GET", path, query=query).body
+        return self.request("GET", path, None, **query).body
 
     def text(self, path: str, **query: str) -> str:
-        try:
-            response = self._send("GET", path, query)
-        except urllib3.exceptions.HTTPError as error:
-            raise self._unreachable(error) from None
-        if response.status != 200:
-            raise self._refusal(f"GET {path}", response)
-        return response.data.decode(errors="replace")
+        with self._send("GET", path, None, **query) as response:
+            return response.data.decode(errors="replace")
 
-    def find(self, path: str) -> Object | None:
-        return self._unless_absent("GET", path, None)
+    def find(self, path: str, **query: str) -> Object:
+        """Empty if there is no such object."""
+        with ignoring(404):
+            return self.get(path, **query)
+        return {}
 
     def items(self, resource: Resource, selector: str = "") -> list[Object]:
         """Empty if the server has no such resource."""
-        listing = self.find(f"{resource.path()}?{urlencode({'labelSelector': selector})}")
-        return (listing or {}).get("items") or []
+        return self.find(resource.path(), labelSelector=selector).get("items") or []
 
     def serves(self, resource: Resource) -> bool:
-        served = (self.find(resource.root) or {}).get("resources", [])
+        served = self.find(resource.root).get("resources", [])
         return any(found["name"] == resource.plural for found in served)
 
-    def patch(self, path: str, changes: Object) -> Object | None:
-        """None if the object is gone."""
-        return self._unless_absent("PATCH", path, changes, "application/merge-patch+json")
+    def patch(self, path: str, changes: Object) -> None:
+        """Does nothing if the object is gone."""
+        with ignoring(404):
+            self.request("PATCH", path, changes)
 
     def delete(self, resource: Resource, stored: Object) -> None:
         """At once, and never a successor of the same name."""
@@ -127,11 +132,19 @@ class Api:
             "propagationPolicy": "Background",
             "preconditions": {"uid": stored["metadata"]["uid"]},
         }
-        try:
+        with ignoring(404, 409):
             self.request("DELETE", resource.path_of(stored), options)
-        except ApiError as error:
-            if error.status not in (404, 409):
-                raise
+
+    def release(self, resource: Resource, stored: Object) -> None:
+        """Removes our finalizer, and leaves those of others."""
+        while metadata := self.find(resource.path_of(stored)).get("metadata"):
+            held = metadata.get("finalizers", [])
+            if metadata["uid"] != stored["metadata"]["uid"] or labels.FINALIZER not in held:
+                return
+            others = [name for name in held if name != labels.FINALIZER]
+            change = {"resourceVersion": metadata["resourceVersion"], "finalizers": others}
+            with ignoring(409):
+                self.patch(resource.path_of(stored), {"metadata": change})
 
     def watch(self, resource: Resource, selector: str, version: str) -> Iterator[Object]:
         """Events after `version`, until the server ends the watch."""
@@ -142,58 +155,46 @@ class Api:
             "resourceVersion": version,
             "timeoutSeconds": str(_WATCH_SECONDS),
         }
-        request = f"WATCH {resource.path()}"
-        try:
-            with self._send("GET", resource.path(), query, stream=True) as response:
-                if response.status >= 300:
-                    raise self._refusal(request, response)
-                for line in response:
-                    event = self._parse(line)
-                    if event["type"] == "ERROR":
-                        status = event["object"]
-                        raise ApiError(request, status["code"], status.get("message", ""))
-                    yield event
-        except urllib3.exceptions.HTTPError as error:
-            raise self._unreachable(error) from None
+        with self._send("GET", resource.path(), None, **query) as response:
+            for event in map(self._parse, response):
+                if event["type"] == "ERROR":
+                    code, message = event["object"]["code"], event["object"].get("message", "")
+                    raise ApiError(f"WATCH {resource.path()}", code, message)
+                yield event
 
     def close(self) -> None:
         self._pool.clear()
 
-    def _unless_absent(
-        self, method: str, path: str, body: Object | None, content_type: str = "application/json"
-    ) -> Object | None:
-        try:
-            return self.request(method, path, body, content_type=content_type).body
-        except ApiError as error:
-            if error.status != 404:
-                raise
-            return None
-
+    @contextmanager
     def _send(
-        self,
-        method: str,
-        path: str,
-        query: dict[str, str],
-        body: Object | None = None,
-        content_type: str = "application/json",
-        stream: bool = False,
-    ) -> urllib3.BaseHTTPResponse:
-        headers = urllib3.HTTPHeaderDict(self._headers)
-        headers.update({"Content-Type": content_type, "User-Agent": "vcspec"})
-        headers.update(self._credentials())
-        return self._pool.urlopen(
-            method,
-            self.server + path + (f"?{urlencode(query)}" if query else ""),
-            body=None if body is None else json.dumps(body).encode(),
-            headers=headers,
-            redirect=False,
-            retries=False,
-            preload_content=not stream,
-            timeout=urllib3.Timeout(connect=5, read=_WATCH_SECONDS + 30 if stream else 30),
-        )
+        self, method: str, path: str, body: Object | None = None, patch: str = MERGE, **query: str
+    ) -> Iterator[urllib3.BaseHTTPResponse]:
+        """One try. Yields only an answer that says yes."""
+        headers, stream = urllib3.HTTPHeaderDict(self._headers), "watch" in query
+        headers["Content-Type"] = patch if method == "PATCH" else "application/json"
+        headers.update({"User-Agent": "vcspec"} | self._credentials())
+        try:
+            response = self._pool.urlopen(
+                method,
+                self.server + path + (f"?{urlencode(query)}" if query else ""),
+                body=None if body is None else json.dumps(body).encode(),
+                headers=headers,
+                redirect=False,
+                retries=False,
+                preload_content=not stream,
+                timeout=urllib3.Timeout(connect=5, read=_WATCH_SECONDS + 30 if stream else 30),
+            )
+            with closing(response):
+                if response.status >= 300:
+                    raise self._refusal(f"{'WATCH' if stream else method} {path}", response)
+                yield response
+        except urllib3.exceptions.HTTPError as error:
+            untrusted = isinstance(error, urllib3.exceptions.SSLError) and "CERT" in str(error)
+            kind = TargetError if untrusted else Unreachable  # no retry mends a certificate
+            raise kind(f"cannot reach {self.server}: {error.__cause__ or error}") from None
 
     def _credentials(self) -> dict[str, str]:
-        settings: Iterable[Any] = self._configuration.auth_settings().values()
+        settings: Any = self._configuration.auth_settings().values()
         headers = {auth["key"]: auth["value"].strip() for auth in settings if auth["value"]}
         if not all(value.isascii() and value.isprintable() for value in headers.values()):
             # The HTTP library's own complaint would quote it.
@@ -217,7 +218,5 @@ class Api:
         message = str(status.get("message", ""))
         for credential in self._credentials().values():  # a proxy may echo the request
             message = message.replace(credential.split()[-1], "[token]")
-        return ApiError(request, response.status, message, str(status.get("reason", "")))
-
-    def _unreachable(self, error: Exception) -> TargetError:
-        return TargetError(f"cannot reach {self.server}: {error.__cause__ or error}")
+        reason, wait = str(status.get("reason", "")), response.headers.get("Retry-After", "")
+        return ApiError(request, response.status, message, reason, wait)

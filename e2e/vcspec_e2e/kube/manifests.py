@@ -1,20 +1,22 @@
 """Reads CRDs and policies from files, and puts them on an API server of our own."""
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from vcspec.target_api import InputError, yamlfile
-from vcspec_e2e import labels
-from vcspec_e2e.kube.api import Api, ApiError
+from vcspec_e2e.kube import labels
+from vcspec_e2e.kube.api import APPLY, Api, ApiError
+from vcspec_e2e.kube.clock import poll
 from vcspec_e2e.kube.resources import POLICY_BINDINGS, Object, Resource, condition
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _FIRST = ("Namespace", "CustomResourceDefinition")
 _SERVED_WITHIN = 10.0
+_AS_OWNER = {"fieldManager": "vcspec", "force": "true"}
 
 
 @dataclass(frozen=True)
@@ -65,53 +67,41 @@ def apply(api: Api, manifests: Iterable[Manifest]) -> None:
         namespace = body["metadata"].get("namespace", "default") if namespaced else None
         path = resource.path(namespace, quote(body["metadata"]["name"], safe=""))
         try:
-            stored = api.request(
-                "PATCH",
-                path,
-                body,
-                content_type="application/apply-patch+yaml",
-                query={"fieldManager": "vcspec", "force": "true"},
-            ).body
+            stored = api.request("PATCH", path, body, patch=APPLY, **_AS_OWNER).body
         except ApiError as error:
             raise InputError(f"{manifest.source}: refused: {error.message[:600]}") from None
         if resource.kind == "CustomResourceDefinition":
-            _await_established(api, path, manifest)
+            if not poll(partial(_is_served, api, path), _SERVED_WITHIN):
+                cause = condition(api.get(path), "NamesAccepted").get("message", "")
+                raise InputError(f"{manifest.source}: the CRD is not established: {cause}")
         elif resource == POLICY_BINDINGS:
-            matched = _with_way_out(stored["spec"].get("matchResources", {}), labels.NO_POLICY)
+            matched = _with_opt_out(stored["spec"].get("matchResources", {}), labels.NO_POLICY)
             api.patch(path, {"spec": {"matchResources": matched}})
         elif resource.kind.endswith("WebhookConfiguration"):
-            hooks = [_with_way_out(hook, labels.NO_WEBHOOK) for hook in stored.get("webhooks", [])]
+            hooks = [_with_opt_out(hook, labels.NO_WEBHOOK) for hook in stored.get("webhooks", [])]
             api.patch(path, {"webhooks": hooks})
 
 
 def _resource(api: Api, manifest: Manifest) -> tuple[Resource, bool]:
     version, kind = manifest.body["apiVersion"], manifest.body["kind"]
-    served = api.find(Resource(quote(version), "", kind).root) or {}
-    for found in served.get("resources", []):
+    for found in api.find(Resource(quote(version), "", kind).root).get("resources", []):
         if found["kind"] == kind and "/" not in found["name"]:
             return Resource(version, found["name"], kind), found["namespaced"]
     raise InputError(f"{manifest.source}: the API server has no {kind} in {version}; add its CRD")
 
 
-def _await_established(api: Api, path: str, manifest: Manifest) -> None:
-    give_up = time.monotonic() + _SERVED_WITHIN
-    while True:
-        crd = api.get(path)
-        spec = crd["spec"]
-        versions = [f"{spec['group']}/{v['name']}" for v in spec["versions"] if v["served"]]
-        if condition(crd, "Established").get("status") == "True" and all(
-            api.serves(Resource(version, spec["names"]["plural"], "")) for version in versions
-        ):
-            return
-        if time.monotonic() > give_up:
-            cause = condition(crd, "NamesAccepted").get("message", "")
-            raise InputError(f"{manifest.source}: the CRD is not established: {cause}")
-        time.sleep(0.05)
+def _is_served(api: Api, crd_path: str) -> bool:
+    crd = api.get(crd_path)
+    spec = crd["spec"]
+    versions = [f"{spec['group']}/{v['name']}" for v in spec["versions"] if v["served"]]
+    return condition(crd, "Established").get("status") == "True" and all(
+        api.serves(Resource(version, spec["names"]["plural"], "")) for version in versions
+    )
 
 
-def _with_way_out(matching: Object, label: str) -> Object:
+def _with_opt_out(matching: Object, label: str) -> Object:
     """So that one API server can serve the cases with a layer and those without it."""
     selector = matching.get("namespaceSelector", {})
-    way_out = {"key": label, "operator": "DoesNotExist"}
-    expressions = [*selector.get("matchExpressions", []), way_out]
+    opt_out = {"key": label, "operator": "DoesNotExist"}
+    expressions = [*selector.get("matchExpressions", []), opt_out]
     return matching | {"namespaceSelector": selector | {"matchExpressions": expressions}}

@@ -29,6 +29,10 @@ class Resource:
         metadata = stored["metadata"]
         return self.path(metadata.get("namespace"), metadata["name"], *subresource)
 
+    def manifest(self, name: str, **fields: Any) -> Object:
+        metadata = fields.pop("metadata", {}) | {"name": name}
+        return {"apiVersion": self.api_version, "kind": self.kind, "metadata": metadata, **fields}
+
 
 NAMESPACES = Resource("v1", "namespaces", "Namespace")
 NODES = Resource("v1", "nodes", "Node")
@@ -49,6 +53,9 @@ POLICY_BINDINGS = Resource(
 )
 MUTATING_POLICIES = Resource(_ADMISSION, "mutatingadmissionpolicies", "MutatingAdmissionPolicy")
 WEBHOOKS = Resource(_ADMISSION, "validatingwebhookconfigurations", "ValidatingWebhookConfiguration")
+MUTATING_WEBHOOKS = Resource(
+    _ADMISSION, "mutatingwebhookconfigurations", "MutatingWebhookConfiguration"
+)
 
 
 def to_timestamp(seconds: float) -> str:

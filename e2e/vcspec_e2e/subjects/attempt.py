@@ -6,24 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
-from vcspec.target_api import (
-    Bounds,
-    Expect,
-    Mend,
-    Refuse,
-    Reply,
-    Scenario,
-    Stall,
-    State,
-    Step,
-    TargetError,
-    key_of,
-)
-from vcspec_e2e.kube.calls import Faults
+from vcspec.target_api import Bounds, Expect, Reply, Scenario, State, Step, TargetError, key_of
+from vcspec.target_api import common_verbs as common
+from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import NAMESPACES
-from vcspec_e2e.run import Behind, LiveRun
+from vcspec_e2e.kube.run import LiveRun
+from vcspec_e2e.subjects.base import Controls
+from vcspec_e2e.subjects.component import QUIET
 from vcspec_e2e.subjects.interceptor import Interceptor
-from vcspec_e2e.subjects.probe import QUIET
 
 
 class Attempt(ABC):
@@ -31,10 +21,8 @@ class Attempt(ABC):
 
     lasting: ClassVar[frozenset[str]] = frozenset()  # expectations that stay true once they are
 
-    def __init__(self, run: LiveRun, scenario: Scenario, faults: Faults | None = None) -> None:
-        self._faults = faults
-        self.run = run
-        self.scenario = scenario
+    def __init__(self, run: LiveRun, scenario: Scenario, controls: Controls) -> None:
+        self.run, self.scenario, self.controls = run, scenario, controls
         self.started = time.monotonic()
         self.namespaces: dict[str, str] = {}
         self.namespace_labels: dict[str, str] = {}
@@ -49,6 +37,9 @@ class Attempt(ABC):
     def overshot(self, step: Any, state: State) -> bool:
         """Whether something has happened that should not have, so that waiting cannot help."""
         return False
+
+    def catch_up(self, since: float) -> None:  # noqa: B027
+        """Until the component has heard of every change before `since`."""
 
     def take_steps(self) -> list[Reply]:
         """Up to the first expectation that is not met."""
@@ -72,24 +63,22 @@ class Attempt(ABC):
 
     @property
     def interceptor(self) -> Interceptor:
-        assert isinstance(self._faults, Interceptor), "only a target with a proxy offers this"
-        return self._faults
+        assert self.controls.interceptor, "only a target with a proxy offers this"
+        return self.controls.interceptor
 
-    def refuse(self, step: Refuse) -> None:
-        assert self._faults
+    def refuse(self, step: common.Refuse) -> None:
+        assert self.controls.faults
         status = 404 if step.answer == "not_found" else 500
-        self._faults.refuse(step.call, *self.place(step.of), status, step.times)
+        self.controls.faults.refuse(step.call, *self.place(step.of), status, step.times)
 
-    def stall(self, step: Stall) -> None:
+    def stall(self, step: common.Stall) -> None:
         self.interceptor.stall(step.call, *self.place(step.of))
 
-    def mend(self, step: Refuse | Stall | Mend) -> None:
-        assert self._faults
-        self._faults.mend(step.call, *self.place(step.of))
+    def mend(self, step: common.Refuse | common.Stall | common.Mend) -> None:
+        assert self.controls.faults
+        self.controls.faults.mend(step.call, *self.place(step.of))
 
-    def judge(
-        self, step: Expect, due: float, view: Callable[[], State], catch_up: Callable[[float], None]
-    ) -> State:
+    def judge(self, step: Expect, due: float, view: Callable[[], State]) -> State:
         """What should happen by `due` gets the tolerance. What should not, gets the chance to."""
         run, overshot = self.run, self.overshot
 
@@ -97,24 +86,24 @@ class Attempt(ABC):
             state = view()
             return meets(step, state) or overshot(step, state)
 
-        left = due + run.tolerance - run.pulse.earliest()
+        left = due + run.tolerance - run.clock.earliest()
         run.wait(decided, left)
         state = view()
         if overshot(step, state):  # which no slowness can explain
             return state
         if not meets(step, state):
             unmet = list(step.mismatches({"state": state}))
-            catch_up(math.inf)
+            self.catch_up(math.inf)
             if unmet != list(step.mismatches({"state": view()})):
                 raise Behind("the cluster was still catching up when the tolerance ended")
         elif left < 0:
             raise Behind("the tolerance had ended before we could look")
         elif step.model_fields_set - self.lasting:
-            catch_up(due)
+            self.catch_up(due)
             run.sleep(QUIET)
             state = view()
         if not overshot(step, state):
-            run.require_calm(self.started)
+            run.clock.require_calm(self.started)
         return state
 
 

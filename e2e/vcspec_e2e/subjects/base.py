@@ -1,23 +1,20 @@
-"""What the cluster target asks of a subject, and what a subject may be given to control."""
+"""What a subject may be given to control, and what follows for the cases that apply."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import ClassVar, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
-from vcspec.target_api import Scenario
-from vcspec_e2e.kube.calls import CallLog, Faults
-from vcspec_e2e.subjects.attempt import Attempt
-from vcspec_e2e.subjects.probe import Probe
+from readerwriterlock.rwlock import RWLockFair
 
+from vcspec.target_api import Scenario, duration, needs
+from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.kube.policies import PolicyFaults
+from vcspec_e2e.kube.run import LiveRun
+from vcspec_e2e.subjects.component import Switch
+from vcspec_e2e.subjects.interceptor import Interceptor
 
-class Switch(Protocol):
-    """Starts and stops a component."""
-
-    @property
-    def sets_workers(self) -> bool: ...
-    def start(self, workers: int | None) -> None: ...
-    def stop(self) -> None: ...
+LONGEST_CASE = 35_000  # ms: time enough for a backoff to reach its bound
+_NO_PROXY = "only a proxy before the component can stall or count calls, or hold back a watch"
 
 
 @dataclass(frozen=True)
@@ -25,26 +22,47 @@ class Controls:
     """Over one component. A cluster gives those that it has, and for the rest the reason."""
 
     switch: Switch | None = None
-    log: CallLog | None = None
-    faults: Faults | None = None
+    log: Callable[[str], list[Call]] | None = None  # its calls in a namespace, as they came
+    faults: Interceptor | PolicyFaults | None = None
+    sets_workers: bool = True
+    with_job_controller: Switch | None = None  # starts a collector so that Jobs run as well
+    another: Callable[[str], "Controls"] | None = None  # makes one more scheduler, by that name
     missing: Mapping[str, str] = field(default_factory=dict)  # by the offer that is not made
 
+    @property
+    def interceptor(self) -> Interceptor | None:
+        return self.faults if isinstance(self.faults, Interceptor) else None
 
-class LiveSubject(ABC):
+    def without(self, reason: str, *offers: str) -> "Controls":
+        return replace(self, missing={**self.missing, **dict.fromkeys(offers, reason)})
+
+
+class LiveSubject:
+    """A subject of a cluster, as all the cases of a run see it."""
+
+    name: ClassVar[str]
     side_by_side: ClassVar[int]
-    offers: frozenset[str]
-    probes: list[Probe]
+    proxied: ClassVar[Iterable[str]] = ()  # the offers that take a proxy
 
-    @abstractmethod
-    def attempt(self, scenario: Scenario, lead: int) -> Attempt: ...
+    def __init__(self, run: LiveRun, controls: Controls, offers: Iterable[str]) -> None:
+        if not controls.interceptor:
+            controls = controls.without(_NO_PROXY, *self.proxied)
+        self.run, self.controls = run, controls
+        offered = {"long-waits", *offers, *self.proxied, *["api-log"] * bool(controls.log)}
+        self.offers = frozenset(offered - controls.missing.keys())
+        self.turns = RWLockFair()  # a case that runs alone holds it as the writer
 
-    @abstractmethod
     def why_not(self, scenario: Scenario) -> str | None:
         """A reason to leave it out that says more than the offers do."""
+        if lacking := needs(scenario) - self.offers:
+            return next((why for of, why in self.controls.missing.items() if of in lacking), None)
+        if duration(scenario) > LONGEST_CASE:
+            return f"it would take over {LONGEST_CASE // 1000} s of real time"
+        return self.obstacle(scenario)
+
+    def obstacle(self, scenario: Scenario) -> str | None:
+        """To a scenario of which every need is offered."""
+        return None
 
     def runs_alone(self, scenario: Scenario) -> bool:
         return False
-
-
-def first_reason(reasons: Mapping[str, str], needed: frozenset[str]) -> str | None:
-    return next((reason for offer, reason in reasons.items() if offer in needed), None)

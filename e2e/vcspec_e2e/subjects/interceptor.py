@@ -18,14 +18,14 @@ class Interceptor:
 
     def __init__(self) -> None:
         self.unmarked: set[str] = set()  # UIDs whose end the watch shows without their marking
+        self.frozen: set[str] = set()  # namespaces whose events are held back until a thaw
+        self.paced: set[str] = set()  # those where a retry waits, unseen, until it is let in
         self._changed = threading.Condition()
         self._calls: dict[str, list[Call]] = defaultdict(list)
         self._refusals: dict[_Key, tuple[int, float]] = {}
         self._stalls: set[_Key] = set()
         self._waiting: set[Call] = set()
-        self._paced: set[str] = set()
         self._withheld: list[Call] = []
-        self._frozen: set[str] = set()
         self._events: list[tuple[Object, Callable[[], None]]] = []
 
     # For the proxy.
@@ -34,14 +34,11 @@ class Interceptor:
         """Waits while the call is held. Gives the status of a refusal, or None to serve it."""
         key = (call.verb, call.namespace, call.name)
         with self._changed:
-            retry = call.namespace in self._paced and self._is_retry(call)
+            retry = call.namespace in self.paced and self._is_retry(call)
             (self._withheld if retry else self._calls[call.namespace]).append(call)
             self._waiting.add(call)
-            self._changed.wait_for(
-                lambda: (
-                    call not in self._waiting or not (call in self._withheld or key in self._stalls)
-                )
-            )
+            while call in self._waiting and (call in self._withheld or key in self._stalls):
+                self._changed.wait()
             if call not in self._waiting:
                 return DROPPED
             self._waiting.remove(call)
@@ -58,7 +55,7 @@ class Interceptor:
         metadata = event["object"]["metadata"]
         marking = event["type"] == "MODIFIED" and "deletionTimestamp" in metadata
         with self._changed:
-            if metadata.get("namespace") in self._frozen:
+            if metadata.get("namespace") in self.frozen:
                 self._events.append((event, send))
             elif not (marking and metadata["uid"] in self.unmarked):
                 send()
@@ -97,21 +94,12 @@ class Interceptor:
             self._stalls.discard((call, namespace, name))
             self._changed.notify_all()
 
-    def freeze(self, namespaces: Iterable[str]) -> None:
-        with self._changed:
-            self._frozen.update(namespaces)
-
     def thaw(self, namespaces: Iterable[str]) -> None:
         with self._changed:
-            self._frozen.difference_update(namespaces)
+            self.frozen.difference_update(namespaces)
             events, self._events = self._events, []
             for event in events:
                 self.deliver(*event)
-
-    def pace(self, namespaces: Iterable[str]) -> None:
-        """From now on a retry there waits, unseen, until it is let in."""
-        with self._changed:
-            self._paced.update(namespaces)
 
     def withheld(self) -> list[Call]:
         with self._changed:
@@ -125,7 +113,7 @@ class Interceptor:
 
     def stop_pacing(self) -> None:
         with self._changed:
-            self._paced.clear()
+            self.paced.clear()
             for call in self.withheld():
                 self.let_in(call)
 

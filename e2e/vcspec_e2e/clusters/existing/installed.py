@@ -4,21 +4,22 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from vcspec.target_api import TargetError
+from vcspec_e2e.clusters.flags import flag_value
 from vcspec_e2e.clusters.logs import end_of
 from vcspec_e2e.kube.api import Api, ApiError
-from vcspec_e2e.kube.resources import PODS, Object, condition
+from vcspec_e2e.kube.resources import DEPLOYMENTS, PODS, Object, condition
 
 # A mirror or a fork may rename the images, so each is also known by its label and by its own flag.
-CONTROLLER = ("vc-controller-manager", "volcano-controller", "--worker-threads-for-gc")
-AGENT_SCHEDULER = ("vc-agent-scheduler", "agent-scheduler", "--scheduler-worker-count")
-WEBHOOK = ("vc-webhook-manager", "volcano-admission", "--enabled-admission")
+_CONTROLLER = ("vc-controller-manager", "volcano-controller", "--worker-threads-for-gc")
+_AGENT_SCHEDULER = ("vc-agent-scheduler", "agent-scheduler", "--scheduler-worker-count")
+_WEBHOOK = ("vc-webhook-manager", "volcano-admission", "--enabled-admission")
 
 
 @dataclass
 class Installed:
     deployment: Object
     container: Object
-    lives: dict[str, int] = field(default_factory=dict)
+    restarts: dict[str, int] = field(default_factory=dict)
     """How often each of its pods had restarted when we last knew it to be well."""
 
     @classmethod
@@ -50,28 +51,28 @@ class Installed:
     def arguments(self) -> list[str]:
         return [*self.container.get("command", []), *self.container.get("args", [])]
 
-    def pods(self, api: Api) -> list[Object]:
+    def pods(self, api: Api) -> dict[str, Object]:
         marks = self.deployment["spec"]["template"]["metadata"]["labels"]
         wanted = ",".join(f"{key}={value}" for key, value in marks.items())
         path = PODS.path(self.deployment["metadata"]["namespace"])
-        return list(api.get(path, labelSelector=wanted)["items"])
+        return {pod["metadata"]["uid"]: pod for pod in api.get(path, labelSelector=wanted)["items"]}
 
-    def note_lives(self, api: Api) -> bool:
+    def note_restarts(self, api: Api) -> bool:
         """Whether it has a ready pod."""
-        self.lives = {_uid(pod): _restarts(pod) for pod in self.pods(api) if _is_ready(pod)}
-        return bool(self.lives)
+        self.restarts = {uid: _restarts(p) for uid, p in self.pods(api).items() if _is_ready(p)}
+        return bool(self.restarts)
 
     def check(self, api: Api) -> None:
-        lives = self.lives
-        pods = {_uid(pod): pod for pod in self.pods(api)} if lives else {}
-        for uid, restarts in lives.items() if lives is self.lives else ():  # else we restarted it
+        known = self.restarts
+        pods = self.pods(api) if known else {}
+        for uid, count in known.items() if known is self.restarts else ():  # else we restarted it
             pod = pods.get(uid)
             if pod is None:
                 raise TargetError(f"{self.name} lost its pod during the run")
-            if _restarts(pod) != restarts or not _is_ready(pod):
-                raise TargetError(f"{self.name} died during the run{self.last_words(api, pod)}")
+            if _restarts(pod) != count or not _is_ready(pod):
+                raise TargetError(f"{self.name} died during the run{self.log_tail(api, pod)}")
 
-    def last_words(self, api: Api, pod: Object) -> str:
+    def log_tail(self, api: Api, pod: Object) -> str:
         statuses = pod["status"].get("containerStatuses", [])
         ours = [status for status in statuses if status["name"] == self.container["name"]]
         again = any("running" in s.get("state", {}) and s["restartCount"] for s in ours)
@@ -82,8 +83,21 @@ class Installed:
             return f"; its log cannot be read: {error.message[:300]}"
 
 
-def _uid(pod: Object) -> str:
-    return str(pod["metadata"]["uid"])
+class Volcano:
+    """What a cluster runs of it."""
+
+    def __init__(self, api: Api) -> None:
+        self._api, deployments = api, api.items(DEPLOYMENTS)
+        self.controller = Installed.among(deployments, _CONTROLLER)
+        self.agent = agent = Installed.among(deployments, _AGENT_SCHEDULER)
+        webhook = Installed.among(deployments, _WEBHOOK)
+        self.watched = list(filter(None, [self.controller, agent, webhook]))
+        named = flag_value(agent.arguments, "--scheduler-name") if agent else None
+        self.scheduler_name = (named or "agent-scheduler") if agent else None
+
+    def check(self) -> None:
+        for component in list(self.watched):
+            component.check(self._api)
 
 
 def _is_ready(pod: Object) -> bool:

@@ -15,16 +15,9 @@ def _rights(resource: Resource, verbs: str, subresource: str = "") -> list[Right
     return [(verb, resource, subresource) for verb in verbs.split()]
 
 
-TO_LOOK_ROUND = [
-    right
-    for resource in (kinds.DEPLOYMENTS, kinds.NODES, kinds.PODS)
-    for right in _rights(resource, "list")
-]
-TO_SEE_ADMISSION = [
-    right
-    for resource in (kinds.POLICIES, kinds.POLICY_BINDINGS, kinds.WEBHOOKS)
-    for right in _rights(resource, "list")
-]
+def to_look_round(crd: bool) -> list[Right]:
+    admission = [kinds.POLICIES, kinds.POLICY_BINDINGS, kinds.WEBHOOKS] * crd
+    return [("list", kind, "") for kind in (kinds.DEPLOYMENTS, kinds.NODES, kinds.PODS, *admission)]
 
 
 def to_run(jobs: Resource, *, pods: bool, nodes: bool, crd: bool, webhook: bool) -> list[Right]:

@@ -10,60 +10,43 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from vcspec.target_api import TargetError
-from vcspec_e2e import labels
-from vcspec_e2e.clusters.existing.installed import Installed
-from vcspec_e2e.clusters.existing.target import Owned, Volcano, attach
+from vcspec.target_api import TargetError, TargetSpec
+from vcspec_e2e.clusters.existing.installed import Installed, Volcano
+from vcspec_e2e.clusters.existing.target import attach
 from vcspec_e2e.clusters.flags import flag_value, with_flags
-from vcspec_e2e.clusters.policies import PolicyFaults, install_default_ttl
-from vcspec_e2e.kube.audit import AuditLog
+from vcspec_e2e.clusters.settings import ClusterSettings
+from vcspec_e2e.clusters.target import LiveTarget
+from vcspec_e2e.kube import labels
+from vcspec_e2e.kube.api import STRATEGIC
+from vcspec_e2e.kube.calls import AuditLog
+from vcspec_e2e.kube.policies import PolicyFaults
 from vcspec_e2e.kube.resources import CONFIG_MAPS, DEPLOYMENTS, Object
-from vcspec_e2e.live import LiveTarget, Verdicts
-from vcspec_e2e.run import LiveRun
-from vcspec_e2e.settings import ClusterSettings, KindSettings
+from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects.base import Controls
 
 FOLLOW = ["tail", "--lines=+1", "--follow=name", "--retry", "--sleep-interval=0.05"]
-_NO_PROXY = "only a proxy before the component can stall or count calls, or hold back a watch"
-_INTERCEPTED = (
-    "refuse:get",
-    "stall:get",
-    "stall:delete",
-    "stall:bind",
-    "counted-refusals",
-    "freeze_cache",
-)
 _CONTROLLERS = "*,-sharding-controller"  # Volcano's default
 _ROLLOUT = 120.0  # seconds
 _LOG_SHOWS_WITHIN = 10.0
 
 
 def own(
-    context: str,
-    kubeconfig: Path,
-    follow_audit_log: Sequence[str],
-    settings: KindSettings,
-    patience: float,
-    stack: ExitStack,
-    verdicts: Verdicts,
+    spec: TargetSpec, kubeconfig: Path, follow_log: Sequence[str], tolerance: int, stack: ExitStack
 ) -> LiveTarget:
-    """The target, once the chart is installed."""
-    ours = {"kubeconfig": kubeconfig, "made-up-nodes": True, "tolerance": settings.tolerance}
-    cluster = ClusterSettings.model_validate(ours | {"skew": 0})  # one node has one clock
-    control = partial(_take_control, follow_audit_log, stack.enter_context(ExitStack()))
-    return attach("kind", context, cluster, patience, stack, verdicts, control)
+    """The target, once the chart is installed in the cluster that `spec` names."""
+    ours = {"kubeconfig": kubeconfig, "made-up-nodes": True, "tolerance": tolerance}
+    settings = ClusterSettings.model_validate(ours | {"skew": 0})  # one node has one clock
+    return attach(spec, settings, stack, partial(_take_control, follow_log, stack))
 
 
 def _take_control(
-    follow_audit_log: Sequence[str], stack: ExitStack, run: LiveRun, volcano: Volcano
-) -> Owned:
-    default_ttl = install_default_ttl(run)
-    controls = Controls(faults=PolicyFaults(run), missing=dict.fromkeys(_INTERCEPTED, _NO_PROXY))
+    follow_log: Sequence[str], stack: ExitStack, run: LiveRun, volcano: Volcano
+) -> tuple[Controls, Controls]:
+    controls = Controls(faults=PolicyFaults(run))
     try:
-        controls = replace(controls, log=_open_audit_log(follow_audit_log, stack, run))
+        controls = replace(controls, log=_open_audit_log(follow_log, stack, run).calls)
     except TargetError as error:
-        unseen = dict.fromkeys(("api-log", "refuse:bind"), str(error))
-        controls = replace(controls, missing={**controls.missing, **unseen})
+        controls = controls.without(str(error), "api-log", "refuse:bind")
     controller, agent = volcano.controller, volcano.agent
     if controller is None:
         raise TargetError("the chart has installed no controller manager that we recognise")
@@ -78,14 +61,10 @@ def _take_control(
         flags = {"--scheduler-name": name, "--leader-elect": "false"}
         return replace(controls, switch=_Deployed(run, twin, "--scheduler-worker-count", flags))
 
-    return Owned(
-        # The job controller would move unfinished Jobs on, and its reads look like the collector's.
-        collector=replace(controls, switch=collector(f"-job-controller,{gates}")),
-        with_job_controller=collector(gates),
-        scheduler=controls,
-        another_scheduler=another_scheduler if agent else None,
-        default_ttl=default_ttl,
-    )
+    # The job controller would move unfinished Jobs on, and its reads look like the collector's.
+    alone = collector(f"-job-controller,{gates}")
+    collecting = replace(controls, switch=alone, with_job_controller=collector(gates))
+    return collecting, replace(controls, another=another_scheduler if agent else None)
 
 
 def _open_audit_log(follow: Sequence[str], stack: ExitStack, run: LiveRun) -> AuditLog:
@@ -111,7 +90,6 @@ class _Deployed:
     component: Installed
     workers_flag: str
     flags: dict[str, str]
-    sets_workers = True
 
     def start(self, workers: int | None) -> None:
         self.stop()
@@ -123,19 +101,18 @@ class _Deployed:
             "terminationGracePeriodSeconds": 1,
         }
         self._change({"replicas": 1, "template": {"spec": pod}})
-        if not self.run.wait(lambda: component.note_lives(api), _ROLLOUT, glance=0.1):
-            words = "".join(component.last_words(api, pod) for pod in component.pods(api)[:1])
+        if not self.run.wait(lambda: component.note_restarts(api), _ROLLOUT, interval=0.1):
+            words = next((component.log_tail(api, p) for p in component.pods(api).values()), "")
             raise TargetError(f"{component.name} has no ready pod after {_ROLLOUT:g} s{words}")
 
     def stop(self) -> None:
         component, api = self.component, self.run.api
         component.check(api)
-        component.lives = {}
+        component.restarts = {}
         self._change({"replicas": 0})
-        if not self.run.wait(lambda: not component.pods(api), _ROLLOUT, glance=0.1):
+        if not self.run.wait(lambda: not component.pods(api), _ROLLOUT, interval=0.1):
             raise TargetError(f"{component.name} still has a pod after {_ROLLOUT:g} s")
 
     def _change(self, spec: Object) -> None:
         path = DEPLOYMENTS.path_of(self.component.deployment)
-        by_name = "application/strategic-merge-patch+json"
-        self.run.api.request("PATCH", path, {"spec": spec}, content_type=by_name)
+        self.run.api.request("PATCH", path, {"spec": spec}, patch=STRATEGIC)

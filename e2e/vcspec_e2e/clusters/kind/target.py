@@ -16,12 +16,12 @@ from pathlib import Path
 from pytest_kubernetes.options import ClusterOptions
 from pytest_kubernetes.providers.kind import KindManagerBase
 
-from vcspec.target_api import FIXTURES, InputError, TargetError, one_line, printable, yamlfile
+from vcspec.target_api import FIXTURES, InputError, TargetError, TargetSpec, text, yamlfile
 from vcspec_e2e.clusters.kind.controls import FOLLOW, own
 from vcspec_e2e.clusters.programs import KIND
+from vcspec_e2e.clusters.settings import KindSettings
+from vcspec_e2e.clusters.target import LiveTarget
 from vcspec_e2e.kube.resources import Object
-from vcspec_e2e.live import LiveTarget, Verdicts
-from vcspec_e2e.settings import KindSettings
 
 _CHARTS = "https://volcano-sh.github.io/helm-charts"
 _ENGINES = ["docker", "nerdctl", "podman"]
@@ -48,7 +48,7 @@ def cluster_config(settings: KindSettings, name: str, audit_policy: Path) -> Obj
     return config
 
 
-def create(settings: KindSettings, patience: float, stack: ExitStack) -> LiveTarget:
+def create(spec: TargetSpec, settings: KindSettings, stack: ExitStack) -> LiveTarget:
     if settings.chart and not settings.chart.exists():
         raise InputError(f"--set chart={settings.chart}: no such folder or archive")
     engine = _require_engine()
@@ -60,10 +60,11 @@ def create(settings: KindSettings, patience: float, stack: ExitStack) -> LiveTar
     name = f"vcspec-{secrets.token_hex(4)}"
     audit_policy = Path(shutil.copy(FIXTURES / "policies" / "audit.yaml", folder))
     config.write_text(json.dumps(cluster_config(settings, name, audit_policy)))
-    verdicts = Verdicts(broke=True)  # until it is up
+    target: LiveTarget | None = None  # until it is up
 
     def finish() -> None:
-        if verdicts.failed or verdicts.broke:
+        broke = target is None or target.run.broke
+        if broke or (target and target.run.failed):
             with _showing(f"saving the logs in {settings.logs}"):
                 _run("kind", "export", "logs", str(settings.logs), f"--name={name}", check=False)
         if settings.keep:
@@ -72,7 +73,7 @@ def create(settings: KindSettings, patience: float, stack: ExitStack) -> LiveTar
         try:
             delete = ("kind", "delete", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}")
             with _showing("deleting the cluster"):
-                _run(*delete, check=not verdicts.broke)  # which must not hide the first cause
+                _run(*delete, check=not broke)  # which must not hide the first cause
         finally:
             shutil.rmtree(folder)
 
@@ -87,8 +88,8 @@ def create(settings: KindSettings, patience: float, stack: ExitStack) -> LiveTar
         _install(settings, kubeconfig)
     # The log belongs to root inside the node, so it is read there and not through a mount.
     follow = [engine, "exec", f"{name}-control-plane", *FOLLOW, AUDIT_LOG]
-    target = own(f"kind-{name}", kubeconfig, follow, settings, patience, stack, verdicts)
-    verdicts.broke = False
+    spec = TargetSpec(f"cluster:kind-{name}", timeout=spec.timeout)
+    target = own(spec, kubeconfig, follow, settings.tolerance, stack)
     return target
 
 
@@ -119,7 +120,7 @@ def _showing(doing: str) -> Iterator[None]:
         while not done.wait(_REMINDER):
             print(f"  {time.monotonic() - began:4.0f} s", file=sys.stderr, flush=True)
 
-    print(one_line(doing), file=sys.stderr, flush=True)
+    print(text.one_line(doing), file=sys.stderr, flush=True)
     threading.Thread(target=remind, daemon=True).start()
     try:
         yield
@@ -154,4 +155,4 @@ def _run(*command: str, check: bool = True, seconds: float = 60 * _MINUTES + 60)
         cause = done.stderr.strip()[-1500:] or f"status {done.returncode}"
     if check:
         raise TargetError(f"`{what}` failed: {cause}")
-    print(f"`{what}` failed: {printable(cause)}", file=sys.stderr)
+    print(f"`{what}` failed: {text.printable(cause)}", file=sys.stderr)

@@ -3,13 +3,14 @@
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from vcspec.target_api import TargetError
-from vcspec_e2e import labels
 from vcspec_e2e.clusters.local.plane import UNTHROTTLED, ControlPlane
 from vcspec_e2e.clusters.local.proxy import Proxy
+from vcspec_e2e.kube import labels
 from vcspec_e2e.subjects.base import Controls
 
 
@@ -50,7 +51,6 @@ class _Process:
     plane: ControlPlane
     name: str
     proxy: Proxy
-    sets_workers: bool
     command: Callable[[Path, int | None], list[str]]
 
     def start(self, workers: int | None) -> None:
@@ -61,9 +61,9 @@ class _Process:
         self.plane.processes.stop(self.name)
         self.proxy.hang_up()
 
-    def controls(self) -> Controls:
+    def controls(self, sets_workers: bool) -> Controls:
         self.plane.on_close(self.proxy.close)
-        return Controls(self, self.proxy.interceptor, self.proxy.interceptor)
+        return Controls(self, self.proxy.interceptor.calls, self.proxy.interceptor, sets_workers)
 
 
 def collector(plane: ControlPlane, program: Program) -> Controls:
@@ -79,12 +79,7 @@ def collector(plane: ControlPlane, program: Program) -> Controls:
         return program.command(plane, flags, kubeconfig=kubeconfig, workers=workers or 1)
 
     sets_workers = program.has("workers") or not program.has("kubeconfig")
-    return _Process(plane, "collector", Proxy(plane.credentials), sets_workers, command).controls()
-
-
-def scheduler_sets_workers(program: Program) -> bool:
-    """kube-scheduler has one scheduling loop."""
-    return program.has("workers") if program.has("kubeconfig") else not program.upstream
+    return _Process(plane, "collector", Proxy(plane.credentials), command).controls(sets_workers)
 
 
 def scheduler(plane: ControlPlane, program: Program, name: str) -> Controls:
@@ -99,8 +94,10 @@ def scheduler(plane: ControlPlane, program: Program, name: str) -> Controls:
         return program.command(plane, flags, **values)
 
     proxy = Proxy(plane.credentials, f"{labels.SCHEDULER}={name}")
-    process_name = f"scheduler-{name.rpartition('-')[2]}"
-    return _Process(plane, process_name, proxy, scheduler_sets_workers(program), command).controls()
+    process = _Process(plane, f"scheduler-{name.rpartition('-')[2]}", proxy, command)
+    # kube-scheduler has one scheduling loop.
+    sets_workers = program.has("workers") if program.has("kubeconfig") else not program.upstream
+    return replace(process.controls(sets_workers), another=partial(scheduler, plane, program))
 
 
 def _configuration(kubeconfig: Path, name: str) -> Path:

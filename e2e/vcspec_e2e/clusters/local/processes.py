@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vcspec.target_api import InputError, TargetError
+from vcspec.target_api import InputError, TargetError, ending
 from vcspec_e2e.clusters.logs import end_of
 
 # Leads the process group. Its input closes when we die, even of SIGKILL.
-_WARDEN = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; rm -rf \"$0\"; kill -KILL 0"
+_WATCHDOG = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; rm -rf \"$0\"; kill -KILL 0"
 
 
 class Processes:
@@ -29,8 +29,8 @@ class Processes:
             raise InputError(f"--set logs={logs}: {error.strerror}") from None
         self._logs = logs
         self.folder = Path(tempfile.mkdtemp(prefix="vcspec-"))
-        self._warden = subprocess.Popen(
-            ["/bin/sh", "-c", _WARDEN, self.folder],
+        self._watchdog = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHDOG, self.folder],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -54,7 +54,7 @@ class Processes:
                     stdout=log,
                     stderr=log,
                     env=environment,
-                    process_group=self._warden.pid,
+                    process_group=self._watchdog.pid,
                 )
             except OSError as error:
                 raise TargetError(f"{command[0]} cannot be started: {error.strerror}") from None
@@ -75,8 +75,8 @@ class Processes:
     def close(self) -> None:
         with self._lock:
             with suppress(ProcessLookupError):
-                os.killpg(self._warden.pid, signal.SIGKILL)
-            self._warden.communicate()
+                os.killpg(self._watchdog.pid, signal.SIGKILL)
+            self._watchdog.communicate()
             for process in self.running.values():
                 process.wait()
             self.running.clear()
@@ -91,8 +91,5 @@ class Processes:
 
     def _check(self, name: str, process: subprocess.Popen[bytes]) -> None:
         if (status := process.poll()) is not None:
-            how = (
-                f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-            )
             log = self._log(name).read_text(errors="replace")
-            raise TargetError(f"{name} {how}{end_of(log)}")
+            raise TargetError(f"{name} {ending(status)}{end_of(log)}")

@@ -7,7 +7,7 @@ import ssl
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse, HTTPSConnection
@@ -40,8 +40,9 @@ class Proxy(ThreadingHTTPServer):
         self.upstream_port = credentials.port
         self.pod_events_wait_until = 0.0
         self.last_binds: dict[tuple[str, str], Call] = {}  # until the pod's status is next written
-        self.serving_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        self.serving_tls.load_cert_chain(credentials.certificate, credentials.key)
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(credentials.certificate, credentials.key)
+        self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.upstream_tls = ssl.create_default_context(cafile=credentials.certificate)
         self.open_watches: set[socket.socket] = set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -64,15 +65,6 @@ class Proxy(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def finish_request(self, request: object, client_address: tuple[str, int]) -> None:
-        """Either side may be stopped at any moment, and the other then finds its connection cut."""
-        assert isinstance(request, socket.socket)
-        with (
-            suppress(OSError, HTTPException),
-            self.serving_tls.wrap_socket(request, server_side=True) as secured,
-        ):
-            _Exchange(secured, client_address, self)
-
 
 class _Exchange(BaseHTTPRequestHandler):
     """One connection of the component, with one of our own to the API server."""
@@ -82,12 +74,11 @@ class _Exchange(BaseHTTPRequestHandler):
     server: Proxy
 
     def handle(self) -> None:
+        """Either side may be stopped at any moment, and the other then finds its connection cut."""
         proxy = self.server
         self._upstream = HTTPSConnection(HOST, proxy.upstream_port, context=proxy.upstream_tls)
-        try:
+        with suppress(OSError, HTTPException), closing(self._upstream):
             super().handle()
-        finally:
-            self._upstream.close()
 
     def do_GET(self) -> None:
         url = urlsplit(self.path)

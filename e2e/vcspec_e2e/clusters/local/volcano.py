@@ -5,21 +5,21 @@ from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 
-from vcspec.target_api import TargetError, gobuild
+from vcspec.target_api import TargetError, TargetSpec, gobuild
 from vcspec_e2e.clusters.local import target
 from vcspec_e2e.clusters.local.components import Program
 from vcspec_e2e.clusters.local.credentials import HOST
 from vcspec_e2e.clusters.local.plane import UNTHROTTLED, ControlPlane, free_ports
+from vcspec_e2e.clusters.settings import LocalSettings, LocalVolcanoSettings
+from vcspec_e2e.clusters.target import LiveTarget
 from vcspec_e2e.kube import manifests
-from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES
-from vcspec_e2e.live import LiveTarget
-from vcspec_e2e.run import LiveRun
-from vcspec_e2e.settings import LocalSettings, LocalVolcanoSettings
+from vcspec_e2e.kube.resources import MUTATING_WEBHOOKS, VOLCANO_JOBS, VOLCANO_QUEUES, WEBHOOKS
+from vcspec_e2e.kube.run import LiveRun
 
 DRIVER, MODULE = "volcano", "volcano.sh/volcano"
 _CRDS = "config/crd/volcano/bases"
 _POLICY = "installer/helm/chart/volcano/policy/jobs-validating.yaml"
-_HOOKS = {"mutate": ("Mutating", ["CREATE"]), "validate": ("Validating", ["CREATE", "UPDATE"])}
+_HOOKS = {"mutate": (MUTATING_WEBHOOKS, ["CREATE"]), "validate": (WEBHOOKS, ["CREATE", "UPDATE"])}
 
 
 @cache
@@ -31,7 +31,7 @@ def released(program: str) -> list[str]:
     return [str(gobuild.tools(DRIVER) / program)]
 
 
-def start(settings: LocalVolcanoSettings, patience: float, stack: ExitStack) -> LiveTarget:
+def start(spec: TargetSpec, settings: LocalVolcanoSettings, stack: ExitStack) -> LiveTarget:
     """Go is needed only for what the settings do not bring."""
     given = {
         "controller-manager": settings.controller,
@@ -45,10 +45,7 @@ def start(settings: LocalVolcanoSettings, patience: float, stack: ExitStack) -> 
     files = [settings.crds or module_folder() / _CRDS, *filter(None, [policy]), *settings.manifests]
     chosen = {"controller": controller, "scheduler": scheduler, "manifests": files}
     local = LocalSettings().model_copy(update=dict(settings) | chosen | {"jobs": "volcano"})
-    prepare = partial(start_webhook, Program(webhook))
-    return target.start(
-        local, patience, stack, name="local-volcano", about=ours + theirs, prepare=prepare
-    )
+    return target.start(spec, local, stack, ours + theirs, partial(start_webhook, Program(webhook)))
 
 
 def create_queues(plane: ControlPlane) -> None:
@@ -56,9 +53,8 @@ def create_queues(plane: ControlPlane) -> None:
     if not plane.api.serves(VOLCANO_QUEUES):
         raise TargetError("Volcano's webhook needs the CRD queues.scheduling.volcano.sh; see crds")
     for name, spec in {"root": {}, "default": {"parent": "root"}}.items():
-        queue = {"apiVersion": VOLCANO_QUEUES.api_version, "kind": VOLCANO_QUEUES.kind}
-        queue_manifest = queue | {"metadata": {"name": name}, "spec": {"weight": 1, **spec}}
-        manifests.apply(plane.api, [manifests.Manifest(f"the queue {name}", queue_manifest)])
+        queue = VOLCANO_QUEUES.manifest(name, spec={"weight": 1, **spec})
+        manifests.apply(plane.api, [manifests.Manifest(f"the queue {name}", queue)])
         plane.api.patch(VOLCANO_QUEUES.path(None, name, "status"), {"status": {"state": "Open"}})
 
 
@@ -80,7 +76,7 @@ def start_webhook(program: Program, plane: ControlPlane, run: LiveRun) -> None:
         *UNTHROTTLED,
     ]
     plane.processes.start("webhook", program.command(plane, flags), kubeconfig)
-    plane.await_port("the webhook", port, run.patience)
+    plane.await_port("the webhook", port, run.timeout)
 
 
 def _configuration(hook: str, port: int, authority: str) -> manifests.Manifest:
@@ -94,10 +90,5 @@ def _configuration(hook: str, port: int, authority: str) -> manifests.Manifest:
         "admissionReviewVersions": ["v1"],
         "sideEffects": "NoneOnDryRun",
     }
-    configuration = {
-        "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": f"{kind}WebhookConfiguration",
-        "metadata": {"name": f"volcano-admission-service-jobs-{hook}"},
-        "webhooks": [webhook],
-    }
+    configuration = kind.manifest(f"volcano-admission-service-jobs-{hook}", webhooks=[webhook])
     return manifests.Manifest(f"the webhook /jobs/{hook}", configuration)

@@ -6,66 +6,39 @@ from collections.abc import Callable
 from vcspec.target_api import DEFAULT_TTL, Reply, Scenario, Step, TargetError
 from vcspec.target_api import admission_verbs as verbs
 from vcspec.target_api import job_manifests as manifests
-from vcspec_e2e import labels
-from vcspec_e2e.kube.api import Answer, ApiError
+from vcspec_e2e.kube import labels
+from vcspec_e2e.kube.api import Answer, ApiError, ignoring
 from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES, Object
-from vcspec_e2e.run import LiveRun
+from vcspec_e2e.subjects.admission.subject import Admission, ttl_given_by_default
 from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.pods import NO_SCHEDULER
 from vcspec_reference.admission.admission import MAX_TTL, TTL
 
-_DRY_RUN = {"dryRun": "All"}
 _QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from outside
 
 
-def ttl_given_by_default(run: LiveRun, namespace: str) -> int | None:
-    """Raises unless a plain Job is admitted: otherwise every "refused" would be met by accident."""
-    spec = manifests.load_job(manifests.MINIMAL, None)["spec"]
-    job = run.manifest(VOLCANO_JOBS, "plain", spec=spec)
-    answers: list[Answer] = []
-
-    def answered() -> bool:
-        try:
-            answers.append(
-                run.api.request("POST", VOLCANO_JOBS.path(namespace), job, query=_DRY_RUN)
-            )
-        except ApiError as error:
-            if f'namespaces "{namespace}"' not in error.message:
-                raise TargetError(f"the cluster admits not even a plain Job: {error}") from None
-        return bool(answers)
-
-    if not run.wait(answered, run.patience):
-        raise TargetError(f"admission does not see the namespace {namespace}")
-    ttl: int | None = answers[0].body["spec"].get(TTL)
-    return ttl
-
-
 class AdmissionAttempt(Attempt):
-    def __init__(self, run: LiveRun, scenario: Scenario) -> None:
-        super().__init__(run, scenario)
+    def __init__(self, admission: Admission, scenario: Scenario, lead: int) -> None:
+        super().__init__(admission.run, scenario, admission.controls)
         self._queues = {"root": "root", "default": "default"}
-
-    def perform(self, index: int, step: Step) -> Reply:
-        if index == 0:
-            self._begin()
-        result = getattr(self, step.verb)(step)
-        return {"state": {}} if result is None else {"state": {}, "result": result}
-
-    def _begin(self) -> None:
-        run, layers = self.run, self.scenario.given.admission
+        run, layers = self.run, scenario.given.admission
         switches = {
             labels.DEFAULT_TTL: layers.default_ttl,
             labels.NO_POLICY: layers.policy is False,
             labels.NO_WEBHOOK: layers.webhook is False,
         }
-        namespace = run.new_namespace({label: "true" for label, on in switches.items() if on})
-        self._namespace = self.namespaces["default"] = namespace
+        self.namespace_labels = {label: "true" for label, on in switches.items() if on}
+        self._namespace = namespace = self.place("any")[0]
 
         def in_force() -> bool:
             return ttl_given_by_default(run, namespace) == DEFAULT_TTL or not layers.default_ttl
 
-        if not run.wait(in_force, run.patience):
+        if not run.wait(in_force, run.timeout):
             raise TargetError("the default-TTL policy does not take effect")
+
+    def perform(self, index: int, step: Step) -> Reply:
+        result = getattr(self, step.verb)(step)
+        return {"state": {}} if result is None else {"state": {}, "result": result}
 
     def add_queue(self, step: verbs.AddQueue) -> None:
         run = self.run
@@ -76,14 +49,14 @@ class AdmissionAttempt(Attempt):
             status = {"status": {"state": step.state}}
             run.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
             run.sleep(_QUEUE_DELAY)
-        run.require_calm(self.started)
+        run.clock.require_calm(self.started)
 
     def admit_job(self, step: verbs.AdmitJob) -> Object:
-        query = _DRY_RUN | {"fieldValidation": "Strict" if step.strict else "Warn"}
+        query = {"dryRun": "All", "fieldValidation": "Strict" if step.strict else "Warn"}
         spec = self._with_real_queue(step.message()["job"])["spec"]
         job = self.run.manifest(VOLCANO_JOBS, "asked", spec=spec)
         path = VOLCANO_JOBS.path(self._namespace)
-        answer = _review(lambda: self.run.api.request("POST", path, job, query=query))
+        answer = _review(lambda: self.run.api.request("POST", path, job, **query))
         if answer is None:
             return {"outcome": "refused"}
         warned = any("unknown field" in text for text in answer.headers.getlist("Warning"))
@@ -93,21 +66,16 @@ class AdmissionAttempt(Attempt):
         run, spec = self.run, _unable_to_run(self._with_real_queue(step.message()["old"]))["spec"]
         if isinstance(spec.get(TTL), int | float) and spec[TTL] > MAX_TTL:
             raise TargetError("a Job with a TTL beyond int32 would break every Go client's watch")
-        path = VOLCANO_JOBS.path_of(
-            run.create(VOLCANO_JOBS, self._namespace, run.new_name(), spec=spec)
-        )
+        stored = run.create(VOLCANO_JOBS, self._namespace, run.new_name(), spec=spec)
+        path = VOLCANO_JOBS.path_of(stored)
 
         def edit() -> Answer:
             """From the stored Job, since the cluster has filled in defaults that must stay."""
             while True:
                 job = self._with_real_queue(manifests.changed(run.api.get(path), step.change))
-                job = _unable_to_run(job)
-                try:
-                    return run.api.request("PUT", path, job, query=_DRY_RUN)
-                except ApiError as error:
-                    if error.status != 409:  # the job controller got in between
-                        raise
-                    run.check()
+                with ignoring(409):  # the job controller got in between
+                    return run.api.request("PUT", path, _unable_to_run(job), dryRun="All")
+                run.check()
 
         return {"outcome": "accepted" if _review(edit) else "refused"}
 

@@ -1,39 +1,32 @@
 """The layers of admission that Volcano Jobs pass through in a cluster."""
 
-from dataclasses import dataclass
-
-from vcspec_e2e import labels
+from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.api import Api
 from vcspec_e2e.kube.resources import POLICIES, POLICY_BINDINGS, VOLCANO_JOBS, WEBHOOKS, Object
-from vcspec_e2e.kube.selectors import selects
 
-WAYS_OUT = {"policy": labels.NO_POLICY, "webhook": labels.NO_WEBHOOK}
+OPT_OUTS = {"policy": labels.NO_POLICY, "webhook": labels.NO_WEBHOOK}
 
 
-@dataclass(frozen=True)
 class Layers:
-    crd: bool
-    selectors: dict[str, list[list[Object]]]
-    """For each policy and webhook that names Jobs, all that must select a Job for it."""
-
-    @classmethod
-    def of(cls, api: Api) -> "Layers":
-        if not api.serves(VOLCANO_JOBS):
-            return cls(False, {layer: [] for layer in WAYS_OUT})
+    def __init__(self, api: Api) -> None:
+        self.crd = api.serves(VOLCANO_JOBS)
+        # For each policy and webhook that names Jobs, all that must select a Job for it.
+        self.selectors: dict[str, list[list[Object]]] = {layer: [] for layer in OPT_OUTS}
+        if not self.crd:
+            return
         policies = {
             policy["metadata"]["name"]: policy["spec"]["matchConstraints"]
             for policy in api.items(POLICIES)
             if _names_jobs(policy["spec"]["matchConstraints"].get("resourceRules"))
             and not policy["metadata"]["name"].startswith(labels.PREFIX)
         }
-        bound = [
+        self.selectors["policy"] = [
             [policies[binding["policyName"]], binding.get("matchResources", {})]
             for binding in (found["spec"] for found in api.items(POLICY_BINDINGS))
             if "Deny" in binding["validationActions"] and binding["policyName"] in policies
         ]
         hooks = [hook for found in api.items(WEBHOOKS) for hook in found.get("webhooks") or []]
-        webhooks = [[hook] for hook in hooks if _names_jobs(hook.get("rules"))]
-        return cls(True, {"policy": bound, "webhook": webhooks})
+        self.selectors["webhook"] = [[hook] for hook in hooks if _names_jobs(hook.get("rules"))]
 
     def installed(self) -> list[str]:
         return ["crd"] * self.crd + [layer for layer, found in self.selectors.items() if found]
@@ -42,11 +35,11 @@ class Layers:
         """Whether it judges the Jobs in a namespace of ours."""
         ours = {labels.RUN: "any"}
         namespace = ours | {"kubernetes.io/metadata.name": f"{labels.PREFIX}any"}
-        namespace |= {WAYS_OUT[layer]: "true"} if opting_out else {}
+        namespace |= {OPT_OUTS[layer]: "true"} if opting_out else {}
         return any(
             all(
-                selects(match.get("namespaceSelector"), namespace)
-                and selects(match.get("objectSelector"), ours)
+                _selects(match.get("namespaceSelector"), namespace)
+                and _selects(match.get("objectSelector"), ours)
                 for match in matches
             )
             for matches in self.selectors[layer]
@@ -59,3 +52,16 @@ def _names_jobs(rules: list[Object] | None) -> bool:
         VOLCANO_JOBS.group in rule.get("apiGroups", []) and "jobs" in rule.get("resources", [])
         for rule in rules or []
     )
+
+
+def _selects(selector: Object | None, marks: dict[str, str]) -> bool:
+    selector = selector or {}
+    return (selector.get("matchLabels") or {}).items() <= marks.items() and all(
+        _holds(expression, marks) for expression in selector.get("matchExpressions") or []
+    )
+
+
+def _holds(expression: Object, marks: dict[str, str]) -> bool:
+    key, operator = expression["key"], expression["operator"]
+    found = marks.get(key) in expression["values"] if operator.endswith("In") else key in marks
+    return found != (operator in ("NotIn", "DoesNotExist"))

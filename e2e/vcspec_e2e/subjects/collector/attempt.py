@@ -1,92 +1,66 @@
 """A collector case in real time."""
 
 import math
-from typing import TYPE_CHECKING
 
-from vcspec.target_api import (
-    Advance,
-    CollectorExpect,
-    Mend,
-    Refuse,
-    Reply,
-    Scenario,
-    Stall,
-    Start,
-    State,
-    Step,
-    Stop,
-    TargetError,
-    needs,
-)
+from vcspec.target_api import CollectorExpect, Reply, Scenario, State, Step, TargetError, needs
 from vcspec.target_api import collector_verbs as verbs
-from vcspec_e2e import labels
-from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.attempt import Attempt, exceeds
-from vcspec_e2e.subjects.collector.pacing import Pacer, can_fail
+from vcspec.target_api import common_verbs as common
+from vcspec_e2e.kube import labels
+from vcspec_e2e.kube.clock import Behind
+from vcspec_e2e.subjects.attempt import exceeds
+from vcspec_e2e.subjects.collector.pacing import Pacer
+from vcspec_e2e.subjects.collector.subject import Collector, can_fail
 from vcspec_e2e.subjects.collector.timetable import Slot, timetable
 from vcspec_e2e.subjects.collector.world import World
-from vcspec_e2e.subjects.probe import QUIET
+from vcspec_e2e.subjects.component import QUIET
 from vcspec_reference.clock import whole_second
-
-if TYPE_CHECKING:
-    from vcspec_e2e.subjects.collector.subject import Collector
 
 _QUICK_START = 2.0  # seconds: a collector that takes longer has the case's clock stand still for it
 _RUN_SECONDS = 300  # for a real pod, whose image may have to be pulled
 
 
-class CollectorAttempt(Attempt):
+class CollectorAttempt(World):
     """Real time may run past the case's clock. The view then leaves out what happened to a Job at
     or after a deadline that the case has yet to reach. Anything earlier shows, and fails it."""
 
     lasting = frozenset({"gone"})
 
-    def __init__(
-        self,
-        run: LiveRun,
-        scenario: Scenario,
-        collector: "Collector",
-        lead: int,
-        workers: int | None,
-    ) -> None:
-        super().__init__(run, scenario, collector.controls.faults)
-        self._collector = collector
-        self._jobs = collector.jobs
-        self._lead = lead
-        self._workers = workers
-        self._pause = math.ceil(collector.start_seconds) * (collector.start_seconds > _QUICK_START)
+    def __init__(self, collector: Collector, scenario: Scenario, lead: int) -> None:
+        self._lead, self._workers = lead, collector.arrange(scenario)
+        super().__init__(collector, scenario)
+        took = self._component.start_seconds
+        self._pause = math.ceil(took) if took > _QUICK_START else 0
         self._slots = timetable(scenario, lead)
         self._slot = Slot(scenario.given.start, 0, math.inf, {}, None)
         self._zero: int | None = None  # the server's whole second at which the case's clock is 0
         self._zero_of: dict[str, int] = {}  # as it is at each Job's deadline: some steps move it
-        self._world = World(self, collector)
         self._acted = -math.inf  # when the last action ended
         needed = needs(scenario)
         self._can_fail, self._pacer = can_fail(needed), None
-        if collector.interceptor and (self._can_fail or "freeze_cache" in needed):
-            self._pacer = Pacer(run, scenario, collector.traits, collector.interceptor, self.place)
+        if self.controls.interceptor and (self._can_fail or "freeze_cache" in needed):
+            self._pacer = Pacer(self, collector.profile.traits)
         if "run_job" not in needed:
             self.namespace_labels = {labels.NO_WEBHOOK: "true"}  # which would refuse set_ttl
-        run.mirror(self._jobs.resource)
+        self.run.informer(self._jobs.resource)
         if self._pacer and self._can_fail:
-            self.interceptor.pace(self._job_namespaces())
+            self.interceptor.paced.update(self._job_namespaces())
 
     def perform(self, index: int, step: Step) -> Reply:
         slot = self._slots[index]
         if self._zero is None and not isinstance(step, verbs.CreateJob | verbs.AddDependant):
             first = min(slot.begin, self.scenario.given.start - self._lead)
-            self._zero = math.ceil(self.run.pulse.earliest() - first / 1000)
+            self._zero = math.ceil(self.run.clock.earliest() - first / 1000)
         if isinstance(step, CollectorExpect):
             self._slot = slot
             return {"state": self._expect(step)}
-        if not isinstance(step, Advance):
+        if not isinstance(step, common.Advance):
             self._act(step, slot)
         self._slot = slot
         if self._pacer:
             self.run.sleep_until(self._real(slot.begin))
             self._pacer.follow(step, self._real(0))
-            self._acted = self.run.pulse.earliest()
-        return {"state": self._view()}
+            self._acted = self.run.clock.earliest()
+        return {"state": self.view()}
 
     def overshot(self, step: CollectorExpect, state: State) -> bool:
         objects = state["objects"]
@@ -97,12 +71,23 @@ class CollectorAttempt(Attempt):
             or exceeds(state.get("deletes", {}), step.deletes)
         )
 
+    def _heard(self, since: float = math.inf) -> float | None:
+        """When it had heard of all before `since`. None if it is off, unresponsive or held up."""
+        held_up = self.interceptor.holds_a_call if self.controls.interceptor else lambda: False
+        return self._component.probe(since, excused=held_up)
+
+    def catch_up(self, since: float = math.inf) -> None:
+        """Our own watch must have heard as well."""
+        if not self._heard(since):
+            self._collector.watch.require_answer("has gone silent")
+
     def close(self) -> None:
         """A Job that is left would go on being retried, and use up the burst that all share."""
         if self._pacer and self._can_fail:
-            self._world.clear()
+            for made in self._made.values():
+                self.run.api.delete(made.resource, made.stored)
         for step in self.scenario.steps:
-            if isinstance(step, Refuse | Stall):
+            if isinstance(step, common.Refuse | common.Stall):
                 self.mend(step)
         if self._pacer:
             self.interceptor.thaw(self.namespaces.values())
@@ -116,50 +101,47 @@ class CollectorAttempt(Attempt):
         run = self.run
         run.sleep_until(self._real(slot.begin))
         for job, due in () if self._pacer or self._can_fail else self._slot.deadlines.items():
-            if due <= slot.now and (job == slot.job or isinstance(step, Stop)):
+            if due <= slot.now and (job == slot.job or isinstance(step, common.Stop)):
                 self._await_collection(job)
         self._slot = slot
-        getattr(self if hasattr(self, step.verb) else self._world, step.verb)(step)
-        self._acted = run.pulse.earliest()
-        if (late := run.pulse.latest() + run.skew - self._real(slot.limit)) > 0:
+        getattr(self, step.verb)(step)
+        self._acted = run.clock.earliest()
+        if (late := run.clock.latest() + run.skew - self._real(slot.limit)) > 0:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
         if self._pacer and slot.job and not isinstance(step, verbs.CreateJob):
             self._pacer.require_undisturbed(self.place(slot.job), self._acted)
 
     def _await_collection(self, job: str) -> None:
         """In a case, what is due has happened before the next step."""
-        if self._collector.running and not self._collector.probe.deaf:
-            self.run.wait(lambda: self._world.seen(job).deleted_by, self.run.tolerance)
+        if self._component.listening:
+            self.run.wait(lambda: self.seen(job).deleted_by, self.run.tolerance)
 
     def _expect(self, step: CollectorExpect) -> State:
-        slot, run, collector = self._slot, self.run, self._collector
-        ahead = [self._real_deadline(job) for job in slot.deadlines if job in step.kept]
+        slot, run = self._slot, self.run
+        ahead = [self.deadline(job) for job in slot.deadlines if job in step.kept]
         due = min(ahead, default=math.inf)
         if due - self._real(slot.begin) <= 1:
             # A collector that would delete early must not pass by being starved until it is time.
             run.sleep_until(due - 1)
-            answered = collector.heard(due - 1)
-            if answered and answered >= due and not self.overshot(step, self._view()):
+            answered = self._heard(due - 1)
+            if answered and answered >= due and not self.overshot(step, self.view()):
                 raise Behind("the collector did not answer within the last second of a TTL")
         run.sleep_until(self._real(slot.begin))
         since = max(self._real(slot.begin), self._acted)
-        return self.judge(step, since, self._view, collector.catch_up)
+        return self.judge(step, since, self.view)
 
-    def _real_deadline(self, job: str) -> float:
+    def deadline(self, job: str) -> float:
         """The soonest that it may go. Infinite unless the case has it still ahead."""
         due = self._slot.deadlines.get(job, -math.inf)
         return self._zero_of[job] + due / 1000 - self.run.skew if due > self._slot.now else math.inf
 
-    def _view(self) -> State:
-        return self._world.view(self._real_deadline)
-
     # The verbs that bear on time, or on the collector itself. The rest are the world's.
 
     def run_job(self, step: verbs.RunJob) -> None:
-        self._world.create(step.job, step.ttl, finalizer=False, runs=True)
+        self.create(step.job, step.ttl, finalizer=False, runs=True)
 
         def completed_at() -> float | None:
-            return self._jobs.completed_at(self._world.seen(step.job).latest)
+            return self._jobs.completed_at(self.seen(step.job).latest)
 
         if not self.run.wait(completed_at, _RUN_SECONDS):
             raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s; can pods run?")
@@ -170,27 +152,27 @@ class CollectorAttempt(Attempt):
         assert self._zero is not None
         due, index = self._slot.deadlines.get(step.job, -math.inf), self._slots.index(self._slot)
         later = zip(self.scenario.steps[index:], self._slots[index:], strict=True)
-        starts = sum(isinstance(other, Start) and slot.now < due for other, slot in later)
+        starts = sum(isinstance(other, common.Start) and slot.now < due for other, slot in later)
         self._zero_of[step.job] = zero = self._zero + starts * self._pause
         at = None if step.at is None else zero + whole_second(self._slot.now + step.at) / 1000
-        self._world.patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
+        self.patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
 
-    def stop(self, step: Stop) -> None:
-        self._collector.catch_up()
-        self._collector.stop()
+    def stop(self, step: common.Stop) -> None:
+        self.catch_up()
+        self._component.stop()
 
-    def start(self, step: Start) -> None:
-        self._collector.start(self._workers)
+    def start(self, step: common.Start) -> None:
+        self._component.start(self._workers)
         self._zero = (self._zero or 0) + self._pause
 
-    def mend(self, step: Refuse | Stall | Mend) -> None:
-        if self._pacer and isinstance(step, Mend):
+    def mend(self, step: common.Refuse | common.Stall | common.Mend) -> None:
+        if self._pacer and isinstance(step, common.Mend):
             self._await_news()
         super().mend(step)
 
     def freeze_cache(self, step: verbs.FreezeCache) -> None:
         self._await_news()
-        self.interceptor.freeze(self._job_namespaces())
+        self.interceptor.frozen.update(self._job_namespaces())
 
     def thaw_cache(self, step: verbs.ThawCache) -> None:
         self.interceptor.thaw(self.namespaces.values())
@@ -201,6 +183,6 @@ class CollectorAttempt(Attempt):
 
     def _await_news(self) -> None:
         """Until the collector has heard of the steps so far. One that we hold up cannot say so."""
-        if not self._collector.heard():
-            self._collector.catch_up()
+        if not self._heard():
+            self.catch_up()
             self.run.sleep(QUIET)

@@ -1,39 +1,21 @@
-"""The two kinds of Job that have a collector, behind one face."""
+"""The two kinds of Job that have a collector. A `status` is a merge patch."""
 
-from abc import ABC, abstractmethod
-
-from vcspec_e2e.kube.resources import (
-    BATCH_JOBS,
-    VOLCANO_JOBS,
-    Object,
-    Resource,
-    condition,
-    from_timestamp,
-    to_timestamp,
-)
+from vcspec_e2e.kube import resources
+from vcspec_e2e.kube.resources import Object, condition, from_timestamp, minor_of, to_timestamp
 from vcspec_e2e.subjects.pods import NO_SCHEDULER, pod_spec
+from vcspec_reference.profiles import PROFILES
 
 TTL = "ttlSecondsAfterFinished"
 
 
-class JobKind(ABC):
-    resource: Resource
-    offers: frozenset[str]
-
-    @abstractmethod
-    def spec(self, ttl: int | None, runs: bool = False) -> Object: ...
-
-    @abstractmethod
-    def status(self, phase: str, at: float | None) -> Object:
-        """A merge patch of the status."""
-
-    @abstractmethod
-    def completed_at(self, job: Object) -> float | None: ...
-
-
-class BatchJobs(JobKind):
-    resource = BATCH_JOBS
+class BatchJobs:
+    resource = resources.BATCH_JOBS
     offers = frozenset({"unfinished-phases", "no-finish-time"})
+
+    def profile(self, version: Object) -> str:
+        """The nearest release that has one."""
+        upstream = [name for name in PROFILES if name.startswith("kubernetes-")]
+        return min(upstream, key=lambda name: abs(int(name.rpartition(".")[2]) - minor_of(version)))
 
     def spec(self, ttl: int | None, runs: bool = False) -> Object:
         idle = {} if runs else {"managedBy": "vcspec.test/nobody", "parallelism": 0}
@@ -62,12 +44,15 @@ class BatchJobs(JobKind):
         return from_timestamp(complete["lastTransitionTime"]) if done else None
 
 
-class VolcanoJobs(JobKind):
-    resource = VOLCANO_JOBS
+class VolcanoJobs:
+    resource = resources.VOLCANO_JOBS
 
     def __init__(self, job_controller: bool) -> None:
         untouched = () if job_controller else ("unfinished-phases", "status-rewrites")
         self.offers = frozenset({"volcano-phases", "no-finish-time", *untouched})
+
+    def profile(self, version: Object) -> str:
+        return "volcano"
 
     def spec(self, ttl: int | None, runs: bool = False) -> Object:
         task = {"name": "main", "replicas": 1, "minAvailable": 1, "template": {"spec": pod_spec()}}
@@ -82,3 +67,6 @@ class VolcanoJobs(JobKind):
         state = job.get("status", {}).get("state", {})
         done = state.get("phase") == "Completed"
         return from_timestamp(state["lastTransitionTime"]) if done else None
+
+
+JobKind = BatchJobs | VolcanoJobs

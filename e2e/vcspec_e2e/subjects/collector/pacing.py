@@ -6,36 +6,23 @@ once. One that is late has the tolerance. The model says only what to wait for; 
 """
 
 from collections import Counter
-from collections.abc import Callable
 
-from vcspec.target_api import Advance, Model, Scenario, Step
+from vcspec.target_api import Advance, Model, Step
 from vcspec_e2e.kube.calls import Call
-from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.interceptor import Interceptor
+from vcspec_e2e.kube.clock import Behind
+from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_reference import Trait
 
 Place = tuple[str, str]  # a Job's real namespace and name
 _LONG_GAP = 0.9  # seconds between two calls, beyond which a deadline may be the cause of the second
 
 
-def can_fail(needed: frozenset[str]) -> bool:
-    """Whether a call may fail or hang, which holds up a worker."""
-    faults = any(need.startswith(("refuse:", "stall:")) for need in needed)
-    return faults or {"freeze_cache", "no-finish-time"} <= needed
-
-
 class Pacer:
     """Times are seconds: real ones on the server's clock, and the case's from its own zero."""
 
-    def __init__(
-        self,
-        run: LiveRun,
-        scenario: Scenario,
-        traits: frozenset[Trait],
-        interceptor: Interceptor,
-        place: Callable[[str], Place],
-    ) -> None:
-        self._run, self._interceptor, self._place = run, interceptor, place
+    def __init__(self, attempt: Attempt, traits: frozenset[Trait]) -> None:
+        self._run, self._interceptor, self._place = attempt.run, attempt.interceptor, attempt.place
+        scenario = attempt.scenario
         self._model = Model(scenario.subject, scenario.given, traits)
         self._before = self._now = scenario.given.start / 1000
         self._zero = 0.0
@@ -53,7 +40,7 @@ class Pacer:
         self._acting, self._before, self._zero = not isinstance(step, Advance), self._now, zero
         self._now += step.by / 1000 if isinstance(step, Advance) else 0
         seconds = self._run.tolerance + self._now - self._before
-        if self._in_step and not self._run.wait(self._caught_up, seconds, glance=0.005):
+        if self._in_step and not self._run.wait(self._caught_up, seconds, interval=0.005):
             self._in_step = False  # so there is no telling what is due: let real time decide
             self._interceptor.stop_pacing()
 
@@ -64,7 +51,7 @@ class Pacer:
                 raise Behind("a retry came before the step that should have preceded it")
 
     def _caught_up(self) -> bool:
-        now, withheld = self._run.pulse.earliest(), self._interceptor.withheld()
+        now, withheld = self._run.clock.earliest(), self._interceptor.withheld()
         waiting = {(call.namespace, call.name): call for call in withheld}
         made: dict[Place, list[Call]] = {place: [] for place in (*self._due, *waiting)}
         for namespace in {namespace for namespace, _ in made}:

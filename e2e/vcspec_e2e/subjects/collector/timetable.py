@@ -40,11 +40,10 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
         jobs.follow(step, now)
         slot = Slot(now, now, math.inf, jobs.deadlines(), job)
         if not isinstance(step, Advance | Expect):
-            borne_on = [
-                due
-                for name, due in (*before.items(), *slot.deadlines.items())
-                if due > now and job in (name, None) and not _is_new(step, job)
-            ]
+            # A step about no Job bears on them all, unless it makes one.
+            on_all = job is None and not isinstance(step, verbs.CreateJob | verbs.RunJob)
+            deadlines = (*before.items(), *slot.deadlines.items())
+            borne_on = [due for name, due in deadlines if due > now and (on_all or name == job)]
             slot.limit = min(borne_on, default=math.inf)
             slot.begin = min(now - lead, slot.limit - HEADROOM)
         slots.append(slot)
@@ -53,11 +52,6 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
     for slot, floor in zip(reversed(slots), reversed(floors), strict=True):
         slot.begin = following = max(floor, min(slot.begin, following))
     return slots
-
-
-def _is_new(step: Step, job: str | None) -> bool:
-    """A step about no Job bears on them all, unless it makes one."""
-    return job is None and isinstance(step, verbs.CreateJob | verbs.RunJob)
 
 
 class _Jobs:

@@ -1,24 +1,18 @@
 """The Jobs and dependants of one collector case, and what can be seen of them."""
 
+from abc import abstractmethod
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from vcspec.target_api import State, TargetError, key_of, name_of
+from vcspec.target_api import Scenario, State, TargetError, key_of, name_of
 from vcspec.target_api import collector_verbs as verbs
-from vcspec_e2e import labels
+from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.calls import Call
-from vcspec_e2e.kube.mirror import Sighting
+from vcspec_e2e.kube.informer import Observed
 from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
 from vcspec_e2e.subjects.attempt import Attempt
-from vcspec_e2e.subjects.collector.finalizers import release
 from vcspec_e2e.subjects.collector.jobs import TTL
-
-if TYPE_CHECKING:
-    from vcspec_e2e.subjects.collector.subject import Collector
-
-Deadline = Callable[[str], float]  # of a Job: what happens to it from then on is left out
+from vcspec_e2e.subjects.collector.subject import Collector
 
 
 @dataclass(frozen=True)
@@ -29,22 +23,27 @@ class _Made:
     at: float
 
 
-class World:
+class World(Attempt):
     """Each verb is the method of its name. One about a Job that is gone does nothing."""
 
-    def __init__(self, attempt: Attempt, collector: "Collector") -> None:
-        self._attempt, self._collector = attempt, collector
-        self.run, self._jobs = attempt.run, collector.jobs
+    def __init__(self, collector: Collector, scenario: Scenario) -> None:
+        super().__init__(collector.run, scenario, collector.controls)
+        self._collector, self._jobs = collector, collector.jobs
+        self._component = collector.component
         self._made: dict[str, _Made] = {}
 
     # What the case can see.
 
-    def seen(self, name: str) -> Sighting:
+    def seen(self, name: str) -> Observed:
         made = self._made[name]
-        return self.run.sighting(made.resource, made.stored)
+        return self.run.observed(made.resource, made.stored)
 
-    def view(self, deadline: Deadline) -> State:
-        calls = self._calls(deadline)
+    @abstractmethod
+    def deadline(self, job: str) -> float:
+        """What happens to it from then on is left out."""
+
+    def view(self) -> State:
+        calls = self._calls()
         objects = {}
         for name, made in self._made.items():
             seen = self.seen(name)
@@ -53,29 +52,27 @@ class World:
                 for call in (calls.get(key_of(name), ()) if name == made.job else ())
                 if call.verb == "delete" and call.succeeded and call.received > made.at
             ]
-            if not seen.deleted_by or min([seen.deleted_by, *deletes]) >= deadline(made.job):
+            if not seen.deleted_by or min([seen.deleted_by, *deletes]) >= self.deadline(made.job):
                 objects[name] = "kept"
             elif not seen.gone:
                 objects[name] = "terminating"
-        logged = self._api_log(calls) if self._collector.controls.log else {}
+        logged = self._api_log(calls) if self.controls.log else {}
         return {"objects": objects} | logged
 
-    def _calls(self, deadline: Deadline) -> dict[str, list[Call]]:
+    def _calls(self) -> dict[str, list[Call]]:
         """The collector's calls about each Job name, up to a deadline that is still ahead."""
-        log = self._collector.controls.log
+        log = self.controls.log
         if log is None:
             return {}
-        logged = {
-            namespace: log.calls(namespace) for namespace in self._attempt.namespaces.values()
-        }
-        lists = [call for call in log.calls("") if call.received > self._collector.up_since]
+        logged = {namespace: log(namespace) for namespace in self.namespaces.values()}
+        lists = [call for call in log("") if call.received > self._component.up_since]
         calls = {}
         for name, made in self._made.items():
             if name == made.job:  # a later Job of the name takes the place of an earlier
-                namespace, short = self._attempt.place(name)
+                namespace, short = self.place(name)
                 polls = [call for call in lists if call.received > made.at]
                 about = [call for call in logged[namespace] if call.name in (short, "")]
-                due = deadline(name)
+                due = self.deadline(name)
                 calls[key_of(name)] = [call for call in about + polls if call.received < due]
         return calls
 
@@ -119,28 +116,29 @@ class World:
             "ownerReferences": [owner | {"blockOwnerDeletion": True}],
             "finalizers": [labels.FINALIZER] * step.finalizer,
         }
-        self.run.mirror(CONFIG_MAPS)
+        self.run.informer(CONFIG_MAPS)
         name = self.run.new_name()
         stored = self.run.create(CONFIG_MAPS, job["namespace"], name, metadata=metadata)
-        self._made[step.name] = _Made(CONFIG_MAPS, stored, step.job, self.run.pulse.latest())
-        self._collector.await_cascade()
+        self._made[step.name] = _Made(CONFIG_MAPS, stored, step.job, self.run.clock.latest())
+        # An owner does not wait for a dependant that the garbage collector has yet to hear of.
+        self._collector.cascade.require_answer("does not delete an object that has no owner")
 
     def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
         made = self._made[step.name]
-        release(self.run.api, made.resource, made.stored)
+        self.run.api.release(made.resource, made.stored)
 
     def create(self, job: str, ttl: int | None, finalizer: bool, runs: bool) -> None:
         run, resource = self.run, self._jobs.resource
         namesakes = [n for n, m in self._made.items() if n == m.job and key_of(n) == key_of(job)]
         for old in namesakes[-1:]:
             run.api.delete(resource, self._made[old].stored)
-            release(run.api, resource, self._made[old].stored)
+            run.api.release(resource, self._made[old].stored)
             self._await(old, gone=True)
         metadata = {"finalizers": [labels.FINALIZER] * finalizer}
-        namespace, name = self._attempt.place(job)
+        namespace, name = self.place(job)
         spec = self._jobs.spec(ttl, runs)
         stored = run.create(resource, namespace, name, metadata=metadata, spec=spec)
-        self._made[job] = _Made(resource, stored, job, run.pulse.latest())
+        self._made[job] = _Made(resource, stored, job, run.clock.latest())
         if stored["spec"].get(TTL) != ttl:  # the cluster gave it a default
             self.patch(job, {"spec": {TTL: ttl}})
 
@@ -156,9 +154,5 @@ class World:
             return self.seen(job).gone if gone else self.seen(job).deleted_by
 
         if not self.run.wait(shown, self.run.tolerance):
-            self.run.require_calm(self._attempt.started)
+            self.run.clock.require_calm(self.started)
             raise TargetError(f"the Job '{job}' was deleted, but something holds it")
-
-    def clear(self) -> None:
-        for made in self._made.values():
-            self.run.api.delete(made.resource, made.stored)

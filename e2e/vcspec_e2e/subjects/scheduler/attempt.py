@@ -2,55 +2,31 @@
 
 import math
 from collections import Counter
-from typing import TYPE_CHECKING
 
-from vcspec.target_api import (
-    Advance,
-    Mend,
-    Refuse,
-    Reply,
-    Scenario,
-    SchedulerExpect,
-    Stall,
-    Start,
-    State,
-    Step,
-    Stop,
-    key_of,
-)
+from vcspec.target_api import Reply, Scenario, SchedulerExpect, State, Step, key_of
+from vcspec.target_api import common_verbs as common
 from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e.kube.calls import Call
+from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import PODS
-from vcspec_e2e.run import Behind, LiveRun
-from vcspec_e2e.subjects.attempt import Attempt, exceeds, falls_short, meets
-from vcspec_e2e.subjects.probe import QUIET
+from vcspec_e2e.subjects.attempt import exceeds, falls_short, meets
+from vcspec_e2e.subjects.component import QUIET
+from vcspec_e2e.subjects.scheduler.subject import Schedulers, order_matters
 from vcspec_e2e.subjects.scheduler.world import World
-
-if TYPE_CHECKING:
-    from vcspec_e2e.subjects.scheduler.subject import Scheduler
 
 _ECHO = 0.4  # seconds within which a second bind belongs to the first: Volcano sends one at once
 _STARTS = 4  # to get a scheduler going at the moment within a second that a case asks for
 
 
-def order_matters(scenario: Scenario) -> bool:
-    """Pods that wait in a running scheduler come back in the order of their backoff windows, which
-    the nodes of other cases would upset."""
-    ranked = any(isinstance(step, verbs.SubmitPod) and step.priority for step in scenario.steps)
-    return ranked and scenario.given.running
-
-
-class SchedulerAttempt(Attempt):
+class SchedulerAttempt(World):
     """A scheduler's timers count from its last failure and fire on whole seconds. So the case's
     clock may slip by whole seconds, to stay in the second in which that failure really came."""
 
     lasting = frozenset({"bound"})
 
-    def __init__(self, run: LiveRun, scenario: Scenario, scheduler: "Scheduler") -> None:
-        super().__init__(run, scenario, scheduler.controls.faults)
-        run.mirror(PODS)
-        self._scheduler = scheduler
-        self._world = World(run, scheduler, self.place)
+    def __init__(self, schedulers: Schedulers, scenario: Scenario, lead: int) -> None:
+        super().__init__(schedulers, scenario)
+        self.run.informer(PODS)
         self._now = scenario.given.start
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
@@ -58,7 +34,7 @@ class SchedulerAttempt(Attempt):
     def perform(self, index: int, step: Step) -> Reply:
         if index == 0:
             self._begin()
-        if isinstance(step, Advance):
+        if isinstance(step, common.Advance):
             self._now += step.by
             return {"state": self._view()}
         self.run.sleep_until(self._moment(index))
@@ -74,39 +50,34 @@ class SchedulerAttempt(Attempt):
             or exceeds(state.get("binds", {}), step.binds)
         )
 
-    def close(self) -> None:
-        if not self._scheduler.shared and self._scheduler.running:
-            self._scheduler.stop()
-        self._world.clear()
+    def catch_up(self, since: float) -> None:
+        self._scheduler.probe(since)
 
     def _begin(self) -> None:
         given = self.scenario.given
-        if not self._scheduler.shared and given.running:
+        if self._scheduler is not self._schedulers.shared and given.running:
             self._start_at(given.start / 1000)
         self.place("default")
-        self._zero = math.ceil(self.run.pulse.earliest() - given.start / 1000)
+        self._zero = math.ceil(self.run.clock.earliest() - given.start / 1000)
 
     def _start_at(self, fraction: float) -> None:
         """A flush that counts from the start shows only if that is well into a second."""
-        took = self._start()
+        self.start()
         for _ in range(_STARTS if fraction else 0):
-            now = self.run.pulse.earliest()
+            now = self.run.clock.earliest()
             if fraction - 0.1 <= now % 1 <= fraction + 0.3:
                 return
             self._scheduler.stop()
-            self.run.sleep((fraction + 0.1 - took - self.run.pulse.earliest()) % 1)
-            took = self._start()
-
-    def _start(self) -> float:
-        """With several workers, pods that are let out together would race for the room."""
-        return self._scheduler.start(self.scenario.given.workers or 1)
+            took = self._scheduler.start_seconds
+            self.run.sleep((fraction + 0.1 - took - self.run.clock.earliest()) % 1)
+            self.start()
 
     def _moment(self, index: int) -> float:
         """Early enough in its second for the next action to end within that second."""
         begin = self._now
         second, later = self._now // 1000, self._now
         for step in self.scenario.steps[index:]:
-            if isinstance(step, Advance):
+            if isinstance(step, common.Advance):
                 later += step.by
             elif not isinstance(step, SchedulerExpect) and later // 1000 == second:
                 begin = min(begin, 1000 * second + 500)
@@ -116,24 +87,24 @@ class SchedulerAttempt(Attempt):
         return self._zero + self._now // 1000 + 1
 
     def _view(self) -> State:
-        return self._world.view(self._second_ends())
+        return self.view(self._second_ends())
 
     def _act(self, step: Step) -> None:
-        run, world = self.run, self._world
+        run = self.run
         self._settle()
         backing_off = {pod for pod in self._on_a_timer() if not self._view()["nodes"][pod]}
-        getattr(self if hasattr(self, step.verb) else world, step.verb)(step)
-        acted, ends = run.pulse.latest(), self._second_ends()
-        if world.refused:
+        getattr(self, step.verb)(step)
+        acted, ends = run.clock.latest(), self._second_ends()
+        if self.refused:
             self._settle()
         if isinstance(step, verbs.SubmitPod) and step.gated and self._scheduler.running:
             self._await_echo(step.pod)
         timed = self._on_a_timer()
         if any(ends <= call.received < acted for pod in backing_off for call in timed.get(pod, ())):
             raise Behind(f"a bind was retried before {step.verb} had ended")
-        failed = [self._failure_of(p) for p in timed.keys() - backing_off if not world.node(p)]
+        failed = [self._failure_of(p) for p in timed.keys() - backing_off if not self.node(p)]
         if not backing_off & timed.keys():
-            self._slip(math.floor(max(failed, default=run.pulse.earliest())) + 1 - ends)
+            self._slip(math.floor(max(failed, default=run.clock.earliest())) + 1 - ends)
         elif any(moment >= ends for moment in failed):
             raise Behind("failures that belong in one second fell in two")
 
@@ -141,21 +112,21 @@ class SchedulerAttempt(Attempt):
         """A pod that is tried four times in a second has no schedule to keep up with."""
         return {
             pod: calls
-            for pod, calls in self._world.timed_binds().items()
+            for pod, calls in self.timed_binds().items()
             if len(calls) < 4 or calls[-1].received - calls[-4].received >= 1
         }
 
     def _failure_of(self, pod: str) -> float:
         """The moment from which the backoff of a pod that has just been refused counts."""
         self._await_echo(pod)
-        first, *later = (call.received for call in self._world.binds()[pod])
+        first, *later = (call.received for call in self.binds()[pod])
         return later[0] if later and later[0] - first < _ECHO else first
 
     def _await_echo(self, pod: str) -> None:
         """A next step during the second of Volcano's two binds would meet the room taken."""
 
         def echoed() -> bool:
-            return sum(bool(call.status) for call in self._world.binds().get(pod, ())) > 1
+            return sum(bool(call.status) for call in self.binds().get(pod, ())) > 1
 
         if self.run.wait(echoed, _ECHO):
             self.run.sleep(QUIET / 3)
@@ -168,24 +139,24 @@ class SchedulerAttempt(Attempt):
     def _settle(self) -> None:
         """In a case, the scheduler has done all that it can before the next step."""
         if self._scheduler.listening:
-            self.run.wait(self._world.settled, self.run.tolerance)
+            self.run.wait(self.settled, self.run.tolerance)
 
     def _expect(self, step: SchedulerExpect) -> State:
         def view() -> State:
             """A busy machine may delay a retry by seconds, and the case's clock then follows it."""
-            behind = math.floor(self.run.pulse.latest()) + 1 - self._second_ends()
-            for late in range(behind + 1 if self._world.refused else 0):
-                if meets(step, self._world.view(self._second_ends() + late)):
+            behind = math.floor(self.run.clock.latest()) + 1 - self._second_ends()
+            for late in range(behind + 1 if self.refused else 0):
+                if meets(step, self.view(self._second_ends() + late)):
                     self._slip(late)
                     break
             return self._view()
 
         if state := self._state_if_late(step):
-            self.run.require_calm(self.started)
+            self.run.clock.require_calm(self.started)
             self.doubtful = True
             return state
-        state = self.judge(step, self.run.pulse.earliest(), view, self._catch_up)
-        reordered = self._slipped and order_matters(self.scenario) and not self._world.refused
+        state = self.judge(step, self.run.clock.earliest(), view)
+        reordered = self._slipped and order_matters(self.scenario) and not self.refused
         if reordered and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
         return state
@@ -194,13 +165,13 @@ class SchedulerAttempt(Attempt):
         """A retry or a counted request has no tolerance once a newer pod has been tried."""
 
         def owed() -> bool:
-            counts = {pod: len(calls) for pod, calls in self._world.binds().items()}
-            timed = self._world.timed_binds()
+            counts = {pod: len(calls) for pod, calls in self.binds().items()}
+            timed = self.timed_binds()
             refused = (not timed[pod][-1].succeeded for pod in timed.keys() & step.bound)
             return falls_short(counts, step.binds) or any(refused)
 
         run = self.run
-        if run.wait(lambda: not owed(), self._zero + self._now / 1000 - run.pulse.earliest()):
+        if run.wait(lambda: not owed(), self._zero + self._now / 1000 - run.clock.earliest()):
             return None
         if not self._scheduler.probe():
             return None
@@ -208,24 +179,22 @@ class SchedulerAttempt(Attempt):
         state = self._view()
         return state if owed() and not meets(step, state) else None
 
-    def _catch_up(self, since: float) -> None:
-        self._scheduler.probe(min(since, self.run.pulse.earliest()))
-
     # The verbs about the scheduler itself. The rest are the world's.
 
-    def start(self, step: Start) -> None:
-        self._start()
+    def start(self, step: common.Start | None = None) -> None:
+        """With several workers, pods that are let out together would race for the room."""
+        self._scheduler.start(self.scenario.given.workers or 1)
 
-    def stop(self, step: Stop) -> None:
+    def stop(self, step: common.Stop) -> None:
         self._scheduler.stop()
 
-    def refuse(self, step: Refuse) -> None:
-        self._world.refused.add(key_of(step.of))
+    def refuse(self, step: common.Refuse) -> None:
+        self.refused.add(key_of(step.of))
         super().refuse(step)
 
-    def mend(self, step: Refuse | Stall | Mend) -> None:
+    def mend(self, step: common.Refuse | common.Stall | common.Mend) -> None:
         """Whatever the scheduler makes of a refusal or of an answer, it does before we go on."""
-        binds = self._world.binds()
+        binds = self.binds()
         stalled = [call for calls in binds.values() for call in calls if call.status is None]
         if not stalled:
             self._scheduler.probe()

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from vcspec.target_api import TargetError
-from vcspec_e2e import labels
+from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.resources import NAMESPACES, NODES, PODS, Object, condition
 from vcspec_e2e.subjects.pods import pod_spec
@@ -18,7 +18,7 @@ from vcspec_e2e.subjects.pods import pod_spec
 SILENCE = 30.0  # seconds after which a scheduler counts as down; it will list pods and nodes anew
 
 
-def homeless_pod(scheduler: str) -> Object:
+def unschedulable_pod(scheduler: str) -> Object:
     """The spec of a pod that fits nowhere. Once it is marked, all earlier pods were heard of."""
     return pod_spec(schedulerName=scheduler, nodeSelector={labels.CASE: "none"})
 
@@ -27,7 +27,7 @@ def was_tried(pod: Object) -> bool:
     return bool(condition(pod, "PodScheduled"))
 
 
-def empty(api: Api, node: Object) -> None:
+def drain(api: Api, node: Object) -> None:
     """Also of the pods that a DaemonSet put there, which would otherwise be deleted after it."""
     path, name = NODES.path_of(node, "status"), node["metadata"]["name"]
     api.patch(path, {"status": {"allocatable": {"pods": "0"}, "capacity": {"pods": "0"}}})
@@ -43,7 +43,7 @@ def empty(api: Api, node: Object) -> None:
 def retire(api: Api, nodes: Sequence[Object], schedulers: Iterable[str]) -> None:
     """Needs no run to be going on. The nodes' own schedulers need not be named."""
     for node in nodes:
-        empty(api, node)
+        drain(api, node)
     marks = [node["metadata"]["labels"] for node in nodes]
     names = {*schedulers, *(mark[labels.SCHEDULER] for mark in marks if labels.SCHEDULER in mark)}
     _await_schedulers(api, names, marks[0][labels.RUN])
@@ -65,6 +65,6 @@ def _await_schedulers(api: Api, names: Iterable[str], run: str) -> None:
                 if was_tried(stored):
                     del waiting[probe]
                 continue
-            pod = {"metadata": {"name": probe, "labels": marks}, "spec": homeless_pod(name)}
+            pod = {"metadata": {"name": probe, "labels": marks}, "spec": unschedulable_pod(name)}
             with suppress(ApiError):  # until the namespace has its service account
                 api.request("POST", PODS.path(namespace), pod)

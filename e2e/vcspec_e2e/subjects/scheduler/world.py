@@ -1,39 +1,34 @@
 """The pods and nodes of one scheduler case, and what can be seen of them."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from vcspec.target_api import State, key_of
+from vcspec.target_api import Scenario, State, key_of
 from vcspec.target_api import scheduler_verbs as verbs
-from vcspec_e2e import labels
+from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import NODES, PODS, Object, condition, to_timestamp
-from vcspec_e2e.run import LiveRun
-from vcspec_e2e.subjects.interceptor import Interceptor
+from vcspec_e2e.subjects.attempt import Attempt
+from vcspec_e2e.subjects.component import QUIET
 from vcspec_e2e.subjects.pods import pod_spec
-from vcspec_e2e.subjects.probe import QUIET
-from vcspec_e2e.subjects.scheduler.nodes import empty, was_tried
-
-if TYPE_CHECKING:
-    from vcspec_e2e.subjects.scheduler.subject import Scheduler
+from vcspec_e2e.subjects.scheduler.nodes import drain, was_tried
+from vcspec_e2e.subjects.scheduler.subject import Schedulers
 
 URGENCY = "volcano.sh/scheduling-priority"
+_ROOM = "vcspec.test/cpu"  # a case's cpu in a cluster with DaemonSets, since none asks for it
 
 
 def _name(node: str) -> str:
     return node.partition("#")[0]
 
 
-class World:
+class World(Attempt):
     """Each verb about a pod or a node is the method of its name."""
 
-    def __init__(
-        self, run: LiveRun, scheduler: "Scheduler", place: Callable[[str], tuple[str, str]]
-    ) -> None:
-        self._run, self._scheduler, self._place = run, scheduler, place
-        self._room = scheduler.all.setup.room
-        self._case = run.new_name()
+    def __init__(self, schedulers: Schedulers, scenario: Scenario) -> None:
+        self._schedulers, self._scheduler = schedulers, schedulers.arrange(scenario)
+        super().__init__(schedulers.run, scenario, self._scheduler.controls)
+        self._room = _ROOM if schedulers.others_listen else "cpu"
+        self._case = self.run.new_name()
         self._pods: dict[str, Object] = {}
         self._removed: set[str] = set()
         self._cpus: dict[str, int] = {}
@@ -44,19 +39,19 @@ class World:
     # What the case can see.
 
     def _latest(self, pod: str) -> Object:
-        return self._run.sighting(PODS, self._pods[pod]).latest
+        return self.run.observed(PODS, self._pods[pod]).latest
 
     def node(self, pod: str) -> str | None:
         real = self._latest(pod)["spec"].get("nodeName")
         return self._node_names.get(real, real) if real else None
 
     def binds(self) -> dict[str, list[Call]]:
-        log = self._scheduler.controls.log
+        log = self.controls.log
         by_uid = {pod["metadata"]["uid"]: name for name, pod in self._pods.items()}
-        by_name = {self._place(name): name for name in self._pods}
+        by_name = {self.place(name): name for name in self._pods}
         binds: dict[str, list[Call]] = {}
         for namespace in {namespace for namespace, _ in by_name}:
-            for call in log.calls(namespace) if log else ():
+            for call in log(namespace) if log else ():
                 uid = call.body.get("metadata", {}).get("uid")
                 if pod := by_uid.get(uid) or by_name.get((namespace, call.name)):
                     binds.setdefault(pod, []).append(call)
@@ -88,7 +83,7 @@ class World:
                     conditions[pod] = scheduled.get("reason", "")
                 elif pod in ahead:
                     conditions[pod] = "SchedulerError"  # all that the watch has kept is the bind
-        logged = {"binds": dict(binds - ahead)} if self._scheduler.controls.log else {}
+        logged = {"binds": dict(binds - ahead)} if self.controls.log else {}
         return {"nodes": nodes, "conditions": conditions, **logged}
 
     def settled(self) -> bool:
@@ -113,14 +108,14 @@ class World:
     # The verbs.
 
     def add_node(self, step: verbs.AddNode) -> None:
-        ours, now = _name(step.node), to_timestamp(self._run.pulse.earliest())
+        ours, now = _name(step.node), to_timestamp(self.run.clock.earliest())
         earlier = (real for real, known in self._node_names.items() if known == ours)
-        name = next(earlier, None) or self._run.new_name()
+        name = next(earlier, None) or self.run.new_name()
         ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
         taint = {"key": labels.CASE, "value": self._case, "effect": "NoSchedule"}
         marks = {labels.CASE: self._case, "kubernetes.io/hostname": name}
         self._node_names[name], self._cpus[step.node] = ours, step.cpu
-        self._nodes[step.node] = self._run.create(
+        self._nodes[step.node] = self.run.create(
             NODES,
             None,
             name,
@@ -133,7 +128,7 @@ class World:
     def edit_node(self, step: verbs.EditNode) -> None:
         self._cpus[step.node] = step.cpu
         path = NODES.path_of(self._nodes[step.node], "status")
-        self._run.api.patch(path, {"status": self._size(step.cpu)})
+        self.run.api.patch(path, {"status": self._size(step.cpu)})
         self._await_nodes()
 
     def _size(self, cpu: int) -> Object:
@@ -142,24 +137,24 @@ class World:
 
     def remove_node(self, step: verbs.RemoveNode) -> None:
         node = self._nodes.pop(step.node)
-        if self._scheduler.all.setup.others_listen:  # so the case has put no pod on it
-            empty(self._run.api, node)
-            self._scheduler.all.shared.probe()
-        self._run.api.delete(NODES, node)
+        if self._schedulers.others_listen:  # so the case has put no pod on it
+            drain(self.run.api, node)
+            self._schedulers.shared.probe()
+        self.run.api.delete(NODES, node)
         self._await_nodes()
 
     def _await_nodes(self) -> None:
         """Nodes and pods reach a scheduler by different watches, so a pod could overtake a node."""
         if self._scheduler.running:
             self._scheduler.probe()
-            self._run.sleep(QUIET)
+            self.run.sleep(QUIET)
 
     def submit_pod(self, step: verbs.SubmitPod) -> None:
         """It fits only the nodes of this case, whatever taints the cluster adds to them."""
         spec = pod_spec(
             schedulerName=self._scheduler.name + "-other" * step.foreign,
             nodeName=self._nodes[step.node]["metadata"]["name"] if step.node else "",
-            priorityClassName=self._scheduler.all.priority_class(step.priority),
+            priorityClassName=self._schedulers.priority_class(step.priority),
             nodeSelector={labels.CASE: self._case},
             tolerations=[{"operator": "Exists"}],
             schedulingGates=[{"name": "vcspec.test/gate"}] * step.gated,
@@ -172,8 +167,8 @@ class World:
             "annotations": {} if step.urgency is None else {URGENCY: step.urgency},
         }
         self._cpus[step.pod] = step.cpu
-        self._pods[step.pod] = self._run.create(
-            PODS, *self._place(step.pod), metadata=metadata, spec=spec
+        self._pods[step.pod] = self.run.create(
+            PODS, *self.place(step.pod), metadata=metadata, spec=spec
         )
 
     def edit_pod(self, step: verbs.EditPod) -> None:
@@ -181,38 +176,39 @@ class World:
         if step.labels is not None:
             old = self._latest(step.pod)["metadata"]["labels"]
             marks = dict.fromkeys(old) | step.labels | self._pods[step.pod]["metadata"]["labels"]
-        touch = self._run.new_name()
+        touch = self.run.new_name()
         changes = {
             "metadata": {"labels": marks, "annotations": {"vcspec/touched": touch}},
             "spec": {"schedulingGates": None} if step.ungate else {},
         }
-        self._run.api.patch(PODS.path_of(self._pods[step.pod]), changes)
-        self._run.wait(
+        self.run.api.patch(PODS.path_of(self._pods[step.pod]), changes)
+        self.run.wait(
             lambda: touch in self._latest(step.pod)["metadata"].get("annotations", {}).values(),
-            self._run.tolerance,
+            self.run.tolerance,
         )
 
     def finish_pod(self, step: verbs.FinishPod) -> None:
         if self.node(step.pod):
             path = PODS.path_of(self._pods[step.pod], "status")
-            self._run.api.patch(path, {"status": {"phase": step.phase}})
+            self.run.api.patch(path, {"status": {"phase": step.phase}})
             self._cpus[step.pod] = 0
 
     def remove_pod(self, step: verbs.RemovePod) -> None:
-        faults = self._scheduler.controls.faults
-        if isinstance(faults, Interceptor) and not step.marked:
-            faults.unmarked.add(self._pods[step.pod]["metadata"]["uid"])
-        self._run.api.delete(PODS, self._pods[step.pod])
+        if self.controls.interceptor and not step.marked:
+            self.interceptor.unmarked.add(self._pods[step.pod]["metadata"]["uid"])
+        self.run.api.delete(PODS, self._pods[step.pod])
         self._removed.add(step.pod)
 
-    def clear(self) -> None:
+    def close(self) -> None:
         """Where every node is heard of by several schedulers, they stay until the run ends."""
-        api, scheduler = self._run.api, self._scheduler
+        api, scheduler = self.run.api, self._scheduler
+        if scheduler is not self._schedulers.shared and scheduler.running:
+            scheduler.stop()
         for name in self._pods.keys() - self._removed:
             api.delete(PODS, self._pods[name])
-        if self._nodes and not scheduler.all.setup.another:
+        if self._nodes and not self._schedulers.controls.another:
             for node in self._nodes.values():
-                empty(api, node)
+                drain(api, node)
             if scheduler.probe():
                 for node in self._nodes.values():
                     api.delete(NODES, node)

@@ -5,26 +5,19 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    DirectoryPath,
-    Field,
-    FilePath,
-    ValidationError,
-)
+from pydantic import BaseModel, BeforeValidator, DirectoryPath, Field, FilePath, ValidationError
 
 from vcspec.target_api import Duration, InputError, suggestion
 
 Command = Annotated[list[str], BeforeValidator(shlex.split), Field(min_length=1)]
 Tolerance = Annotated[Duration, Field(ge=1000, le=3_600_000)]
 Skew = Annotated[Duration, Field(le=60_000)]
+_RANGES = {"tolerance": "should be between 1s and 1h", "skew": "should be at most 1m"}
 _REPEATED = {"manifests", "load-image"}
 
 
 class _Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, alias_generator=lambda name: name.replace("_", "-"))
+    model_config = {"frozen": True, "alias_generator": lambda name: name.replace("_", "-")}
 
 
 class PlaneSettings(_Settings):
@@ -90,8 +83,6 @@ def parse(model: type[Settings], given: Mapping[str, Sequence[str]]) -> Settings
         error = invalid.errors()[0]
     name = str(error["loc"][0])
     cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
-    if name == "tolerance" and error["type"] != "value_error":
-        cause = "should be between 1s and 1h"
-    if name == "skew" and error["type"] != "value_error":
-        cause = "should be at most 1m"
+    if error["type"] != "value_error":
+        cause = _RANGES.get(name, cause)
     raise InputError(f"--set {name}={given[name][-1]}: {cause}")

@@ -3,11 +3,10 @@
 from dataclasses import replace
 
 from vcspec.target_api import FIXTURES, TargetError
-from vcspec_e2e import labels
-from vcspec_e2e.kube import manifests
+from vcspec_e2e.kube import labels, manifests
 from vcspec_e2e.kube.api import ApiError
 from vcspec_e2e.kube.resources import MUTATING_POLICIES, NAMESPACES, PODS
-from vcspec_e2e.run import LiveRun
+from vcspec_e2e.kube.run import LiveRun
 
 _FOLDER = FIXTURES / "policies"
 
@@ -42,7 +41,7 @@ class PolicyFaults:
     def _switch(self, namespace: str, name: str, on: bool) -> None:
         run, mark = self._run, {labels.REFUSE + name: "true" if on else None}
         run.api.patch(NAMESPACES.path(None, namespace), {"metadata": {"labels": mark}})
-        if not run.wait(lambda: self._refuses(namespace, name) == on, run.patience):
+        if not run.wait(lambda: self._refuses(namespace, name) == on, run.timeout):
             raise TargetError("admission policies do not take effect")
 
     def _refuses(self, namespace: str, name: str) -> bool:
@@ -50,7 +49,7 @@ class PolicyFaults:
         binding = {"metadata": {"name": name}, "target": {"name": "nowhere"}}
         try:
             path = PODS.path(namespace, name, "binding")
-            self._run.api.request("POST", path, binding, query={"dryRun": "All"})
+            self._run.api.request("POST", path, binding, dryRun="All")
         except ApiError as error:
             return "ValidatingAdmissionPolicy" in error.message
         return False

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from email.utils import parsedate_to_datetime
 
 from vcspec.target_api import TargetError
@@ -10,6 +11,19 @@ from vcspec_e2e.kube.api import Api
 
 STALL = 1.0  # seconds: a longer pause makes what was timed meanwhile untrustworthy
 _BEAT = 0.23  # no divisor of a second, so that the beats fall all over it
+
+
+class Behind(Exception):
+    """Real time got ahead of the case, so this attempt at it proves nothing."""
+
+
+def poll(done: Callable[[], object], seconds: float, interval: float = 0.05) -> bool:
+    give_up = time.monotonic() + seconds
+    while True:
+        expired = time.monotonic() > give_up  # before looking: we may be paused in between
+        if (found := done()) or expired:
+            return bool(found)
+        time.sleep(interval)
 
 
 class Offset:
@@ -29,25 +43,37 @@ class Offset:
         return agrees
 
 
-class Pulse:
+class Clock:
     """Times are seconds on the server's clock."""
 
     def __init__(self, api: Api, same_clock: bool) -> None:
-        self._api = api
-        self._same_clock = same_clock
-        self._stopped = threading.Event()
+        self._api, self._same_clock = api, same_clock
         self._upset = (-math.inf, "")
         self.offset = Offset()
-        self.failure: TargetError | None = None
+        self.stopped = threading.Event()
+        self.failure: TargetError | None = None  # of a task
         if same_clock:
             self.offset.low = self.offset.high = 0.0
-        calibrated = time.monotonic() + (0 if same_clock else 1.1)
-        self._beat()
-        while time.monotonic() < calibrated:
-            time.sleep(0.02)
-            self._beat()
+        poll(self._measure, 0 if same_clock else 1.1, 0.02)  # to see a second turn
         self._last_beat = time.monotonic()
-        threading.Thread(target=self._run, daemon=True).start()
+        self.every(_BEAT, self._beat)
+
+    def every(self, interval: float, task: Callable[[], None]) -> None:
+        """Repeats a task in the background, until it fails or the clock is stopped."""
+
+        def repeat() -> None:
+            try:
+                while not self.stopped.is_set():
+                    task()
+                    self.stopped.wait(interval)
+            except TargetError as error:
+                self.failure = error
+
+        threading.Thread(target=repeat, daemon=True).start()
+
+    def close(self) -> None:
+        """Also ends every wait of a run, with a TargetError."""
+        self.stopped.set()
 
     def earliest(self) -> float:
         """The server's clock shows at least this."""
@@ -60,27 +86,21 @@ class Pulse:
     def upset(self, cause: str) -> None:
         self._upset = (time.monotonic(), cause)
 
-    def upset_since(self, monotonic: float) -> str | None:
+    def require_calm(self, since: float) -> None:
+        """Voids what was timed if anything upset it. `since` is on the monotonic clock."""
         if time.monotonic() - self._last_beat > STALL + _BEAT:
-            return "the API server, or this machine, has stalled"
+            raise Behind("the API server, or this machine, has stalled")
         when, cause = self._upset
-        return cause if when >= monotonic else None
-
-    def close(self) -> None:
-        self._stopped.set()
-
-    def _run(self) -> None:
-        while not self._stopped.wait(_BEAT):
-            try:
-                self._beat()
-            except TargetError as error:
-                self.failure = error
-                return
-            if (pause := time.monotonic() - self._last_beat - _BEAT) > STALL:
-                self.upset(f"the API server, or this machine, stalled for {pause:.1f} s")
-            self._last_beat = time.monotonic()
+        if when >= since:
+            raise Behind(cause)
 
     def _beat(self) -> None:
+        self._measure()
+        if (pause := time.monotonic() - self._last_beat - _BEAT) > STALL:
+            self.upset(f"the API server, or this machine, stalled for {pause:.1f} s")
+        self._last_beat = time.monotonic()
+
+    def _measure(self) -> None:
         sent = time.time()
         headers = self._api.request("GET", "/version").headers
         answered = time.time()
