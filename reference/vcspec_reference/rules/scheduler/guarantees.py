@@ -125,11 +125,11 @@ def higher_priority_first(history: History) -> Checks:
 @rule("SCHED-URGENCY-INTERNAL", provoked_by=[*_PLACING, "start", "priorities"])
 def submitted_urgency_gains_nothing(history: History) -> Checks:
     for moment, winner, loser in _contests(history):
-        if loser.priority > winner.priority and winner.urgency is not None:
-            yield _overtaken(moment, winner, loser)
-        elif loser.priority < winner.priority and loser.cpu == winner.cpu:
-            if loser.urgency and not winner.urgency:
-                yield KEPT
+        if winner.urgency is not None:
+            if loser.priority > winner.priority:
+                yield _overtaken(moment, winner, loser)
+        elif loser.urgency and loser.priority < winner.priority and loser.cpu == winner.cpu:
+            yield KEPT
 
 
 @rule("SCHED-NO-NOMINATION", provoked_by=[*_PLACING, "priorities", "long-waits"])
