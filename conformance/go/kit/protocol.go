@@ -54,9 +54,9 @@ type Feed interface {
 // World is the real code, set up for one case.
 type World struct {
 	Verbs map[string]Verb
-	State func() any
-	Feed  Feed   // optional
-	End   func() // must end every goroutine; nil if only a new process can
+	State func() any // a State, or anything else that JSON can encode, which always goes whole
+	Feed  Feed       // optional
+	End   func()     // must end every goroutine; nil if only a new process can
 }
 
 // Subject is one of "queue", "collector", "admission" and "scheduler".

@@ -77,6 +77,7 @@ func (w *wire) serve(t *testing.T, driver Driver) {
 		var begin struct {
 			Subject string
 			Given   Given
+			Changes bool
 		}
 		w.check(json.Unmarshal(request, &begin))
 		subject, offered := driver.Subjects[begin.Subject]
@@ -86,21 +87,28 @@ func (w *wire) serve(t *testing.T, driver Driver) {
 		begin.Given.Workers = max(begin.Given.Workers, 1)
 		synctest.Test(t, func(*testing.T) {
 			time.Sleep(begin.Given.Start.Duration())
-			w.serveCase(subject.Begin(begin.Given))
+			w.serveCase(subject.Begin(begin.Given), begin.Changes)
 		})
 		w.send(struct{}{})
 	}
 }
 
-func (w *wire) serveCase(world World) {
+type reply struct {
+	State  any      `json:"state"`
+	Among  []string `json:"among,omitzero"`
+	Result any      `json:"result,omitempty"`
+}
+
+func (w *wire) serveCase(world World, onlyChanges bool) {
 	world.Verbs["advance"] = Does(func(args struct{ By Millis }) { advance(world.Feed, args.By) })
 	var result any
 	for {
 		settle(world.Feed)
-		w.send(struct {
-			State  any `json:"state"`
-			Result any `json:"result,omitempty"`
-		}{world.State(), result})
+		answer := reply{State: world.State(), Result: result}
+		if state, can := answer.State.(State); can && onlyChanges {
+			answer.State, answer.Among = state.changes()
+		}
+		w.send(answer)
 		name, request := w.receive()
 		if name == "end" {
 			break

@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 		Name: "diary", Version: "7", Profile: "volcano", FeatureGates: map[string]bool{"Gate": true},
 		Subjects: map[string]Subject{
 			"diary":    {Offers: []string{"note"}, Begin: beginDiary},
+			"counter":  {Begin: beginCounter},
 			"one-shot": {Begin: func(g Given) World { w := beginDiary(g); w.End = nil; return w }},
 		},
 		Commands: map[string]func([]string) int{"count": func(args []string) int { return len(args) }},
@@ -67,6 +68,12 @@ func beginDiary(given Given) World {
 	}
 }
 
+func beginCounter(Given) World {
+	var counts Map[int]
+	count := Does(func(args struct{ Name string }) { Count(&counts, args.Name) })
+	return World{Verbs: map[string]Verb{"count": count}, State: func() any { return State{"counts": &counts} }}
+}
+
 const (
 	begin = `{"verb":"begin","subject":"diary"}`
 	end   = `{"verb":"end"}`
@@ -104,7 +111,7 @@ func (c conversation) expect(replies ...string) conversation {
 }
 
 func TestADriverSaysWhatItIsBeforeItIsAsked(t *testing.T) {
-	want := `{"feature_gates":{"Gate":true},"name":"diary","offers":{"diary":["note"],"one-shot":null},"profile":"volcano","protocol":1,"version":"7"}`
+	want := `{"feature_gates":{"Gate":true},"name":"diary","offers":{"counter":null,"diary":["note"],"one-shot":null},"profile":"volcano","protocol":1,"version":"7"}`
 	if got := talk(t).expect().greeting; got != want {
 		t.Errorf("got %s", got)
 	}
@@ -113,6 +120,16 @@ func TestADriverSaysWhatItIsBeforeItIsAsked(t *testing.T) {
 func TestAReplyHasTheVerbsResultAndWorkersDefaultToOne(t *testing.T) {
 	talk(t, begin, `{"verb":"workers"}`).expect(empty, `{"state":[],"result":1}`)
 	talk(t, `{"verb":"begin","subject":"diary","given":{"workers":3}}`, `{"verb":"workers"}`).expect(empty, `{"state":[],"result":3}`)
+}
+
+func TestRepliesTellOnlyWhatChangedIfTheyAreAskedToAndCan(t *testing.T) {
+	a, b, idle := `{"verb":"count","name":"a"}`, `{"verb":"count","name":"b"}`, `{"verb":"advance"}`
+	none := `{"state":{"counts":{}},"among":[]}`
+	talk(t, `{"verb":"begin","subject":"counter","changes":true}`, a, b, idle).
+		expect(none, `{"state":{"counts":{"a":1}},"among":["a"]}`, `{"state":{"counts":{"b":1}},"among":["b"]}`, none)
+	talk(t, `{"verb":"begin","subject":"counter"}`, a, b).
+		expect(`{"state":{"counts":{}}}`, `{"state":{"counts":{"a":1}}}`, `{"state":{"counts":{"a":1,"b":1}}}`)
+	talk(t, `{"verb":"begin","subject":"diary","changes":true}`).expect(empty)
 }
 
 func TestAReplyWaitsForWhatTheVerbSetOffAndTheClockBeginsAtStart(t *testing.T) {

@@ -67,7 +67,8 @@ def _slip(what: str, word: str, meant: str) -> ValueError:
 
 
 def begin(scenario: Scenario) -> dict[str, Any]:
-    return {"verb": "begin", "subject": scenario.subject, "given": scenario.given.model_dump()}
+    given = scenario.given.model_dump()
+    return {"verb": "begin", "subject": scenario.subject, "given": given, "changes": True}
 
 
 def read_step(message: dict[str, Any]) -> Step:

@@ -26,7 +26,7 @@ func (f listingFactory) Start(stop <-chan struct{}) {
 	f.awaitListing()
 }
 
-func prepareCollector(ctx context.Context, config *rest.Config, workers int) func() {
+func prepareCollector(ctx context.Context, config *rest.Config, workers int, awaitListing func()) func() {
 	var collector controllers.Controller
 	controllers.ForeachController(func(controller controllers.Controller) {
 		if controller.Name() == "gc-controller" {
@@ -34,7 +34,7 @@ func prepareCollector(ctx context.Context, config *rest.Config, workers int) fun
 		}
 	})
 	client := versioned.NewForConfigOrDie(config)
-	factory := listingFactory{informers.NewSharedInformerFactory(client, ttl.NoResync), func() { ttl.AwaitListing(ctx) }}
+	factory := listingFactory{informers.NewSharedInformerFactory(client, ttl.NoResync), awaitListing}
 	kit.Check(collector.Initialize(&controllers.ControllerOption{
 		VolcanoClient:           client,
 		VCSharedInformerFactory: factory,

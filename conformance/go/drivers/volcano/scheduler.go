@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -54,7 +55,6 @@ func beginScheduler(given kit.Given) kit.World {
 		faults:    cluster.Faults,
 		turns:     newTurns(cluster.Feed()),
 		started:   make(chan struct{}),
-		attempts:  map[string]int{},
 		rejectors: map[string][]string{},
 		prepared:  sets.New[string](),
 	}
@@ -109,17 +109,20 @@ func beginScheduler(given kit.Given) kit.World {
 	launch()
 	time.Sleep(100*time.Millisecond + 30*time.Second)
 
+	var view queuing.View
+	var prepared kit.List
 	return kit.World{Verbs: verbs, Feed: p.turns, State: func() any {
-		none := []string{}
-		state := map[string]any{"active": none, "backoff": none, "parked": none, "in_flight": none, "pods": struct{}{}}
+		var calls queuing.Calls
 		if p.cache != nil {
 			pods := p.cache.SchedulingQueue()
-			state = queuing.View(queuing.Calls{Stable: pods, Get: pods.GetPod})
+			calls = queuing.Calls{Stable: pods, Get: pods.GetPod}
 		}
-		state["attempts"] = p.attempts
+		view.Read(calls)
+		existing := slices.DeleteFunc(p.prepared.UnsortedList(), func(uid string) bool { return !cluster.Has(uid) })
+		kit.Reread(&prepared, existing, func(uid string) string { return uid })
+		state := view.State()
+		state["attempts"], state["prepared"] = &p.attempts, &prepared
 		cluster.Describe(state)
-		cluster.Explain(state)
-		state["prepared"] = sets.List(p.prepared.Intersection(cluster.Pods()))
 		return state
 	}}
 }
@@ -132,7 +135,7 @@ type probe struct {
 	started   chan struct{}
 	life      context.Context // of the latest scheduler
 	cache     cache.Cache     // its cache, once it has workers
-	attempts  map[string]int
+	attempts  kit.Map[int]
 	rejectors map[string][]string // by UID
 	prepared  sets.Set[string]
 	instant   time.Time
@@ -204,7 +207,7 @@ func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi
 	c.Cache.OnWorkerStartSchedulingCycle(worker, attempt)
 	c.tried = true
 	c.probe.Lock()
-	c.probe.attempts[string(attempt.Task.UID)]++
+	kit.Count(&c.probe.attempts, string(attempt.Task.UID))
 	c.probe.checkProgress(string(attempt.Task.UID))
 	c.probe.Unlock()
 	c.refused("attempt")

@@ -3,7 +3,6 @@ package cluster
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	v1 "k8s.io/api/core/v1"
@@ -26,9 +25,14 @@ type Cluster struct {
 	mu     sync.Mutex
 	server *fakeapi.Server
 	nodes  map[string]*v1.Node
-	pods   map[string]*v1.Pod     // by key
-	binds  map[string]int         // by UID
-	events map[types.UID][]string // reasons
+	pods   map[string]*v1.Pod             // by key
+	events map[types.UID]sets.Set[string] // reasons
+
+	// The parts of the state, by UID.
+	binds                kit.Map[int]
+	nodeOf               kit.Map[*string]
+	conditions, messages kit.Map[string]
+	announced            kit.Map[[]string]
 }
 
 func New() *Cluster {
@@ -36,8 +40,7 @@ func New() *Cluster {
 		server: fakeapi.New(),
 		nodes:  map[string]*v1.Node{},
 		pods:   map[string]*v1.Pod{},
-		binds:  map[string]int{},
-		events: map[types.UID][]string{},
+		events: map[types.UID]sets.Set[string]{},
 	}
 	c.Verbs = c.verbs()
 	c.Faults = kit.NewFaults(c.Verbs)
@@ -100,12 +103,18 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 			}
 			c.remove("pods", pod, args.Missed)
 			delete(c.pods, args.key())
+			c.hide(pod)
 		}),
 	}
 }
 
 func (c *Cluster) put(pod *v1.Pod) {
-	c.pods[kit.Key(pod.Namespace, pod.Name)] = pod
+	key := kit.Key(pod.Namespace, pod.Name)
+	if old := c.pods[key]; old != nil {
+		c.hide(old)
+	}
+	c.pods[key] = pod
+	c.show(pod)
 	c.server.Put("pods", pod)
 }
 
@@ -154,43 +163,43 @@ func newPod(args clusterArgs) *v1.Pod {
 	return pod
 }
 
-// Describe adds "nodes", "conditions" and "binds" to a state.
-func (c *Cluster) Describe(state map[string]any) {
-	nodes, conditions := map[string]*string{}, map[string]string{}
-	for _, pod := range c.pods {
-		uid := string(pod.UID)
-		nodes[uid] = nil
-		if pod.Spec.NodeName != "" {
-			nodes[uid] = &pod.Spec.NodeName
-		}
-		if condition := unscheduled(pod); condition.Type != "" {
-			conditions[uid] = condition.Reason
-		}
-	}
-	state["nodes"], state["conditions"], state["binds"] = nodes, conditions, c.binds
+// Describe adds "nodes", "conditions", "binds", "messages" and "announced" to a state.
+func (c *Cluster) Describe(state kit.State) {
+	state["nodes"], state["conditions"], state["binds"] = &c.nodeOf, &c.conditions, &c.binds
+	state["messages"], state["announced"] = &c.messages, &c.announced
 }
 
-// Pods are the UIDs of those that exist.
-func (c *Cluster) Pods() sets.Set[string] {
-	uids := sets.New[string]()
-	for _, pod := range c.pods {
-		uids.Insert(string(pod.UID))
+// Has is whether the pod with this UID exists.
+func (c *Cluster) Has(uid string) bool { return c.nodeOf.Has(uid) }
+
+// show puts a pod into the state, which must have nothing of it but its binds.
+func (c *Cluster) show(pod *v1.Pod) {
+	uid := string(pod.UID)
+	c.nodeOf.Set(uid, nil)
+	if node := pod.Spec.NodeName; node != "" {
+		c.nodeOf.Set(uid, &node)
 	}
-	return uids
+	if condition := unscheduled(pod); condition.Type != "" {
+		c.conditions.Set(uid, condition.Reason)
+		if condition.Message != "" {
+			c.messages.Set(uid, condition.Message)
+		}
+	}
+	c.showEvents(pod.UID)
 }
 
-// Explain adds "messages" and "announced" to a state.
-func (c *Cluster) Explain(state map[string]any) {
-	messages, announced := map[types.UID]string{}, map[types.UID][]string{}
-	for _, pod := range c.pods {
-		if reasons := c.events[pod.UID]; reasons != nil {
-			announced[pod.UID] = slices.Compact(slices.Sorted(slices.Values(reasons)))
-		}
-		if message := unscheduled(pod).Message; message != "" {
-			messages[pod.UID] = message
-		}
+func (c *Cluster) showEvents(uid types.UID) {
+	if reasons := c.events[uid]; reasons != nil && c.Has(string(uid)) {
+		c.announced.Set(string(uid), sets.List(reasons))
 	}
-	state["messages"], state["announced"] = messages, announced
+}
+
+func (c *Cluster) hide(pod *v1.Pod) {
+	uid := string(pod.UID)
+	c.nodeOf.Delete(uid)
+	c.conditions.Delete(uid)
+	c.messages.Delete(uid)
+	c.announced.Delete(uid)
 }
 
 // unscheduled is a pod's PodScheduled condition, if that is False.

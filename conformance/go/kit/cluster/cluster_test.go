@@ -22,8 +22,10 @@ func (c *Cluster) sendBind(t *testing.T, uid types.UID) error {
 
 func (c *Cluster) expect(t *testing.T, want string) {
 	t.Helper()
-	state := map[string]any{}
+	state := kit.State{}
 	c.Describe(state)
+	delete(state, "messages")
+	delete(state, "announced")
 	if got := string(kit.Must(json.Marshal(state))); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

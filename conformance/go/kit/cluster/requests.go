@@ -10,6 +10,7 @@ import (
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"vcspec/kit"
@@ -55,7 +56,9 @@ func (c *Cluster) recordEvent(call fakeapi.Call) (int, any) {
 	if call.Method == http.MethodPost && json.Unmarshal(call.Body, &event) == nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.events[event.InvolvedObject.UID] = append(c.events[event.InvolvedObject.UID], event.Reason)
+		uid := event.InvolvedObject.UID
+		c.events[uid] = c.events[uid].Union(sets.New(event.Reason))
+		c.showEvents(uid)
 	}
 	return http.StatusCreated, event
 }
@@ -71,7 +74,7 @@ func (c *Cluster) bind(call fakeapi.Call) (int, any) {
 	if pod := c.pods[call.Key]; pod != nil {
 		meant = cmp.Or(meant, pod.UID)
 	}
-	c.binds[cmp.Or(string(meant), call.Key)]++
+	kit.Count(&c.binds, cmp.Or(string(meant), call.Key))
 	c.mu.Unlock()
 	if status := c.Faults.Pass(call.Context, "bind", call.Key); status != 0 {
 		return status, nil

@@ -44,14 +44,15 @@ func newFake(t *testing.T, k kind) (f fake, config *rest.Config) {
 				Spec:       batchv1.JobSpec{TTLSecondsAfterFinished: job.TTL},
 			}
 		},
-		Prepare: func(_ context.Context, given *rest.Config, _ int) func() {
+		Prepare: func(_ context.Context, given *rest.Config, _ int, _ func()) func() {
 			config = given
 			return func() {}
 		},
 	}).Begin(kit.Given{Running: true})
 	t.Cleanup(f.End)
 	f.dependants = func() map[string]string {
-		objects := f.State().(map[string]any)["objects"].(map[string]string)
+		var objects map[string]string
+		kit.Check(json.Unmarshal(kit.Must(json.Marshal(f.State().(kit.State)["objects"])), &objects))
 		maps.DeleteFunc(objects, func(name, _ string) bool { return strings.Contains(name, "/") })
 		return objects
 	}

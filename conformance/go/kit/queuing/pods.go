@@ -2,14 +2,10 @@ package queuing
 
 import (
 	"fmt"
-	"maps"
-	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/kubernetes/pkg/scheduler/framework"
 
 	"vcspec/kit"
 )
@@ -76,80 +72,4 @@ func stored(pod *v1.Pod) *v1.Pod {
 	pod.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "writer-" + pod.ResourceVersion}}
 	pod.Finalizers = []string{"vcspec.test/" + pod.ResourceVersion}
 	return pod
-}
-
-func uids(pods []*v1.Pod) []string {
-	names := make([]string, len(pods))
-	for index, pod := range pods {
-		names[index] = string(pod.UID)
-	}
-	return names
-}
-
-func labels(pod *v1.Pod) map[string]string {
-	copied := map[string]string{} // JSON null is not an empty object
-	maps.Copy(copied, pod.Labels)
-	return copied
-}
-
-type details struct {
-	Attempts   int               `json:"attempts"`
-	Rejections int               `json:"rejections"`
-	Errors     int               `json:"errors"`
-	Rejectors  []string          `json:"rejectors"`
-	Pending    []string          `json:"pending"`
-	GatedBy    *string           `json:"gated_by"`
-	Labels     map[string]string `json:"labels"`
-	Urgency    *string           `json:"urgency"`
-}
-
-func describe(info *framework.QueuedPodInfo) details {
-	d := details{
-		Attempts:   info.Attempts,
-		Rejections: info.UnschedulableCount,
-		Errors:     info.ConsecutiveErrorsCount,
-		Rejectors:  sets.List(info.UnschedulablePlugins),
-		Pending:    sets.List(info.PendingPlugins),
-		Labels:     labels(info.Pod),
-	}
-	if plugin := info.GatingPlugin; plugin != "" {
-		d.GatedBy = &plugin
-	}
-	if urgency, present := info.Pod.Annotations[urgencyAnnotation]; present {
-		d.Urgency = &urgency
-	}
-	return d
-}
-
-// View is the state's four places and its "pods". Only Stable and Get are used.
-func View(q Calls) map[string]any {
-	pending, _ := q.PendingPods()
-	pods := map[types.UID]details{}
-	for _, pod := range pending {
-		if info, found := q.Get(pod.Name, pod.Namespace); found {
-			pods[info.Pod.UID] = describe(info)
-		}
-	}
-	return map[string]any{
-		"active":    uids(q.PodsInActiveQ()),
-		"backoff":   uids(q.PodsInBackoffQ()),
-		"parked":    uids(q.UnschedulablePods()),
-		"in_flight": uids(q.InFlightPods()),
-		"queued":    uids(pending),
-		"pods":      pods,
-	}
-}
-
-// Virtual time, and so the clock of a case, starts here.
-var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
-
-func firstAttempts(q Calls) map[types.UID]int64 {
-	pending, _ := q.PendingPods()
-	times := map[types.UID]int64{}
-	for _, pod := range pending {
-		if info, found := q.Get(pod.Name, pod.Namespace); found && info.InitialAttemptTimestamp != nil {
-			times[info.Pod.UID] = info.InitialAttemptTimestamp.Sub(epoch).Milliseconds()
-		}
-	}
-	return times
 }

@@ -35,8 +35,8 @@ type Setup struct {
 
 	mu       sync.Mutex
 	verdicts map[gating]*fwk.Status
-	refusals map[string]int
-	patched  []string
+	refusals kit.Map[int]
+	patched  kit.List
 	patchErr error // the dispatcher's answer to the next patch
 }
 
@@ -46,8 +46,7 @@ type gating struct{ plugin, uid string }
 var idleInformers = informers.NewSharedInformerFactory(nil, 0)
 
 // NewSetup has a metrics recorder that holds no sums back and has no goroutine: a reader flushes it.
-// So there is nothing to stop, and the channel is there for the drivers that pass one.
-func NewSetup(given kit.Given, _ <-chan struct{}) *Setup {
+func NewSetup(given kit.Given) *Setup {
 	metrics.Register()
 	stopped := make(chan struct{})
 	close(stopped)
@@ -56,8 +55,6 @@ func NewSetup(given kit.Given, _ <-chan struct{}) *Setup {
 		Informers: idleInformers,
 		Recorder:  metrics.NewMetricsAsyncRecorder(1000, -time.Second, stopped),
 		verdicts:  map[gating]*fwk.Status{},
-		refusals:  map[string]int{},
-		patched:   []string{},
 	}
 	if given.Features["SchedulerAsyncAPICalls"] {
 		s.Dispatcher = dispatcher{s}
@@ -76,7 +73,7 @@ func (d dispatcher) Add(call fwk.APICall, _ fwk.APICallOptions) error {
 		d.patchErr = nil
 		return err
 	}
-	d.patched = append(d.patched, string(call.UID()))
+	kit.Count(&d.patched.Map, string(call.UID()))
 	return nil
 }
 
@@ -92,7 +89,7 @@ func (g gate) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	defer g.mu.Unlock()
 	verdict := g.verdicts[gating{g.name, string(pod.UID)}]
 	if verdict != nil {
-		g.refusals[string(pod.UID)]++
+		kit.Count(&g.refusals, uidOf(pod))
 	}
 	return verdict
 }

@@ -38,9 +38,10 @@ type caller struct {
 	*Setup
 	meters  meters
 	queue   Calls
+	view    View
 	pods    map[string]*v1.Pod
 	popped  map[string]attempt // kept after Done: a refused bind returns the pod
-	held    sets.Set[string]
+	held    kit.List
 	waiting int
 	closed  bool
 }
@@ -48,7 +49,7 @@ type caller struct {
 func begin(build Build, given kit.Given) kit.World {
 	meters := newMeters()
 	restoreFeatures := useFeatures(given.Features)
-	setup := NewSetup(given, nil)
+	setup := NewSetup(given)
 	meters.watch(slices.Collect(maps.Keys(given.Plugins))...)
 	c := &caller{
 		Setup:  setup,
@@ -56,7 +57,6 @@ func begin(build Build, given kit.Given) kit.World {
 		queue:  build(setup),
 		pods:   map[string]*v1.Pod{},
 		popped: map[string]attempt{},
-		held:   sets.New[string](),
 	}
 	c.queue.Run(Logger)
 	return kit.World{Verbs: c.verbs(), State: c.state, End: func() {
@@ -130,7 +130,7 @@ func (c *caller) pop(struct{}) any {
 			return
 		}
 		c.popped[string(info.Pod.UID)] = attempt{info, cycle}
-		c.held.Insert(string(info.Pod.UID))
+		c.held.Set(uidOf(info.Pod), 1)
 		returned <- map[string]any{
 			"outcome":   "pod",
 			"pod":       info.Pod.UID,
@@ -232,13 +232,15 @@ func (c *caller) close() {
 }
 
 func (c *caller) state() any {
-	state := View(c.queue)
+	c.view.Read(c.queue)
+	state := c.view.State()
 	c.meters.read(c.Recorder, state)
-	state["first_attempt"] = firstAttempts(c.queue)
+	state["first_attempt"] = &c.view.firstAttempts
+	state["queued"] = &c.view.queued
 	state["cycle"] = c.queue.SchedulingCycle()
-	state["held"] = sets.List(c.held)
+	state["held"] = &c.held
 	state["waiting"] = c.waiting
-	state["refusals"] = c.refusals
-	state["patched"] = c.patched
+	state["refusals"] = &c.refusals
+	state["patched"] = &c.patched
 	return state
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -107,7 +108,7 @@ func (s *spy) do(verb, args string) any {
 	return kit.Must(s.Verbs[verb]([]byte(args)))
 }
 
-func (s *spy) state(key string) any { return s.State().(map[string]any)[key] }
+func (s *spy) state(key string) any { return s.State().(kit.State)[key] }
 
 func (s *spy) expectCalls(want ...string) {
 	s.Helper()
@@ -202,7 +203,7 @@ func TestTheStateIsTheQueuesOwnAccountUncorrected(t *testing.T) {
 		s.entries = map[string]*framework.QueuedPodInfo{"a": info}
 		metrics.GatedPods().Dec()
 		expect(s.T, []any{s.state("active"), s.state("backoff"), s.state("parked"), s.state("in_flight"), s.state("queued")},
-			`[["z","a"],[],["other/p#2"],["flying"],["a"]]`)
+			`[["a","z"],[],["other/p#2"],["flying"],["a"]]`)
 		expect(s.T, s.state("pods"), `{"a":{"attempts":4,"rejections":2,"errors":1,"rejectors":["Old"],"pending":["Slow"],"gated_by":"Gate","labels":{},"urgency":null}}`)
 		expect(s.T, s.state("gauges"), `{"active":0,"backoff":0,"gated":-1,"unschedulable":0}`)
 	})
@@ -255,4 +256,39 @@ func TestACasesFeaturesHoldForThatCaseAlone(t *testing.T) {
 	})
 	expect(t, earlyPop(), `true`)
 	withSpy(t, defaults, func(s *spy) { expect(s.T, []bool{earlyPop(), s.setup.Dispatcher != nil}, `[true,false]`) })
+}
+
+func TestAnyChangeInPlaceToAPodThatNoStepNamedIsSeen(t *testing.T) {
+	withSpy(t, defaults, func(s *spy) {
+		info := entry("a")
+		s.entries = map[string]*framework.QueuedPodInfo{"a": info}
+		first := epoch
+		shown := func() string { return string(kit.Must(json.Marshal([]any{s.state("pods"), s.state("first_attempt")}))) }
+		for index, change := range []func(){
+			func() { info.Attempts++ },
+			func() { info.UnschedulableCount++ },
+			func() { info.ConsecutiveErrorsCount++ },
+			func() { info.UnschedulablePlugins.Delete("Old").Insert("New") },
+			func() { info.PendingPlugins.Insert("More") },
+			func() { info.GatingPlugin = "Gate" },
+			func() { info.GatingPlugin = "Other" },
+			func() { info.GatingPlugin = "" },
+			func() { info.Pod.Labels = map[string]string{"app": "web"} },
+			func() { info.Pod.Labels["app"] = "db" },
+			func() { info.Pod.Annotations = map[string]string{urgencyAnnotation: ""} },
+			func() { info.Pod.Annotations[urgencyAnnotation] = "1" },
+			func() { info.InitialAttemptTimestamp = &first },
+			func() { first = first.Add(time.Second) },
+			func() { info.InitialAttemptTimestamp = nil },
+			func() { s.entries["a"] = entry("a") },
+			func() { s.entries["a"].Pod.UID = "a#2" },
+			func() { delete(s.entries, "a") },
+		} {
+			before := shown()
+			if change(); shown() == before {
+				s.Errorf("change %d left the state at %s", index, before)
+			}
+		}
+		expect(s.T, s.state("pods"), `{}`)
+	})
 }

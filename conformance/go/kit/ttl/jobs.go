@@ -33,8 +33,9 @@ type jobs struct {
 	finalized  map[string]bool            // by a dependant's name
 	listed     bool                       // the running collector has made its first LIST
 
-	reads, deletes map[string]int
-	lastDelete     map[string]deleteOptions
+	objects        kit.Map[string]
+	reads, deletes kit.Map[int]
+	lastDelete     kit.Map[deleteOptions]
 }
 
 func (j *jobs) find(uid string) *Job {
@@ -46,6 +47,7 @@ func (j *jobs) find(uid string) *Job {
 
 func (j *jobs) put(job *Job) {
 	j.byKey[kit.Key(job.Namespace, job.Name)] = job
+	j.show(string(job.UID), job.DeletionTimestamp != nil)
 	object := j.render(*job)
 	j.server.Put("jobs", object)
 	job.ResourceVersion = object.GetResourceVersion()
@@ -119,6 +121,7 @@ func (j *jobs) dependantsOf(owner string) map[string]bool {
 
 func (j *jobs) erase(job *Job) {
 	delete(j.byKey, kit.Key(job.Namespace, job.Name))
+	j.objects.Delete(string(job.UID))
 	j.server.Remove("jobs", j.render(*job))
 	j.deleteDependants(job)
 }
@@ -127,29 +130,19 @@ func (j *jobs) deleteDependants(job *Job) {
 	owned := j.dependants[string(job.UID)]
 	for name := range owned {
 		owned[name] = true
+		j.show(name, true)
 		if !j.finalized[name] {
 			delete(owned, name)
+			j.objects.Delete(name)
 		}
 	}
 }
 
+// show puts a Job or a dependant into the state.
+func (j *jobs) show(name string, beingDeleted bool) {
+	j.objects.Set(name, map[bool]string{false: "kept", true: "terminating"}[beingDeleted])
+}
+
 func (j *jobs) state() any {
-	j.Lock()
-	defer j.Unlock()
-	words := map[bool]string{false: "kept", true: "terminating"}
-	objects := map[string]string{}
-	for _, job := range j.byKey {
-		objects[string(job.UID)] = words[job.DeletionTimestamp != nil]
-	}
-	for _, owned := range j.dependants {
-		for name, going := range owned {
-			objects[name] = words[going]
-		}
-	}
-	return map[string]any{
-		"objects":     objects,
-		"reads":       maps.Clone(j.reads),
-		"deletes":     maps.Clone(j.deletes),
-		"last_delete": maps.Clone(j.lastDelete),
-	}
+	return kit.State{"objects": &j.objects, "reads": &j.reads, "deletes": &j.deletes, "last_delete": &j.lastDelete}
 }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"vcspec/kit"
 	"vcspec/kit/fakeapi"
 )
 
@@ -62,13 +63,13 @@ func (j *jobs) log(call fakeapi.Call, kind string, sent deleteOptions) {
 	defer j.Unlock()
 	switch {
 	case kind == "delete":
-		j.deletes[call.Key]++
-		j.lastDelete[call.Key] = sent
+		kit.Count(&j.deletes, call.Key)
+		j.lastDelete.Set(call.Key, sent)
 	case kind == "get" && call.Name != "":
-		j.reads[call.Key]++
+		kit.Count(&j.reads, call.Key)
 	case kind == "get" && j.listed:
 		for key := range j.byKey {
-			j.reads[key]++
+			kit.Count(&j.reads, key)
 		}
 	case kind == "get":
 		j.listed = true

@@ -23,15 +23,10 @@ type Collector struct {
 	// Render gives the Job in the collector's own API, with its kind.
 	Render func(Job) metav1.Object
 	// Prepare builds the collector, and returns what runs it until ctx ends. Informers that it
-	// starts have synced by then. A collector that starts its own must then call AwaitListing.
-	Prepare func(ctx context.Context, config *rest.Config, workers int) (run func())
+	// starts have synced by then. A collector that starts its own as it runs must then call
+	// awaitListing, since polling for their caches would cost virtual time.
+	Prepare func(ctx context.Context, config *rest.Config, workers int, awaitListing func()) (run func())
 }
-
-type listedKey struct{}
-
-// AwaitListing returns once the informers that were just started have synced, since polling for
-// that would cost virtual time. It takes the context that Prepare was given.
-func AwaitListing(ctx context.Context) { <-ctx.Value(listedKey{}).(chan struct{}) }
 
 func Subject(collector Collector, moreOffers ...string) kit.Subject {
 	offers := []string{
@@ -53,9 +48,6 @@ func begin(collector Collector, given kit.Given) kit.World {
 		byKey:      map[string]*Job{},
 		dependants: map[string]map[string]bool{},
 		finalized:  map[string]bool{},
-		reads:      map[string]int{},
-		deletes:    map[string]int{},
-		lastDelete: map[string]deleteOptions{},
 	}
 	verbs := j.verbs()
 	j.faults = kit.NewFaults(verbs)
@@ -65,7 +57,7 @@ func begin(collector Collector, given kit.Given) kit.World {
 		stop = func() { cancel(); synctest.Wait() }
 		j.listed = false
 		listed := make(chan struct{})
-		run := collector.Prepare(context.WithValue(ctx, listedKey{}, listed), j.server.Connect(ctx, j.handle), given.Workers)
+		run := collector.Prepare(ctx, j.server.Connect(ctx, j.handle), given.Workers, func() { <-listed })
 		synctest.Wait()
 		go run()
 		synctest.Wait()
@@ -120,6 +112,7 @@ func (j *jobs) verbs() map[string]kit.Verb {
 		"delete_job": ifExists(func(job *Job, _ jobArgs) { j.remove(job, metav1.DeletePropagationBackground) }),
 		"add_dependant": ifExists(func(_ *Job, args jobArgs) {
 			j.dependantsOf(args.Job)[args.Name] = false
+			j.show(args.Name, false)
 			j.finalized[args.Name] = args.Finalizer
 		}),
 		"remove_finalizer": locked(j.removeFinalizer),
@@ -148,6 +141,7 @@ func (j *jobs) removeFinalizer(args jobArgs) {
 	for owner, owned := range j.dependants {
 		if owned[args.Name] {
 			delete(owned, args.Name)
+			j.objects.Delete(args.Name)
 			if job := j.find(owner); job != nil {
 				j.cascade(job)
 			}

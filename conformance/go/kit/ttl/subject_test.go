@@ -35,7 +35,7 @@ func inWorld(t *testing.T, given kit.Given, test func(*fixture)) {
 				f.rendered = job
 				return &batchv1.Job{TypeMeta: metav1.TypeMeta{APIVersion: "batch/v1", Kind: "Job"}, ObjectMeta: job.ObjectMeta}
 			},
-			Prepare: func(_ context.Context, config *rest.Config, workers int) func() {
+			Prepare: func(_ context.Context, config *rest.Config, workers int, _ func()) func() {
 				f.jobs = batchclient.NewForConfigOrDie(config).Jobs("default")
 				return func() { f.runs = append(f.runs, workers) }
 			},
@@ -56,7 +56,7 @@ func (f *fixture) do(verb, args string) {
 
 func (f *fixture) expect(key, want string) {
 	f.Helper()
-	if got := string(kit.Must(json.Marshal(f.State().(map[string]any)[key]))); got != want {
+	if got := string(kit.Must(json.Marshal(f.State().(kit.State)[key]))); got != want {
 		f.Errorf("%s: got %s, want %s", key, got, want)
 	}
 }

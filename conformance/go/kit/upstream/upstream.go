@@ -53,7 +53,7 @@ func NewQueue(s *queuing.Setup, options ...queue.Option) *queue.PriorityQueue {
 }
 
 // prepareController starts the informers, as kube-controller-manager does for its controllers.
-func prepareController(ctx context.Context, config *rest.Config, workers int) func() {
+func prepareController(ctx context.Context, config *rest.Config, workers int, _ func()) func() {
 	client := kubernetes.NewForConfigOrDie(config)
 	factory := informers.NewSharedInformerFactory(client, ttl.NoResync)
 	controller := ttlafterfinished.New(ctx, factory.Batch().V1().Jobs(), client)

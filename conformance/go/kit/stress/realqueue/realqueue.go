@@ -42,7 +42,7 @@ func Commands(build queuing.Build) map[string]func([]string) int {
 		EarlyPop: queuing.FeatureGates()["SchedulerPopFromBackoffQ"],
 		New: func() stress.Queue {
 			yieldOnLogging()
-			calls := build(queuing.NewSetup(given, nil))
+			calls := build(queuing.NewSetup(given))
 			calls.Run(queuing.Logger)
 			return queue{calls}
 		},
