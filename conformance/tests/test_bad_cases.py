@@ -113,6 +113,7 @@ MALFORMED = {
     "not-a-mapping": ("- add: a\n", 1, "should be a mapping"),
     "tab": (HEAD + "  - add: a\n\t- pop: a\n", 5, "indented with a tab"),
     "no-break-space": (PASSES.replace("title: ", "title:\xa0"), 2, "a no-break space"),
+    "json-comment": ('{\n  // why\n  "title": "T"\n}', 3, "a comment"),
     "code-fence": ("```yaml\n" + PASSES, 1, "a Markdown code fence"),
     "unclosed": (steps("add: {pod: a", "pop: a"), 5, "not valid YAML"),
     "latin-1": (b"title: T\n# caf\xe9\n", 2, "save it as UTF-8"),

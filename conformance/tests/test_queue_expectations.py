@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from vcspec.cli import main
+from vcspec.subjects.queue.expect import QueueExpect
 
 
 def outcome(folder, step):
@@ -50,3 +51,9 @@ def test_a_pop_of_any_of_no_pods_is_refused(tmp_path):
 )
 def test_what_some_queue_can_show_is_judged(tmp_path, keys):
     assert outcome(tmp_path, f"expect: {{{keys}}}").exit_code == 1
+
+
+def test_gauges_are_told_in_one_order_however_the_state_has_them():
+    state = {"gauges": {"active": 0, "backoff": 1, "gated": 2, "unschedulable": 3}}
+    (unmet,) = QueueExpect(gauges={"active": 1}).mismatches({"state": state})
+    assert unmet.found == "gauges: active=0, backoff=1, unschedulable=3, gated=2"

@@ -27,6 +27,13 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
 _ESCAPES = re.compile(r"\\\\|(\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})")
+# What the parser names only by its effect, on the same line or the next.
+_CAUSES = {
+    r"(?m)^ *\t.*\Z": "indented with a tab; use spaces",
+    r"(?m)^```.*\Z": "a Markdown code fence; remove it",
+    r"(?m)^[ \t]*/[/*]": "a comment on this line or the one before must start with #",
+    r"(?m)(^[ -]*|:)\xa0": "a no-break space on this line or the one before; use a plain space",
+}
 
 
 class Plain(str):
@@ -117,16 +124,8 @@ def documents(text: str, source: str, digest: Callable[[Any], Any] | None = None
 
 
 def _likely_cause(text: str, line: int) -> str | None:
-    """For what an editor does not show, and the parser names only by its effect."""
-    written = "".join(text.split("\n", line)[line - 1 : line])
-    if re.match(r" *\t", written):
-        return "indented with a tab; use spaces"
-    if written.startswith("```"):
-        return "a Markdown code fence; remove it"
-    before = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
-    if re.search(r"(^[ -]*|:)\xa0", before, re.MULTILINE):
-        return "a no-break space on this line or the one before; use a plain space"
-    return None
+    two_lines = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    return next((cause for sign, cause in _CAUSES.items() if re.search(sign, two_lines)), None)
 
 
 class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]

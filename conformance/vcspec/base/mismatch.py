@@ -33,5 +33,7 @@ def compare(what: str, expected: Any, found: Any, may_be_late: bool = False) -> 
         expected = sorted(expected)
     elif isinstance(expected, BaseModel) and not isinstance(expected, Bounds):
         expected = expected.model_dump()
+        # In its order, since lists of known failures hold the words of what is found.
+        found = found and {key: found[key] for key in expected if key in found} | found
     if not (expected.admit(found) if isinstance(expected, Bounds) else expected == found):
         yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}", may_be_late)

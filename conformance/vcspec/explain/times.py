@@ -6,26 +6,19 @@ from datetime import UTC, datetime, timedelta
 from vcspec_reference.clock import SECOND
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_TIME = re.compile(
-    r"(?P<seconds>\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?)(?:[.,]\d+)?"
-    r" ?(?P<offset>Z|[-+]\d\d(?::?\d\d)?)?",
-    re.ASCII,
-)
 _UNITS = (("d", 86_400), ("h", 3600), ("m", 60), ("s", 1))
 
 
 def parse_time(text: object) -> int:
     """Fractions are dropped, as they are when Volcano stores a time."""
-    found = _TIME.fullmatch(str(text).strip().upper())
-    if not found:
-        raise ValueError(f"'{text}' is not a time; write it as in 2025-03-01T12:00:00Z")
-    if not found["offset"]:
-        raise ValueError(f"'{text}' has no time zone; add Z for UTC, or an offset such as +02:00")
     try:
-        moment = datetime.fromisoformat(found["seconds"] + found["offset"]).astimezone(UTC)
-    except (ValueError, OverflowError) as error:
-        raise ValueError(f"'{text}' is not a time: {error}") from None
-    return (moment - _EPOCH) // timedelta(milliseconds=1)
+        moment = datetime.fromisoformat(re.sub(r" (?=[-+Z])", "", str(text).strip().upper()))
+        in_utc = moment.tzinfo and moment.astimezone(UTC).replace(microsecond=0)
+    except (ValueError, OverflowError):
+        raise ValueError(f"'{text}' is not a time; write it as in 2025-03-01T12:00:00Z") from None
+    if not in_utc:
+        raise ValueError(f"'{text}' has no time zone; add Z for UTC, or an offset such as +02:00")
+    return (in_utc - _EPOCH) // timedelta(milliseconds=1)
 
 
 GO_ZERO_TIME = parse_time("0001-01-01T00:00:00Z")  # how Go spells "no time"
