@@ -3,6 +3,7 @@
 import importlib
 import signal
 import sys
+import traceback
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import click
 from vcspec.cli import console
 from vcspec.errors import InputError, TargetError, VcspecError
 from vcspec.reports.files import remove_old
+from vcspec.supervisor import supervise
 
 # Imported on demand, so that no command pays for another's libraries.
 COMMANDS = {
@@ -36,6 +38,21 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
         return command
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """As a program of its own. A driver's end is for its runner to judge."""
+        targets = (word.removeprefix("--target=") for word in sys.argv)
+        if sys.argv[1:2] == ["serve"] or not any(name.startswith("python:") for name in targets):
+            return self.main(*args, **kwargs)
+        conclude = supervise()
+        try:
+            return self.main(*args, **kwargs)
+        except SystemExit as end:
+            *_, (frame, _) = traceback.walk_tb(end.__traceback__)
+            # A signal handler of the class may call sys.exit at any moment.
+            if frame.f_globals["__name__"].startswith(("click.", "vcspec.")):
+                conclude(int(end.code or 0))
+            raise
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         console.prepare()

@@ -1,5 +1,8 @@
 """The pytest plugin's options. Every pytest loads this, so the rest waits until one is given."""
 
+import atexit
+from collections.abc import Generator
+
 import pytest
 
 OPTIONS = {
@@ -29,12 +32,29 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def pytest_load_initial_conftests(args: list[str]) -> None:
-    """The first moment of a run: pytest may yet refuse its options."""
+class _Supervised:
+    def __init__(self) -> None:
+        from vcspec.supervisor import supervise
+
+        self._conclude = supervise()
+        # A script that calls pytest.main and reaches its own end has the last word.
+        atexit.register(self._conclude, 0)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self._conclude(session.exitstatus)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> Generator[None]:
+    """The first moment of a run: nothing is captured, and pytest may yet refuse its options."""
+    if (early_config.known_args_namespace.vcspec_target or "").startswith("python:"):
+        early_config.pluginmanager.register(_Supervised())
     if any(word.startswith("--vcspec-report") for word in args):
         from vcspec.plugin.options import remove_old_reports
 
         remove_old_reports(args)
+    yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
