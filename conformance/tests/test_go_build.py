@@ -1,17 +1,47 @@
-import shutil
+import os
 import subprocess
 
 import pytest
-from click.testing import CliRunner
 from commandline import run
 
-from vcspec.cli import main
-from vcspec.targets.gobuild import DRIVERS
-from vcspec.targets.gokit import stamp
+from vcspec.errors import TargetError
+from vcspec.targets import gobuild
+
+# It writes a program that says which machine it is for, and counts its builds.
+FAKE_GO = """#!/bin/sh
+[ "$1" = env ] && echo '{"GOHOSTOS": "here", "GOHOSTARCH": "this"}' && exit
+echo >> "$0.builds"
+while [ "$1" != -o ]; do shift; done
+case "$2" in */) program="$2/tool";; *) program="$2";; esac
+mkdir -p "${program%/*}"
+printf '#!/bin/sh\\necho %s\\n' "$GOOS $GOARCH $GOAMD64" > "$program"
+chmod +x "$program"
+[ -z "$FAIL" ] || { echo "$FAIL"; exit 1; }
+"""
+DAMAGE = {
+    "truncated": lambda path: os.truncate(path, 12),
+    "emptied": lambda path: os.truncate(path, 0),
+    "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
+    "not-executable": lambda path: path.chmod(0o644),
+    "deleted": lambda path: path.unlink(),
+}
+BUILDS = {
+    "driver": lambda: gobuild.driver("volcano"),
+    "tools": lambda: gobuild.tools("volcano") / "tool",
+}
 
 
-def kit(*arguments):
-    return CliRunner().invoke(main, ["kit", *map(str, arguments)], catch_exceptions=False)
+@pytest.fixture
+def builds(tmp_path, monkeypatch):
+    (tmp_path / "go").write_text(FAKE_GO)
+    (tmp_path / "go").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    monkeypatch.setenv("VCSPEC_CACHE", str(tmp_path / "cache"))
+    return lambda: len((tmp_path / "go.builds").read_text())
+
+
+def says(program):
+    return subprocess.check_output([program], text=True).strip()
 
 
 def test_without_go_the_message_says_what_to_install(tmp_path):
@@ -22,54 +52,31 @@ def test_without_go_the_message_says_what_to_install(tmp_path):
     assert "Install Go 1.25 or later" in ran.output
 
 
-def test_a_failed_build_shows_its_output_and_caches_nothing(tmp_path):
-    (tmp_path / "go").write_text("#!/bin/sh\necho 'no such module'\nexit 1\n")
-    (tmp_path / "go").chmod(0o755)
-    env = {"PATH": str(tmp_path), "VCSPEC_CACHE": str(tmp_path / "cache")}
-    ran = run(tmp_path, "--target", "kubernetes-1.34", env=env)
-    assert ran.status == 3
-    assert "no such module" in ran.output
-    assert not list((tmp_path / "cache").glob("kubernetes-1.34-*"))
+def test_a_failed_build_shows_its_output_and_caches_nothing(builds, tmp_path, monkeypatch):
+    monkeypatch.setenv("FAIL", "no such module")
+    with pytest.raises(TargetError, match="no such module"):
+        gobuild.driver("volcano")
+    assert [path for path in (tmp_path / "cache").iterdir() if path.suffix != ".lock"] == []
 
 
-def test_the_kit_is_written_only_to_a_new_folder_of_a_go_module(tmp_path):
-    assert "not inside a Go module" in kit(tmp_path / "driver").output
-    (tmp_path / "go.mod").write_text("module example.test/fork\n")
-    assert kit(tmp_path / "driver").exit_code == 0
-    assert kit(tmp_path / "driver").exit_code == 2
+@pytest.mark.parametrize("build", BUILDS.values(), ids=BUILDS)
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_a_damaged_program_is_built_again_and_a_sound_one_is_not(builds, build, damage):
+    sound = says(build())
+    damage(build())
+    assert builds() == 1
+    assert says(build()) == says(build()) == sound
+    assert builds() == 2
 
 
-def test_an_update_renews_the_kit_and_keeps_what_is_the_users(tmp_path):
-    (tmp_path / "go.mod").write_text("module example.test/fork\n")
-    folder = tmp_path / "driver"
-    assert kit(folder, "--update").exit_code == 2
-    kit(folder)
-    fresh = {path: path.read_text() for path in folder.rglob("*.go")}
-    assert all("SPDX-License-Identifier: Apache-2.0" in text for text in fresh.values())
-    assert all(f"Written by vcspec kit {stamp()}" in text for text in fresh.values())
-    own = {folder / "main.go": "// edited", folder / "kit" / "own.go": "// added"}
-    retired = {
-        folder / "kit" / "old.go": "// Written by vcspec kit",
-        folder / "scheduler_cluster.go": "",
-    }
-    for path, text in (own | retired | {folder / "kit" / "serve.go": "// older"}).items():
-        path.write_text(text)
-    (folder / "admission.go").unlink()
-    del fresh[folder / "admission.go"]
-    assert kit(folder, "--update").exit_code == 0
-    assert {path: path.read_text() for path in folder.rglob("*.go")} == fresh | own
+@pytest.mark.parametrize("build", BUILDS.values(), ids=BUILDS)
+def test_programs_are_built_for_this_machine_whatever_go_is_told(builds, build, monkeypatch):
+    for name, value in {"GOOS": "plan9", "GOARCH": "mips", "GOAMD64": "v4"}.items():
+        monkeypatch.setenv(name, value)
+    assert says(build()) == "here this v1"
 
 
-@pytest.mark.go
-def test_the_kit_builds_into_a_driver_in_another_module(tmp_path):
-    pinned = (DRIVERS / "volcano" / "go.mod").read_text().splitlines()
-    lines = [line for line in pinned if "vcspec/" not in line]
-    (tmp_path / "go.mod").write_text("\n".join(["module example.test/fork", *lines]))
-    shutil.copy(DRIVERS / "volcano" / "go.sum", tmp_path)
-    assert kit(tmp_path / "hack" / "vcspec").exit_code == 0
-    subprocess.run(
-        ["go", "build", "-trimpath", "-o", "driver", "./hack/vcspec"], cwd=tmp_path, check=True
-    )
-    ran = run(tmp_path, "queue/backoff", "--target", "exec:./driver")
-    assert ran.status == 0
-    assert "volcano.sh/volcano v1.15.1" in ran.report["target"]["version"]
+def test_machines_that_share_a_cache_each_get_their_own_driver(builds, monkeypatch):
+    ours = gobuild.driver("volcano")
+    monkeypatch.setattr("platform.machine", lambda: "another")
+    assert gobuild.driver("volcano") != ours

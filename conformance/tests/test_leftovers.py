@@ -9,6 +9,15 @@ from commandline import VCSPEC, eventually, is_running
 
 STARTS_A_CHILD = "trap '' INT TERM HUP\nsleep 300 &\ntouch pids/$$ pids/$! pids/$PPID\n"
 SPINS = "while :; do :; done\n"
+KEEPS_THE_LOCK = """
+import ctypes, os
+from vcspec_reference import SchedulingQueue
+
+class Queue(SchedulingQueue):
+    def add(self, pod):
+        open(f"pids/{os.getpid()}", "w").close()
+        ctypes.PyDLL(None).sleep(300)
+"""
 
 
 @pytest.fixture
@@ -60,4 +69,26 @@ def test_sigkill_ends_workers_and_a_driver_that_spins_with_its_children(folder, 
 def test_a_signal_in_the_moment_that_a_driver_starts_ends_the_driver(folder, name, status):
     script(folder / "driver", f": > pids/$$\nkill -s {name} $PPID\nexec sleep 300\n")
     assert start(folder, "run", "queue/backoff", "--target=exec:./driver").wait(60) == status
+    assert none_stays(folder)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGTERM, 3), (signal.SIGKILL, -9)])
+def test_a_go_build_under_way_ends_with_its_compilers(folder, number, status):
+    host = """[ "$1" = env ] && echo '{"GOHOSTOS": "a", "GOHOSTARCH": "b"}' && exit\n"""
+    script(folder / "go", f"{host}{STARTS_A_CHILD}touch stuck\nwait\n")
+    env = {"PATH": f"{folder}:{os.environ['PATH']}", "VCSPEC_CACHE": str(folder / "cache")}
+    process = start(folder, "run", "queue/backoff", "--target=volcano", env=env)
+    assert eventually((folder / "stuck").exists, seconds=60)
+    process.send_signal(number)
+    assert process.wait(60) == status
+    assert none_stays(folder)
+
+
+@pytest.mark.parametrize("command", ["run queue/backoff", "fuzz -n2"])
+def test_sigkill_ends_a_class_that_keeps_the_interpreters_lock(folder, command):
+    (folder / "mine.py").write_text(KEEPS_THE_LOCK)
+    process = start(folder, *command.split(), "--target=python:mine:Queue", "--timeout=200")
+    assert eventually(lambda: any(folder.glob("pids/*")), seconds=60)
+    process.kill()
+    process.wait()
     assert none_stays(folder)
