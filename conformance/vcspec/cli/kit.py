@@ -7,6 +7,7 @@ import click
 from vcspec.cli import console
 from vcspec.targets import gokit
 from vcspec.targets.gobuild import go_targets
+from vcspec.text import printable
 
 
 @click.command("kit")
@@ -18,7 +19,7 @@ from vcspec.targets.gobuild import go_targets
     show_default=True,
     help="The driver to start from.",
 )
-@click.option("--update", is_flag=True, help="Renew the kit in FOLDER, and keep its main.go.")
+@click.option("--update", is_flag=True, help="Renew the kit in FOLDER, and keep your edits.")
 def command(folder: Path, like: str, update: bool) -> None:
     """Write the Go kit and a driver into a new FOLDER of your own Go module.
 
@@ -28,7 +29,8 @@ def command(folder: Path, like: str, update: bool) -> None:
       vcspec diff volcano exec:./vcspec-driver
     """
     if update:
-        gokit.update(folder)
-        console.output(f"The kit in {folder} is now {gokit.stamp()}; main.go is as it was")
+        for change in gokit.update(folder):
+            console.output(printable(change))
+        console.output(f"Every other file in {folder} is as it was, main.go too")
     else:
         console.output(f"Wrote the {like} driver as package {gokit.write(folder, like)}")

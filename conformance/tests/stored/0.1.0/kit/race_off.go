@@ -1,0 +1,17 @@
+// Copyright The vcspec Authors.
+// Licensed under the Apache License, Version 2.0: http://www.apache.org/licenses/LICENSE-2.0
+// SPDX-License-Identifier: Apache-2.0
+//
+// Written by vcspec kit 0.1.0 (3d5c6533). --update replaces it.
+
+//go:build !race
+
+package stress
+
+import "sync/atomic"
+
+const raceDetector = false
+
+func dataRaces() int { return 0 }
+
+func unorderedAdd(counter *atomic.Int64, delta int64) int64 { return counter.Add(delta) }
