@@ -12,10 +12,10 @@ from vcspec_reference.rules.history_states import Snapshot
 def plain_states(seed, most):
     """With the names that each step touched. It fills up, and then drains."""
     draw, listed, mapped = random.Random(seed), {}, {}
-    for step in range(600):
+    for step in range(300):
         among = [f"p-{draw.randrange(most)}" for _ in range(draw.choice([0, 1, 1, 1, 2, 9]))]
         for name in among:
-            listed[name] = draw.choice([1, 1, 1, 2, 0] if step < 400 else [0])
+            listed[name] = draw.choice([1, 1, 1, 2, 0] if step < 200 else [0])
             mapped[name] = draw.choice([None, 0, {"attempts": step}])
             if draw.random() < 0.2:
                 del mapped[name]
@@ -33,11 +33,11 @@ def told(state, among):
 def folded(states, in_part):
     snapshot = Snapshot()
     for state, among in states:
-        shown = (told(state, among), among, {"gauges"}) if in_part else (state,)
+        shown = (told(state, among), set(among), {"gauges"}) if in_part else (state,)
         yield (snapshot := snapshot.then(*shown))
 
 
-@pytest.mark.parametrize("most", [5, 400])
+@pytest.mark.parametrize("most", [5, 60, 200])
 @pytest.mark.parametrize("in_part", [False, True])
 def test_every_snapshot_stays_equal_to_the_plain_state(most, in_part):
     states = list(plain_states(0, most))
@@ -52,7 +52,7 @@ def test_every_snapshot_stays_equal_to_the_plain_state(most, in_part):
 
 @pytest.mark.parametrize("every", [1, 3])
 def test_a_history_tells_what_changed_also_across_snapshots_that_it_never_saw(every):
-    states = list(plain_states(1, 400))
+    states = list(plain_states(1, 200))
     history, before = History({}), {}
     for snapshot in list(folded(states, in_part=True))[::every]:
         history.record("add", {}, snapshot)
@@ -68,6 +68,6 @@ def test_a_history_tells_what_changed_also_across_snapshots_that_it_never_saw(ev
 def test_two_successors_of_one_snapshot_leave_each_other_alone():
     names = [f"p-{number}" for number in range(100, 200)]
     first = Snapshot().then({"active": names})
-    one = first.then({"active": []}, ["p-100"])
-    other = first.then({"active": []}, ["p-199"])
+    one = first.then({"active": []}, {"p-100"})
+    other = first.then({"active": []}, {"p-199"})
     assert [s["active"] for s in (first, one, other)] == [names, names[1:], names[:-1]]

@@ -108,7 +108,7 @@ class Folding:
         self._whole = {part for part, key in keys.items() if not key.names}
 
     def __call__(self, reply: Reply) -> Reply:
-        among = reply.pop("among", None)
+        among = set(reply.pop("among")) if "among" in reply else None
         reply["state"] = self.state = self.state.then(reply["state"], among, self._whole)
         return reply
 
