@@ -52,6 +52,8 @@ def test_a_driver_that_asks_for_a_restart_gets_a_new_process_for_each_case(folde
         ("no-state", "state: missing"),
         ("partial-state", "backoff: Field required"),
         ("wrong-type", "active: Input should be a valid list"),
+        ("wrong-among", "among: should be a list of names"),
+        ("short-among", "among: lacks 'bad'"),
         ("error", "the queue is on fire"),
     ],
 )

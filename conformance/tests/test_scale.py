@@ -1,44 +1,48 @@
-"""A large case costs what its steps do, and is judged on the same history as a small one."""
+"""A large case takes memory for what its steps change, however its target answers."""
 
 import tracemalloc
+from contextlib import closing
 
 import pytest
+from commandline import VCSPEC, run, write_cases
 
 from vcspec.cases.loader import load_file
-from vcspec.reports.html import picture_of
-from vcspec.runner.execute import run_case
+from vcspec.targets.driver import DriverTarget
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
 
-SOUND = PROFILES["volcano"].without_defects()
-PODS = "add: p-1..{0}, repeat: {{times: {0}, steps: [pop]}}, fail: p-1..{0}, advance: 2s"
-PODS += ", expect: {{active: [p-1..{0}]}}"
-JOBS = "create_job: {{job: j-1..{0}, ttl: 1}}, set_phase: j-1..{0}, advance: 1s"
-JOBS += ", expect: {{gone: [j-1..{0}]}}"
+CASE = "title: Large\ncovers: [OURS-1]\nsteps: [{}]\n"
+PODS = "add: p-1..{0}, repeat: {{times: {0}, steps: [pop]}}, expect: {{held: [p-1..{0}]}}"
+JOBS = "create_job: {{job: j-1..{0}, ttl: 1}}, advance: 1s, expect: {{kept: [j-1..{0}]}}"
 
 
-def case_of(folder, steps):
-    path = folder / "large.yaml"
-    path.write_text(f"title: Large\ncovers: [OURS-1]\nsteps: [{steps}]\n")
-    return load_file(path, "large")[0]
+def states_and_their_bytes(target, folder, steps):
+    (folder / "large.yaml").write_text(CASE.format(steps))
+    scenario = load_file(folder / "large.yaml", "large")[0].scenario
+    with target.session(scenario) as send:
+        tracemalloc.start()
+        states = [send(step)["state"] for step in scenario.steps]
+        kept = tracemalloc.get_traced_memory()[0]
+        tracemalloc.stop()
+    return states, kept
 
 
 @pytest.mark.parametrize("steps", [PODS, JOBS], ids=["pods", "Jobs"])
-def test_memory_grows_with_the_objects_and_not_with_their_square(tmp_path, steps):
-    peaks = []
-    for objects in (210, 630):
-        case = case_of(tmp_path, steps.format(objects))
-        tracemalloc.start()
-        outcome = run_case(case, ReferenceTarget(SOUND), SOUND).outcome
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-        assert outcome == "passed"
-    assert peaks[1] < 4.5 * peaks[0]
+def test_whole_replies_give_the_models_states_and_neither_take_the_square(tmp_path, steps):
+    model = ReferenceTarget(PROFILES["volcano"])
+    with closing(DriverTarget([*VCSPEC, "serve"], timeout=60)) as whole:
+        (_, few), (states, many), (_, fewer), (same, more) = (
+            states_and_their_bytes(target, tmp_path, steps.format(objects))
+            for target in (model, whole)
+            for objects in (60, 180)
+        )
+    assert states == same
+    assert max(many / few, more / fewer) < 4
 
 
 def test_a_large_case_fails_on_one_pod_and_can_be_drawn(tmp_path):
-    case = case_of(tmp_path, "add: p-1..500, delete: p-250, expect: {active: [p-1..500]}")
-    result = run_case(case, ReferenceTarget(SOUND), SOUND)
-    assert (result.failure.step, result.failure.found) == (3, ["p-250 nowhere"])
-    assert len(result.timeline) == 502
-    assert picture_of(result)
+    steps = "add: p-1..450, delete: p-250, expect: {active: [p-1..450]}"
+    write_cases(tmp_path, large=CASE.format(steps))
+    ran = run(tmp_path, "cases", "--report", "html:report.html")
+    assert (ran.status, ran.report["cases"][0]["failure"]["found"]) == (1, ["p-250 nowhere"])
+    assert "<svg" in (tmp_path / "report.html").read_text()

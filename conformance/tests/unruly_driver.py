@@ -57,6 +57,8 @@ FAULTS = {
     "no-state": lambda _: say({}),
     "partial-state": lambda good: say({"state": {"active": good["active"]}}),
     "wrong-type": lambda good: say({"state": {**good, "active": "bad"}}),
+    "wrong-among": lambda good: say({"state": good, "among": "bad"}),
+    "short-among": lambda good: say({"state": good, "among": []}),
     "error": lambda _: say({"error": "the queue is on fire"}),
     "answers-twice": answer_twice,
 }

@@ -14,7 +14,6 @@ from vcspec_reference.rules.history_states import Snapshot
 
 PROTOCOL = 1
 END = {"verb": "end"}
-_NAMES = TypeAdapter(list[str], config=ConfigDict(strict=True))
 
 
 class Hello(BaseModel):
@@ -90,8 +89,10 @@ def read_reply(
         elif key not in state:
             raise ValueError(f"state.{key}: missing, although the driver offers '{offer}'")
     reply: Reply = {"state": _sort_lists(state)}
-    if "among" in raw:
-        reply["among"] = _NAMES.validate_python(raw["among"])
+    if (among := raw.get("among")) is not None:
+        if type(among) is not list or any(type(name) is not str for name in among):
+            raise ValueError("among: should be a list of names")
+        reply["among"] = among
     if result:
         if "result" not in raw:
             raise ValueError("result: missing")
