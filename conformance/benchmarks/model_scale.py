@@ -9,7 +9,7 @@ from measuring import conclude, peak_megabytes
 from vcspec_reference import Collector, CollectorConfig, Event, Job, JobApi, Pod, QueueConfig
 from vcspec_reference.admission.admission import MAX_TTL
 from vcspec_reference.clock import SECOND, VirtualClock
-from vcspec_reference.queue.scheduling_queue import SchedulingQueue
+from vcspec_reference.queue.metrics import SchedulingQueue
 from vcspec_reference.scheduler.scheduler import Scheduler
 
 REJECTORS: list[frozenset[str]] = [frozenset(), frozenset({"Fit"})]

@@ -83,7 +83,7 @@ def test_the_docs_link_every_report():
 
 
 def edited(old, new):
-    edit = Edit.model_validate({"in": "SchedulingQueue.done", "old": old, "new": new})
+    edit = Edit.model_validate({"in": "PriorityQueue.done", "old": old, "new": new})
     return Fault(name="edited", breaks="QUEUE-DONE", guarantee="none", edits=(edit,))
 
 

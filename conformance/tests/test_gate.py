@@ -114,11 +114,13 @@ def test_a_fix_that_lays_bare_a_worse_defect_fails():
 @pytest.mark.parametrize("broad", [False, True])
 def test_a_mended_scheduler_chooses_its_plugins_name_and_hints(monkeypatch, broad):
     class Other(scheduler.Scheduler):
-        _hint_plugin = "allocate"
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self.queue.config.hints["allocate"] = self.queue.config.hints.pop(scheduler.FIT)
 
-        def _reject(self, queued):
-            queued.rejectors = frozenset({"allocate"})
-            self._return(queued)
+        def _return(self, queued):
+            queued.rejectors = frozenset("allocate" for _ in queued.rejectors)
+            super()._return(queued)
 
         def _on_marked(self, submitted):
             super()._on_marked(submitted)

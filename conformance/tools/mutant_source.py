@@ -19,7 +19,7 @@ MODELS = Path(vcspec_reference.__file__).parent
 # Names, and tables that no model runs: the real versions are held to one, the model to the other.
 _TABLES = ("__init__.py", "profiles.py", "moves.py")
 # These judge a model and are no part of one. The fault catalogue shows that each rule can fail.
-_RULES = ("rules*.py", "history*.py", "outages.py")
+_RULES = MODELS / "rules"
 _DEFINITIONS = (cst.FunctionDef, cst.ClassDef, cst.Assign, cst.AnnAssign)
 _TOKEN = re.compile(r'"[^"\n]*"|\w+|[<>=!+*/|&-]+|\S')
 
@@ -46,7 +46,7 @@ def _sites(node: cst.CSTNode, scope: str = "") -> Iterator[tuple[cst.CSTNode, st
 
 def model_files() -> list[Path]:
     files = sorted(MODELS.rglob("*.py"))
-    return [path for path in files if not any(map(path.match, _TABLES + _RULES))]
+    return [path for path in files if path.name not in _TABLES and _RULES not in path.parents]
 
 
 def mutants_of(path: Path) -> Iterator[Mutant]:

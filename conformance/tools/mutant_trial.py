@@ -25,7 +25,7 @@ from vcspec.errors import Died, InputError
 from vcspec.runner.execute import why_not_applicable
 from vcspec.runner.known import load_known_failures, shipped_list
 from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference.overrides import with_overrides
+from vcspec_reference.defects.defect import compose
 from vcspec_reference.profiles import PROFILES, Profile
 
 CPU_SECONDS = 2  # for one case, of which the slowest takes a small fraction
@@ -114,7 +114,7 @@ def _lines_run(trial: Trial) -> frozenset[tuple[str, int]]:
         lines.add((frame.f_code.co_filename, frame.f_lineno))
         return on_line
 
-    with_overrides.cache_clear()  # or only the first trial would seem to reach it
+    compose.cache_clear()  # or only the first trial would seem to reach it
     sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename.startswith(FOLDER) else None)
     try:
         sound = trial.ends_as_it_must()

@@ -35,6 +35,7 @@ def resume(tasks: list[Task]) -> list[Task]:
 class Faults:
     """What has been arranged to go wrong, by the kind of call and the object that it is for."""
 
+    watcher: Callable[[str], None] = lambda key: None  # it is told the object of every call
     _refusals: dict[tuple[str, str], tuple[Status, int | None]] = field(default_factory=dict)
     _stalls: dict[tuple[str, str], list[Callable[[], None]]] = field(default_factory=dict)
 
@@ -59,6 +60,7 @@ class Faults:
 
     def call(self, call: str, key: str, serve: Callable[[], Reply] = lambda: Reply("ok")) -> Reply:
         """A call is refused or served at once, or after its stall."""
+        self.watcher(key)
         reply = Reply()
 
         def answer() -> None:

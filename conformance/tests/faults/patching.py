@@ -68,6 +68,9 @@ def _source(function: FunctionType) -> str:
 
 
 def _compile(source: str) -> CodeType:
-    constants = compile(source, "<fault>", "exec").co_consts
-    # The code of a lambda among the default arguments would come first.
-    return [constant for constant in constants if isinstance(constant, CodeType)][-1]
+    # In a class, so that it can call super() as the sound code does.
+    code = compile("class Faulty:\n" + textwrap.indent(source, " "), "<fault>", "exec")
+    for _ in ("the class", "the function"):
+        # The code of a lambda among the default arguments would come first.
+        code = [constant for constant in code.co_consts if isinstance(constant, CodeType)][-1]
+    return code

@@ -2,9 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar, Generic
 
 from vcspec.base.expect import Expect
@@ -20,6 +19,7 @@ EPOCH = 946_684_800_000  # 2000-01-01T00:00:00Z, where Go's virtual time starts 
 
 # A target's replies up to and including the step that the model is taking, or none.
 Peek = Callable[[], Sequence[Reply]]
+Among = dict[str, str]  # some objects: the key of each name
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,6 @@ class Setup:
     traits: frozenset[Trait]
     own_class: Callable[[Any], Any] | None = None  # a user's, in the model's place
     peek: Peek | None = None  # for the model to make a free choice as a target did
-    brief: bool = False  # it may tell only of the objects that a step touched
 
 
 class Adapter(ABC, Generic[S]):
@@ -39,18 +38,17 @@ class Adapter(ABC, Generic[S]):
     methods: ClassVar[tuple[str, ...]] = ()
     optional_methods: ClassVar[Mapping[str, str]] = {}  # by the offer that each makes
 
-    # The names or keys of the objects that may have changed, in one that can answer briefly.
-    _touched: set[str] | None = None
+    def __init__(self, setup: Setup) -> None:
+        self._is_model = not setup.own_class
+        self._touched: set[str] = set()  # the keys under which this step may have changed anything
+        self._namesakes: defaultdict[str, Among] = defaultdict(dict)  # all that have had each key
 
     @abstractmethod
-    def __init__(self, setup: Setup) -> None: ...
+    def _state(self, among: Among) -> S:
+        """The parts that list objects tell of these alone, and the others are whole."""
 
-    @abstractmethod
-    def state(self) -> S: ...
-
-    def state_among(self, names: list[str]) -> S:
-        """For an adapter that has `_touched`: the state, as if no other object existed."""
-        raise NotImplementedError
+    def state(self) -> S:
+        return self._state(self._among(list(self._namesakes)))
 
     def next_tick(self) -> int | None:
         return None
@@ -72,29 +70,33 @@ class Adapter(ABC, Generic[S]):
                 self.settle()
                 left -= stride
         elif not isinstance(step, Expect):
+            for name in (*step.mentions(), *step.introduces()):
+                self._touch(name)
             result = getattr(self, step.verb)(step)
             self.settle()
         self.follow_choices(step)
-        reply: Reply[S]
-        if self._touched is None or isinstance(step, Expect):
-            reply = {"state": self.state()}
-        else:
-            names = self._namesakes_of({*self._touched, *step.mentions(), *step.introduces()})
-            self._touched.clear()
-            reply = {"state": self.state_among(names), "among": names}
+        # What a user's class has touched cannot be known.
+        among = self._among(self._touched if self._is_model else {*self._namesakes, *self._touched})
+        self._touched.clear()
+        reply: Reply[S] = {"state": self._state(among)}
+        if self._is_model:
+            reply["among"] = list(among)
         if result is not None:
             reply["result"] = result
         return reply
 
-    def _namesakes_of(self, touched: set[str]) -> list[str]:
-        """What happens under a key may concern any object that ever had it."""
-        for name in touched:
-            self._namesakes[key_of(name)].update((name_of(name), name_of(key_of(name))))
-        return sorted({name for key in map(key_of, touched) for name in self._namesakes[key]})
+    def _touch(self, name: str) -> None:
+        key = key_of(name)
+        self._namesakes[key][name] = key
+        self._touched.add(key)
 
-    @cached_property
-    def _namesakes(self) -> defaultdict[str, set[str]]:
-        return defaultdict(set)
+    def _among(self, keys: Iterable[str]) -> Among:
+        """What happens under a key may concern any object that ever had it."""
+        among: Among = {}
+        for key in keys:
+            among[name_of(key)] = key
+            among |= self._namesakes[key]
+        return among
 
 
 class FaultAdapter(Adapter[S]):

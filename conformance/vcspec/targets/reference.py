@@ -11,7 +11,7 @@ from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.protocol import Folding
 from vcspec_reference import Trait, VirtualClock
-from vcspec_reference.overrides import Halt
+from vcspec_reference.defects import Halt
 from vcspec_reference.profiles import Profile
 
 

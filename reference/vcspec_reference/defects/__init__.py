@@ -1,7 +1,10 @@
-"""The bugs of real versions, each a small override of a model that says what it breaks.
+"""The bugs of real versions, each a small subclass of a model that says what it breaks.
 
-No two override the same method, so any set of them can be combined, in any order. What several
-have to keep track of is in a base class, which changes no behaviour of a correct model.
+Any set of them can be combined. Where two override one method, the later one wraps the earlier.
+What several have to keep track of is in a base class, which changes no behaviour of a model.
 """
 
 from vcspec_reference.defects import nodes, queue, scheduler  # noqa: F401 (importing registers them)
+from vcspec_reference.defects.defect import Halt, with_defects
+
+__all__ = ["Halt", "with_defects"]

@@ -1,116 +1,129 @@
 """The bugs of Volcano's agent scheduler in its handling of pods."""
 
-from functools import cached_property
+from dataclasses import replace
+from typing import Any
 
+from vcspec_reference.defects.defect import Defect, fresh
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.pods import Pod, QueuedPod
-from vcspec_reference.scheduler.binder import Candidates
-from vcspec_reference.scheduler.scheduler import Scheduler, Submitted
+from vcspec_reference.scheduler.scheduler import HINTS, URGENT, Scheduler, Submitted
 
 
-class NeverParks(Scheduler, trait=Trait.NEVER_PARKS):
-    """A pod that fits nowhere has no rejector, and so is retried as an error. Breaks SCHED-PARK."""
-
-    @cached_property
-    def named_rejector(self) -> set[str]:
-        """The pods for which a case names one on the scheduler's behalf."""
-        return set()
-
-    def _reject(self, queued: QueuedPod) -> None:
-        (super()._reject if queued.pod.uid in self.named_rejector else self._return)(queued)
-
-
-class HintHasNoPlugin(Scheduler, trait=Trait.HINT_HAS_NO_PLUGIN):
-    """The hint is registered under no rejector's name, so it wakes no pod. Breaks SCHED-WAKE."""
-
-    _hint_plugin = ""
-
-    @cached_property
-    def hinted(self) -> set[str]:
-        """The pods for which a case names the hint's plugin too."""
-        return set()
-
-    def _rejectors(self, pod: Pod) -> frozenset[str]:
-        return super()._rejectors(pod).union([self._hint_plugin] * (pod.uid in self.hinted))
-
-
-class SubmittedUrgencyCounts(Scheduler, trait=Trait.SUBMITTED_URGENCY_COUNTS):
-    """A pod keeps the urgency that it was submitted with. Breaks SCHED-URGENCY-INTERNAL."""
-
-    def _without_urgency(self, pod: Pod) -> Pod:
-        return pod
-
-
-class UpdateDropsUrgency(Scheduler, trait=Trait.UPDATE_DROPS_URGENCY):
-    """The API server's copy replaces the urgent one in the queue. Breaks SCHED-URGENCY-KEPT."""
-
-    def _with_queued_urgency(self, pod: Pod) -> Pod:
-        return pod
-
-
-class RetryOverwritesSuccessor(Scheduler, trait=Trait.RETRY_OVERWRITES_SUCCESSOR):
-    """A deleted pod is retried too, over any newer pod of its name. Breaks SCHED-RETRY-IDENTITY."""
-
-    def _deserves_retry(self, pod: Pod) -> bool:
-        return True
-
-
-class UpdateInBindRequeues(Scheduler, trait=Trait.UPDATE_IN_BIND_REQUEUES):
-    """An update reaches the queue during the pod's bind, and adds it. Breaks SCHED-BIND-ONCE."""
-
-    def _holds_room(self, uid: str) -> bool:
-        return False
-
-
-class UpdateInFlightLost(Scheduler, trait=Trait.UPDATE_IN_FLIGHT_LOST):
+class UpdateInFlightLost(Scheduler, Defect, trait=Trait.UPDATE_IN_FLIGHT_LOST):
     """A pod returns as it was popped, even if edited or deleted. Breaks SCHED-RETURN-LATEST."""
 
     def _return(self, queued: QueuedPod) -> None:
         self.queue.fail(queued)
 
 
-class WorkerStrandsPod(Scheduler, trait=Trait.WORKER_STRANDS_POD):
+class Misnaming(Scheduler, Defect):
+    """It gets a plugin's name wrong, and a case may give the right one on its behalf."""
+
+    named_rejector = fresh(set[str])  # the pods for which a case names a rejector
+    hinted = fresh(set[str])  # and those for which it names the hint's plugin too
+
+    def take_over(self, stopped: Scheduler) -> None:
+        assert isinstance(stopped, Misnaming)
+        self.named_rejector, self.hinted = stopped.named_rejector, stopped.hinted
+        super().take_over(stopped)
+
+
+class NeverParks(Misnaming, trait=Trait.NEVER_PARKS):
+    """A pod that fits nowhere has no rejector, and so is retried as an error. Breaks SCHED-PARK."""
+
+    def _return(self, queued: QueuedPod) -> None:
+        if queued.pod.uid not in self.named_rejector:
+            queued.clear_rejectors()
+        super()._return(queued)
+
+
+class HintHasNoPlugin(Misnaming, trait=Trait.HINT_HAS_NO_PLUGIN):
+    """The hint is registered under no rejector's name, so it wakes no pod. Breaks SCHED-WAKE."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.queue.config = replace(self.queue.config, hints={"": HINTS})
+
+    def _return(self, queued: QueuedPod) -> None:
+        if queued.rejectors and queued.pod.uid in self.hinted:
+            queued.rejectors |= {""}
+        super()._return(queued)
+
+
+class SubmittedUrgencyCounts(Scheduler, Defect, trait=Trait.SUBMITTED_URGENCY_COUNTS):
+    """A pod keeps the urgency that it was submitted with. Breaks SCHED-URGENCY-INTERNAL."""
+
+    def submit(self, pod: Pod, *arguments: Any, **options: Any) -> None:
+        super().submit(pod, *arguments, **options)
+        self.pods[pod.uid].pod = pod
+        if self._schedulable(self.pods[pod.uid]):
+            self.queue.add(pod)
+
+
+class UpdateDropsUrgency(Scheduler, Defect, trait=Trait.UPDATE_DROPS_URGENCY):
+    """The API server's copy replaces the urgent one in the queue. Breaks SCHED-URGENCY-KEPT."""
+
+    def _on_edited(self, old: Pod, submitted: Submitted) -> None:
+        self.queue.update(old, submitted.pod)
+
+
+class RetryOverwritesSuccessor(Scheduler, Defect, trait=Trait.RETRY_OVERWRITES_SUCCESSOR):
+    """A deleted pod is retried too, over any newer pod of its name. Breaks SCHED-RETRY-IDENTITY."""
+
+    def _retry_urgently(self, pod: Pod) -> None:
+        self.queue.add(replace(pod, urgency=URGENT))
+
+
+class UpdateInBindRequeues(Scheduler, Defect, trait=Trait.UPDATE_IN_BIND_REQUEUES):
+    """An update reaches the queue during the pod's bind, and adds it. Breaks SCHED-BIND-ONCE."""
+
+    def _holds_room(self, uid: str) -> bool:
+        return False
+
+
+class WorkerStrandsPod(Scheduler, Defect, trait=Trait.WORKER_STRANDS_POD):
     """A worker that gives up leaves its pod in flight. Breaks SCHED-NOT-STRANDED."""
 
     def _give_up(self, queued: QueuedPod, retry: bool) -> None:
         pass
 
 
-class BindsGatedPods(Scheduler, trait=Trait.BINDS_GATED_PODS):
+class BindsGatedPods(Scheduler, Defect, trait=Trait.BINDS_GATED_PODS):
     """A pod with scheduling gates is queued and tried. Breaks SCHED-GATES."""
 
-    def _schedulable(self, uid: str) -> bool:
-        submitted = self._cached(uid)
-        return bool(submitted and submitted.waits)
+    def _schedulable(self, submitted: Submitted) -> bool:
+        return not (submitted.node or submitted.foreign)
 
 
-class MissedDeleteIgnored(Scheduler, trait=Trait.MISSED_DELETE_IGNORED):
+class MissedDeleteIgnored(Scheduler, Defect, trait=Trait.MISSED_DELETE_IGNORED):
     """The handlers of pods cannot unpack such a deletion. Breaks SCHED-MISSED-DELETE."""
 
-    @cached_property
-    def _lost(self) -> dict[str, Submitted]:
-        return {}
+    _lost = fresh(dict[str, Submitted])
 
     def lose(self, uid: str) -> None:
         self._lost[uid] = self.pods.pop(uid)
 
-    def _cached(self, uid: str) -> Submitted | None:
-        return self._lost.get(uid) or super()._cached(uid)
+    def _look_up(self, pod: Pod) -> Submitted | None:
+        """A worker still finds the pod, although the API server does not."""
+        if pod.uid not in self._lost:
+            return super()._look_up(pod)
+        self.pods[pod.uid] = self._lost[pod.uid]
+        found = super()._look_up(pod)
+        del self.pods[pod.uid]
+        return found
 
 
-class BinderEditsCachedPod(Scheduler, trait=Trait.BINDER_EDITS_CACHED_POD):
+class BinderEditsCachedPod(Scheduler, Defect, trait=Trait.BINDER_EDITS_CACHED_POD):
     """The binder writes the node into the informer's pod. The next news of it then looks like the
     arrival of a pod, which skips its backoff, or like an edit of a bound one.
     Breaks SCHED-BIND-REFUSED."""
 
-    @cached_property
-    def _look_bound(self) -> set[Submitted]:
-        return set()
+    _look_bound = fresh(set[Submitted])
 
-    def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
-        if self._choose(choices) and (submitted := self._current(pod)):
+    def _reserve(self, name: str, pod: Pod, cpu: int) -> bool:
+        if submitted := self._current(pod):
             self._look_bound.add(submitted)
-        return super()._claim(pod, cpu, choices)
+        return super()._reserve(name, pod, cpu)
 
     def _count(self, submitted: Submitted, node: str) -> None:
         """Its cached task stays one that is being bound, which a full node will not take back."""

@@ -1,12 +1,11 @@
 """The scheduling queue: activeQ, backoffQ, unschedulablePods, and the pods in flight."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from vcspec_reference.clock import SECOND, next_tick
-from vcspec_reference.overrides import Overridable
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.backoff import BackoffQueue
 from vcspec_reference.queue.config import NeedlessPatch, QueueConfig
@@ -18,11 +17,12 @@ from vcspec_reference.queue.events import (
     update_events,
     wake_for,
 )
-from vcspec_reference.queue.metrics import Metrics
 from vcspec_reference.queue.pods import Pod, QueuedPod, order
 from vcspec_reference.ranked import Ranked
 
 SWEEP_PERIOD = 30 * SECOND
+
+Place = Literal["active", "backoff", "parked"]
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,11 @@ class Places:
     in_flight: Iterable[str] = ()
 
 
-class SchedulingQueue(Overridable):
+class PriorityQueue:
     """Nothing blocks or runs by itself: call `tick` once time has moved, by `next_tick` at most."""
 
     def __init__(self, config: QueueConfig) -> None:
         """A new queue is empty, and counts its sweeps from now."""
-        self._apply_overrides(config.traits)
         self.config = config
         self.cycle = 0
         self._clock = config.clock
@@ -51,71 +50,45 @@ class SchedulingQueue(Overridable):
         self._last_event_cycle = -1  # upstream's moveRequestCycle
         self._started = self._swept = self._clock.now()
         self._closed = False
-        self._metrics = Metrics(config.traits)
 
     # Pods arrive, change and leave.
 
     def add(self, pod: Pod) -> None:
         """A new pod goes to activeQ with no history, in place of any older entry of its name.
         (QUEUE-ADD)"""
-        older, new = self.get(pod.key), QueuedPod(pod, self._clock.now())
-        self._to_active(new)
-        self._keep_one_entry(pod.key)
-        if older:
-            self._metrics.dropped(new if self.get(pod.key) is older else older)
-
-    def _keep_one_entry(self, key: str) -> None:
-        """An Add replaces an entry in backoffQ, but one that a gate refused leaves a pod that is on
-        its way alone. (QUEUE-ONE-PLACE)"""
-        if key not in self._parked:
-            self._backoff.remove(key)
-        elif key in self._active or key in self._backoff.pods:
-            del self._parked[key]
-            self._metrics.incoming["unschedulable"] -= 1  # it never came in
+        self._to_active(QueuedPod(pod, self._clock.now()))
 
     def update(self, old: Pod, new: Pod) -> None:
-        """An update of a pod in flight queues nothing, and is an event for every pod in flight.
-        (QUEUE-UPDATE-IN-FLIGHT)"""
-        if new.uid in self._in_flight:
-            self._hold(*update_events(old, new))
-        else:
-            self._update_queued(old, new)
-
-    def _update_queued(self, old: Pod, new: Pod) -> None:
-        """A queued pod gets the new content and keeps its history, and an unknown pod is added.
-        (QUEUE-UPDATE-QUEUED, QUEUE-UPDATE-UNKNOWN)"""
+        """A queued pod gets the new content and keeps its history, and an unknown pod is added. For
+        a pod in flight nothing is queued: the update is an event for every pod in flight.
+        (QUEUE-UPDATE-QUEUED, QUEUE-UPDATE-UNKNOWN, QUEUE-UPDATE-IN-FLIGHT)"""
         queued = self.get(new.key)
         by_uid = Trait.UPDATE_MATCHES_UID in self.config.traits
-        if queued is None or (by_uid and queued.pod.uid != new.uid):
+        if new.uid in self._in_flight:
+            self._hold(*update_events(old, new))
+        elif queued is None or (by_uid and queued.pod.uid != new.uid):
             self.add(new)
-            return
-        queued.pod = new
-        if new.key in self._active:
-            self._rank_active(queued)
-        elif new.key in self._backoff.pods:
-            self._backoff.put(queued)
         else:
-            self._update_parked(queued, old)
+            queued.pod = new
+            if new.key in self._active:
+                self._active.put(new.key, queued, order(queued, self.config.by_urgency))
+            elif new.key in self._backoff.pods:
+                self._backoff.put(queued)
+            else:
+                self._update_parked(queued, old)
 
     def _update_parked(self, queued: QueuedPod, old: Pod) -> None:
         """Each kind of change is an event for this pod alone; with hints off, any change wakes it.
-        (QUEUE-UPDATE-PARKED, QUEUE-HINTS-OFF-UPDATE)"""
+        Without early pop, one change may move it on from backoffQ, where another sent it.
+        (QUEUE-UPDATE-PARKED, QUEUE-HINTS-OFF-UPDATE, QUEUE-HINT-PENDING)"""
         if self.config.hints_on:
             for event in update_events(old, queued.pod):
                 wake = wake_for(queued, event, self.config.hints)
-                if queued.pod.key in self._backoff.pods and not self.config.early_pop:
-                    self._wake_again(queued, wake)
-                elif queued.pod.key in self._parked:
+                may_move_on = queued.pod.key in self._backoff.pods and not self.config.early_pop
+                if queued.pod.key in self._parked or (may_move_on and wake is Wake.AT_ONCE):
                     self._wake(queued, wake)
         elif old != queued.pod:
             self._wake(queued, Wake.AFTER_BACKOFF)
-
-    def _wake_again(self, queued: QueuedPod, wake: Wake) -> None:
-        """A pod that one change sent to backoffQ can only be moved on to activeQ by the next.
-        (QUEUE-HINT-PENDING, QUEUE-ONE-PLACE)"""
-        if wake is Wake.AT_ONCE:
-            self._to_active(queued)
-            self._keep_one_entry(queued.pod.key)
 
     def update_without_old(self, pod: Pod) -> None:
         """With no old version to compare it to, the pod is new. (QUEUE-UPDATE-NO-OLD)"""
@@ -124,10 +97,7 @@ class SchedulingQueue(Overridable):
     def delete(self, pod: Pod) -> None:
         """The pod of that name leaves whichever place holds it, but stays in flight.
         (QUEUE-DELETE)"""
-        if parked := self._parked.pop(pod.key, None):
-            self._metrics.deleted_parked(parked)
-        elif woken := self.get(pod.key):
-            self._metrics.deleted_woken(woken)
+        self._parked.pop(pod.key, None)
         self._active.remove(pod.key)
         self._backoff.remove(pod.key)
 
@@ -153,9 +123,7 @@ class SchedulingQueue(Overridable):
         QUEUE-POP-REJECTORS)"""
         while queued := self._take_first():
             if self.config.hints_on and queued.pod.uid in self._in_flight:
-                self._metrics.dropped(queued)
                 continue
-            self._metrics.left(queued)
             self.cycle += 1
             queued.cycle = self.cycle
             queued.attempts += 1
@@ -166,17 +134,12 @@ class SchedulingQueue(Overridable):
         return None
 
     def _take_first(self) -> QueuedPod | None:
-        """A pod is taken from backoffQ only when activeQ is empty. (QUEUE-EARLY-POP)"""
+        """A pod is taken from backoffQ only when activeQ is empty. In a full tie, any of the pods
+        will do. (QUEUE-EARLY-POP, QUEUE-ORDER-TIES)"""
         source = self._active or self._backoff.early
-        if first := self._first_of(source):
+        if first := source.first():
             (self._active if source is self._active else self._backoff).remove(first.pod.key)
-            if source is not self._active:
-                self._metrics.entered("active")
         return first
-
-    def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
-        """In a full tie, any of the pods will do. (QUEUE-ORDER-TIES)"""
-        return source.first()
 
     def done(self, uid: str) -> None:
         """The flight of that one pod ends, and nothing is queued. (QUEUE-DONE)"""
@@ -184,8 +147,7 @@ class SchedulingQueue(Overridable):
 
     def fail(self, queued: QueuedPod) -> bool:
         """AddUnschedulableIfNotPresent ends the flight and, unless the name is queued already,
-        counts the failure and queues the pod. (QUEUE-FAIL-REFUSED, QUEUE-BACKOFF-COUNTS,
-        QUEUE-HINTS-OFF-CYCLE)"""
+        counts the failure and queues the pod. (QUEUE-FAIL-REFUSED, QUEUE-BACKOFF-COUNTS)"""
         events = self._in_flight.pop(queued.pod.uid, None)
         if self.get(queued.pod.key):
             return False
@@ -195,23 +157,15 @@ class SchedulingQueue(Overridable):
         else:
             queued.errors += 1
         queued.queued_at = self._clock.now()
-        self._metrics.returned(queued)
-        if self.config.hints_on:
-            self._wake(queued, self._wake_on_return(queued, events))
-        elif not queued.all_rejectors or self._last_event_cycle >= queued.cycle:
-            self._retry_without_hints(queued)
-        else:
-            self._wake(queued, Wake.NO)
+        self._wake(queued, self._wake_on_return(queued, events))
         return True
 
-    def _retry_without_hints(self, queued: QueuedPod) -> None:
-        """With hints off too, a pod goes to backoffQ only if it owes any. (QUEUE-BACKOFF-OFF)"""
-        self._wake(queued, Wake.AFTER_BACKOFF)
-
     def _wake_on_return(self, queued: QueuedPod, events: list[Event] | None) -> Wake:
-        """A rejected pod is parked unless an event of its flight wakes it; after an error or Done
-        it only backs off. (QUEUE-FAIL-PARKS, QUEUE-FAIL-ERROR, QUEUE-IN-FLIGHT-EVENTS,
-        QUEUE-FAIL-AFTER-DONE)"""
+        """A rejected pod is parked unless an event of its flight wakes it, as any does with hints
+        off; after an error or Done it only backs off. (QUEUE-FAIL-PARKS, QUEUE-FAIL-ERROR,
+        QUEUE-IN-FLIGHT-EVENTS, QUEUE-HINTS-OFF-CYCLE, QUEUE-FAIL-AFTER-DONE)"""
+        if queued.all_rejectors and not self.config.hints_on:
+            return Wake.AFTER_BACKOFF if self._last_event_cycle >= queued.cycle else Wake.NO
         if not queued.all_rejectors or events is None:
             return Wake.AFTER_BACKOFF
         return max((wake_for(queued, e, self.config.hints) for e in events), default=Wake.NO)
@@ -302,54 +256,50 @@ class SchedulingQueue(Overridable):
         """A woken pod serves what is left of its backoff, and any other is parked.
         (QUEUE-WAKE-BACKOFF)"""
         if wake is Wake.NO:
-            self._park(queued)
+            self._put("parked", queued)
         elif wake is Wake.AFTER_BACKOFF and self._backoff.is_backing_off(queued):
             self._to_backoff(queued)
         else:
             self._to_active(queued)
 
-    def _park(self, queued: QueuedPod) -> None:
-        """A pod that is parked already does not come in again. (QUEUE-INCOMING)"""
-        if queued.pod.key not in self._parked:
-            self._metrics.entered("unschedulable")
-        self._parked[queued.pod.key] = queued
-
     def _to_active(self, queued: QueuedPod, already_asked: bool = False) -> None:
-        """No pod enters activeQ without having passed the gates, and the first time is noted.
-        (QUEUE-GATE, QUEUE-FIRST-ATTEMPT)"""
+        """A pod that has passed the gates enters activeQ, and leaves backoffQ. One that has not is
+        parked, unless its name is on its way already. (QUEUE-GATE, QUEUE-ONE-PLACE)"""
+        key = queued.pod.key
         if already_asked or self._passes_gates(queued):
-            if queued.first_attempt is None:
-                queued.first_attempt = self._clock.now()
-            self._parked.pop(queued.pod.key, None)
-            self._rank_active(queued)
-            self._metrics.entered("active")
-
-    def _rank_active(self, queued: QueuedPod) -> None:
-        """A pod stands in activeQ where its present content puts it. (QUEUE-ORDER)"""
-        self._active.put(queued.pod.key, queued, order(queued, self.config.by_urgency))
+            self._backoff.remove(key)
+            self._put("active", queued)
+        elif key not in self._active and key not in self._backoff.pods:
+            self._put("parked", queued)
 
     def _to_backoff(self, queued: QueuedPod) -> None:
         """Gates are asked before the first place that Pop takes from. (QUEUE-GATE-MOMENT)"""
-        if not self.config.early_pop or self._passes_gates(queued):
-            self._parked.pop(queued.pod.key, None)
-            self._backoff.put(queued)
-            self._metrics.entered("backoff")
+        admitted = not self.config.early_pop or self._passes_gates(queued)
+        self._put("backoff" if admitted else "parked", queued)
 
     def _passes_gates(self, queued: QueuedPod) -> bool:
-        """A pod that any plugin refuses is parked as gated, and that plugin is asked first next
-        time. (QUEUE-GATE)"""
-        plugins = sorted(self._gates_for(queued), key=lambda plugin: plugin != queued.gated_by)
+        """Any plugin may gate a pod. It is then a rejector, and is asked first next time.
+        (QUEUE-GATE)"""
+        plugins = sorted(self.config.hints, key=lambda plugin: plugin != queued.gated_by)
         refuser = next((name for name in plugins if not self.config.admits(name, queued.pod)), None)
         queued.gated_by = refuser
         if refuser:
-            self._metrics.refused(queued, refuser)
             queued.rejectors |= {refuser}
-            self._park(queued)
         return not refuser
 
-    def _gates_for(self, queued: QueuedPod) -> Iterable[str]:
-        """The plugins may be asked in any order."""
-        return self.config.hints
+    def _put(self, place: Place, queued: QueuedPod) -> None:
+        """A pod that goes on is parked no longer, and its first time in activeQ is noted.
+        (QUEUE-ONE-PLACE, QUEUE-FIRST-ATTEMPT)"""
+        if place == "parked":
+            self._parked[queued.pod.key] = queued
+            return
+        self._parked.pop(queued.pod.key, None)
+        if place == "backoff":
+            self._backoff.put(queued)
+            return
+        self._active.put(queued.pod.key, queued, order(queued, self.config.by_urgency))
+        if queued.first_attempt is None:
+            queued.first_attempt = self._clock.now()
 
     # Looking in.
 
@@ -358,32 +308,13 @@ class SchedulingQueue(Overridable):
         (QUEUE-GET-POD)"""
         return self._backoff.pods.get(key) or self._parked.get(key) or self._active.get(key)
 
-    def places(self) -> Places:
-        """Every pod is listed in its place, but none as in flight with hints off.
-        (QUEUE-HINTS-OFF-FLIGHT)"""
-        return Places(
-            [queued.pod.uid for queued in self._active.values()],
-            [queued.pod.uid for queued in self._backoff.pods.values()],
-            [queued.pod.uid for queued in self._parked.values()],
-            list(self._in_flight) if self.config.hints_on else [],
-        )
-
-    def gauges(self) -> dict[str, int]:
-        """Each queued pod is counted in exactly one gauge. (QUEUE-GAUGES)"""
-        gated = self._count_gated()
-        parked = {"unschedulable": len(self._parked) - gated, "gated": gated}
-        return {"active": len(self._active), "backoff": len(self._backoff.pods), **parked}
-
-    def metric_readings(self) -> dict[str, Any]:
-        """The pod that has been in flight for longest has every event that is still held.
-        (QUEUE-HELD-EVENTS)"""
-        held = max(map(len, self._in_flight.values()), default=0)
-        return {
-            "rejected_by": {plugin: n for plugin, n in self._metrics.rejected_by.items() if n},
-            "incoming": {place: n for place, n in self._metrics.incoming.items() if n},
-            "held_events": held if self.config.hints_on else 0,
-        }
-
-    def _count_gated(self) -> int:
-        """A parked pod counts as gated for as long as a plugin gates it. (QUEUE-GAUGES)"""
-        return sum(1 for queued in self._parked.values() if queued.gated_by)
+    def places(self, among: Mapping[str, str] | None = None) -> Places:
+        """Every pod is listed in its place, but none as in flight with hints off. `among` has the
+        key of each UID to look for, if not all. (QUEUE-HINTS-OFF-FLIGHT)"""
+        keys = None if among is None else set(among.values())
+        listed = []
+        for place in (self._active, self._backoff.pods, self._parked):
+            found = place.values() if keys is None else map(place.get, keys)
+            listed.append([queued.pod.uid for queued in found if queued])
+        in_flight = self._in_flight if among is None else self._in_flight.keys() & among.keys()
+        return Places(*listed, list(in_flight) if self.config.hints_on else [])

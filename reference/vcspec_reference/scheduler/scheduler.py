@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 
 from vcspec_reference.calls import Faults, Reply, Task, resume, wait_for
 from vcspec_reference.clock import Clock
-from vcspec_reference.overrides import Overridable
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.config import QueueConfig
 from vcspec_reference.queue.events import Event
+from vcspec_reference.queue.metrics import SchedulingQueue
 from vcspec_reference.queue.pods import Pod, QueuedPod
-from vcspec_reference.queue.scheduling_queue import SchedulingQueue
-from vcspec_reference.scheduler.binder import Candidates, Node, first_without_conflict
+from vcspec_reference.scheduler.node import Node
 
 URGENT = "100"
 FIT = "Fit"
 HINTS = dict.fromkeys(("Node/Add", "Node/Update", "AssignedPod/Delete"), "queue")
 HINTS["UnscheduledPod/Delete"] = "match"
+
+# The nodes that had room in a worker's snapshot, each with its generation then.
+Candidates = dict[str, int]
 
 
 @dataclass(slots=True, eq=False)
@@ -32,21 +34,19 @@ class Submitted:
     finished: bool = False
     foreign: bool = False  # it names another scheduler
 
-    @property
-    def waits(self) -> bool:
-        """Only an unbound pod that names this scheduler is its to place. (SCHED-OTHERS-PODS)"""
-        return not self.node and not self.foreign
 
-
-class Scheduler(Overridable):
+class Scheduler:
     """The owner reports the cluster's changes, and calls `tick` then and after `next_tick`."""
 
-    _hint_plugin = FIT
-
-    def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        traits: frozenset[Trait],
+        workers: int,
+        queue_class: type[SchedulingQueue] = SchedulingQueue,
+    ) -> None:
         """The queue's order alone decides who is tried, a waiting pod reserves nothing, and new
         room wakes a rejected pod. (SCHED-PRIORITY, SCHED-NO-NOMINATION, SCHED-WAKE)"""
-        self._apply_overrides(traits)
         self.pods: dict[str, Submitted] = {}
         self.nodes: dict[str, Node] = {}
         self._left_behind: defaultdict[str, dict[str, int]] = defaultdict(dict)  # as Node.pods
@@ -58,10 +58,8 @@ class Scheduler(Overridable):
         self._size = workers
         self._workers: list[Task] = []
         self._binding: list[Task] = []
-        hints = {self._hint_plugin: HINTS}
-        self.queue = SchedulingQueue(
-            QueueConfig(clock=clock, traits=traits | {Trait.URGENCY_ORDER}, hints=hints)
-        )
+        traits |= {Trait.URGENCY_ORDER}
+        self.queue = queue_class(QueueConfig(clock=clock, traits=traits, hints={FIT: HINTS}))
 
     def take_over(self, stopped: "Scheduler") -> None:
         """A scheduler that starts knows only what the API server lists: bound pods hold their room,
@@ -70,10 +68,10 @@ class Scheduler(Overridable):
         self.attempts, self.binds = stopped.attempts, stopped.binds
         self.announced, self.prepared = stopped.announced, stopped.prepared
         self.nodes = {name: Node(node.cpu) for name, node in stopped.nodes.items()}
-        for uid, submitted in self.pods.items():
+        for submitted in self.pods.values():
             if submitted.node:
                 self._count(submitted, submitted.node)
-            elif self._schedulable(uid):
+            elif self._schedulable(submitted):
                 self.queue.add(submitted.pod)
 
     # The cluster changes.
@@ -93,35 +91,33 @@ class Scheduler(Overridable):
 
     def remove_node(self, name: str) -> None:
         """A node that goes is no longer a candidate, and its pods stay bound. (SCHED-NODE-GONE)"""
-        self._left_behind[name] = dict(self._retire(name).pods)
-
-    def _retire(self, name: str) -> Node:
-        """No later snapshot has the node."""
-        return self.nodes.pop(name)
+        self._left_behind[name] = dict(self.nodes.pop(name).pods)
 
     def submit(
         self, pod: Pod, cpu: int, gated: bool, foreign: bool = False, node: str | None = None
     ) -> None:
         """A new pod is queued if it is ours to place and has no scheduling gate, and holds room if
-        it comes with a node. (SCHED-GATES, SCHED-OTHERS-PODS)"""
-        pod, condition = self._without_urgency(pod), "SchedulingGated" if gated else None
-        self.pods[pod.uid] = Submitted(pod, cpu, gated, condition, node=node, foreign=foreign)
+        it comes with a node. Only the scheduler can make it urgent. (SCHED-GATES,
+        SCHED-OTHERS-PODS, SCHED-URGENCY-INTERNAL)"""
+        pod, condition = replace(pod, urgency=None), "SchedulingGated" if gated else None
+        submitted = Submitted(pod, cpu, gated, condition, node=node, foreign=foreign)
+        self.pods[pod.uid] = submitted
         if node:
-            self._count(self.pods[pod.uid], node)
-        elif self._schedulable(pod.uid):
+            self._count(submitted, node)
+        elif self._schedulable(submitted):
             self.queue.add(pod)
 
     def edit(self, pod: Pod, ungate: bool) -> None:
         """An edit reaches the queue only while the pod is waiting for a node. (SCHED-BIND-ONCE)"""
         submitted = self.pods[pod.uid]
         old, submitted.pod = submitted.pod, pod
-        was_schedulable = self._schedulable(pod.uid)
+        was_schedulable = self._schedulable(submitted)
         submitted.gated &= not ungate
         if submitted.node:
             self._count(submitted, submitted.node)
-        if self._schedulable(pod.uid) and not was_schedulable:
+        elif self._schedulable(submitted) and not was_schedulable:
             self.queue.add(pod)  # not every correct queue takes an Update of a new pod for an Add
-        elif self._schedulable(pod.uid) and not self._holds_room(pod.uid):
+        elif was_schedulable and not self._holds_room(pod.uid):
             self._on_edited(old, submitted)
 
     def finish(self, uid: str) -> None:
@@ -149,32 +145,20 @@ class Scheduler(Overridable):
         """A deletion that only a new list shows is like any other. (SCHED-MISSED-DELETE)"""
         self.remove(uid)
 
-    def _cached(self, uid: str) -> Submitted | None:
-        """The scheduler knows the pods that exist."""
-        return self.pods.get(uid)
-
-    def _without_urgency(self, pod: Pod) -> Pod:
-        """Only the scheduler can make a pod urgent. (SCHED-URGENCY-INTERNAL)"""
-        return replace(pod, urgency=None)
-
-    def _schedulable(self, uid: str) -> bool:
-        """Only a pod that waits, and has no scheduling gate, is tried. (SCHED-GATES)"""
-        submitted = self._cached(uid)
-        return bool(submitted and submitted.waits and not submitted.gated)
+    def _schedulable(self, submitted: Submitted) -> bool:
+        """Only an unbound pod that names this scheduler, and has no scheduling gate, is tried.
+        (SCHED-OTHERS-PODS, SCHED-GATES)"""
+        return not (submitted.node or submitted.foreign or submitted.gated)
 
     def _count(self, submitted: Submitted, node: str) -> None:
-        """A bound pod holds room under its node's name. (SCHED-NO-OVERCOMMIT)"""
-        if not self._needs_room(submitted):
+        """A bound pod holds room under its node's name until it ends, also if that node is gone.
+        (SCHED-NO-OVERCOMMIT, SCHED-FINISHED-POD, SCHED-SURVIVES)"""
+        if submitted.finished:
             self._release(submitted.pod.uid)
         elif node in self.nodes:
             self.nodes[node].hold(submitted.pod.uid, submitted.cpu)
         else:
             self._left_behind[node][submitted.pod.uid] = submitted.cpu
-            self._on_orphan(node)
-
-    def _needs_room(self, submitted: Submitted) -> bool:
-        """A pod needs room until it has succeeded or failed. (SCHED-FINISHED-POD)"""
-        return not submitted.finished
 
     def _holds_room(self, uid: str) -> bool:
         """A pod holds room from the start of its bind. (SCHED-BIND-ONCE)"""
@@ -192,21 +176,16 @@ class Scheduler(Overridable):
     # The watch brings news of a pod.
 
     def _on_edited(self, old: Pod, submitted: Submitted) -> None:
-        """The queue gets the pod's new version."""
-        self.queue.update(old, self._with_queued_urgency(submitted.pod))
-
-    def _with_queued_urgency(self, pod: Pod) -> Pod:
-        """A new version of a queued pod is as urgent as the old. (SCHED-URGENCY-KEPT)"""
-        queued = self.queue.get(pod.key)
-        return replace(pod, urgency=queued.pod.urgency) if queued else pod
+        """The queue gets the pod's new version, as urgent as the old. (SCHED-URGENCY-KEPT)"""
+        new = submitted.pod
+        if queued := self.queue.get(new.key):
+            new = replace(new, urgency=queued.pod.urgency)
+        self.queue.update(old, new)
 
     def _on_marked(self, submitted: Submitted) -> None:
         """A new condition moves no pod, and leaves the API server's copy in the queue."""
         if queued := self.queue.get(submitted.pod.key):
             queued.pod = submitted.pod
-
-    def _on_orphan(self, node: str) -> None:
-        """News of a pod whose node is gone changes nothing. (SCHED-SURVIVES)"""
 
     def _on_bound(self, submitted: Submitted) -> None:
         """A bound pod is not in the queue."""
@@ -233,15 +212,19 @@ class Scheduler(Overridable):
 
     def _work(self, queued: QueuedPod) -> Task:
         """A worker tries its pod if it finds the pod and can take a snapshot, or else gives up."""
-        uid, key = queued.pod.uid, queued.pod.key
         queued.clear_rejectors()
-        found = self.faults.call("lookup", key).status == "ok" and self._schedulable(uid)
-        submitted = self._cached(uid)
-        if submitted and found and self.faults.call("snapshot", key).status == "ok":
+        submitted = self._look_up(queued.pod)
+        if submitted and self.faults.call("snapshot", queued.pod.key).status == "ok":
             yield from self._attempt(queued, submitted)
-            yield from wait_for(self.faults.call("next", key))
+            yield from wait_for(self.faults.call("next", queued.pod.key))
         else:
-            self._give_up(queued, retry=found)
+            self._give_up(queued, retry=bool(submitted))
+
+    def _look_up(self, pod: Pod) -> Submitted | None:
+        """A worker finds a pod if the call succeeds, and the pod is still to be tried."""
+        answered = self.faults.call("lookup", pod.key).status == "ok"
+        submitted = self.pods.get(pod.uid)
+        return submitted if answered and submitted and self._schedulable(submitted) else None
 
     def _give_up(self, queued: QueuedPod, retry: bool) -> None:
         """A pod that is given up does not stay in flight. (SCHED-NOT-STRANDED)"""
@@ -256,64 +239,53 @@ class Scheduler(Overridable):
         pod, cpu, gated = submitted.pod, submitted.cpu, submitted.gated
         message = f"Insufficient cpu on {len(self.nodes)} nodes" if self.nodes else "no nodes"
         self.attempts[pod.uid] += 1
-        nodes = self._snapshot().items()
-        choices = {name: node.generation for name, node in nodes if self._room(name, node) >= cpu}
+        choices = {name: n.generation for name, n in self._snapshot().items() if n.free >= cpu}
         yield from wait_for(self.faults.call("attempt", pod.key))
         if not choices:
-            self._reject(queued)
+            queued.rejectors = frozenset({FIT})
+            self._return(queued)
             if not gated:  # SCHED-GATES
                 self._mark(pod, "Unschedulable", message)
         elif node := self._claim(pod, cpu, choices):
             self._binding.append(self._bind(queued, pod, node))
-        elif self._deserves_retry(pod):
-            self.queue.add(replace(pod, urgency=URGENT))
+        else:
+            self._retry_urgently(pod)
 
     def _snapshot(self) -> dict[str, Node]:
-        """A snapshot shows the nodes that there are now. (SCHED-NODE-RETURNS)"""
-        return self.nodes
+        """A worker gets a copy of each node that there is now, with all the room that it has.
+        (SCHED-NODE-RETURNS, SCHED-BIND-REFUSED, SCHED-NODE-RESIZED)"""
+        return {name: Node(n.cpu, n.used, n.pods, n.generation) for name, n in self.nodes.items()}
 
-    def _room(self, name: str, node: Node) -> int:
-        """A snapshot shows all the room that a node has. (SCHED-BIND-REFUSED)"""
-        return node.cpu - self._load(node)
+    def _retry_urgently(self, pod: Pod) -> None:
+        """A deleted pod is not retried, since its name may be another's. (SCHED-RETRY-IDENTITY)"""
+        if pod.uid in self.pods:
+            self.queue.add(replace(pod, urgency=URGENT))
 
-    def _load(self, node: Node) -> int:
-        """Every pod on a node counts, also if it no longer fits there. (SCHED-NODE-RESIZED)"""
-        return node.used
-
-    def _reject(self, queued: QueuedPod) -> None:
-        """A pod that fits nowhere returns with a rejector, so that it is parked. (SCHED-PARK)"""
-        queued.rejectors = self._rejectors(queued.pod)
-        self._return(queued)
-
-    def _rejectors(self, pod: Pod) -> frozenset[str]:
-        """The plugin that rejects a pod is the one that has the hints. (SCHED-WAKE)"""
-        return frozenset({FIT})
+    # The binder keeps workers with old snapshots from overfilling a node.
 
     def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
         """A pod's flight ends when the binder takes it over. (SCHED-DONE-BEFORE-BIND)"""
         self.queue.done(pod.uid)
-        name = self._choose(choices)
-        if name is None or not self._takes(name, pod, cpu):
-            return None
-        self._reserve(name, pod, cpu, choices[name])
-        return name
+        name = self._first_without_conflict(choices)
+        return name if name and self._reserve(name, pod, cpu) else None
 
-    def _choose(self, choices: Candidates) -> str | None:
-        """The binder goes by conflicts alone. (SCHED-CONFLICT)"""
-        return first_without_conflict(self.nodes, choices)
+    def _first_without_conflict(self, choices: Candidates) -> str | None:
+        """The first choice that has had no bind since the snapshot, as one that is gone has not.
+        (SCHED-CONFLICT)"""
+        for name, generation in choices.items():
+            if name not in self.nodes or self.nodes[name].generation in (0, generation):
+                return name
+        return None
 
-    def _takes(self, name: str, pod: Pod, cpu: int) -> bool:
-        """The node may have gone or shrunk since the snapshot. (SCHED-NO-OVERCOMMIT)"""
-        return name in self.nodes and self.nodes[name].free >= cpu
-
-    def _reserve(self, name: str, pod: Pod, cpu: int, generation: int) -> None:
-        """The room is taken, and results of that generation conflict from now on."""
-        self.nodes[name].hold(pod.uid, cpu)
-        self.nodes[name].generation += 1
-
-    def _deserves_retry(self, pod: Pod) -> bool:
-        """A deleted pod is not retried, since its name may be another's. (SCHED-RETRY-IDENTITY)"""
-        return pod.uid in self.pods
+    def _reserve(self, name: str, pod: Pod, cpu: int) -> bool:
+        """The room is taken, unless the node has gone or shrunk since the snapshot. Every older
+        snapshot conflicts from then on. (SCHED-NO-OVERCOMMIT)"""
+        node = self.nodes.get(name)
+        if node is None or node.free < cpu:
+            return False
+        node.hold(pod.uid, cpu)
+        node.generation += 1
+        return True
 
     def _bind(self, queued: QueuedPod, pod: Pod, node: str) -> Task:
         """A bind is sent only once the plugins have prepared for it. (SCHED-PRE-BIND)"""

@@ -15,14 +15,14 @@ return-overwrites-queued-pod:
   breaks: QUEUE-FAIL-REFUSED
   guarantee: QUEUE-NOT-LOST
   edits:
-    - in: SchedulingQueue
+    - in: PriorityQueue
       old: return False
       new: self.delete(queued.pod)
 refused-return-stays-in-flight:
   breaks: QUEUE-FAIL-REFUSED
   guarantee: QUEUE-NOT-LOST
   edits:
-    - in: SchedulingQueue
+    - in: PriorityQueue
       old: return False
       new: self._in_flight[queued.pod.uid] = []; return False
 return-after-done-parks:

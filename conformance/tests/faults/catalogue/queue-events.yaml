@@ -146,9 +146,8 @@ activate-leaves-backoff-copy:
   breaks: QUEUE-ACTIVATE-BACKOFF
   guarantee: QUEUE-ONE-PLACE
   edits:
-    - in: activate
-      old: self._backoff.remove(pod.key)
-      new: pass
+    - old: already_asked=asked)
+      new: already_asked=asked); self._backoff.put(queued)
 activate-still-asks-gates:
   breaks: QUEUE-ACTIVATE-BACKOFF
   guarantee: none
@@ -166,8 +165,9 @@ add-passes-gates:
   breaks: QUEUE-GATE
   guarantee: QUEUE-GATE-HOLDS
   edits:
-    - old: self._to_active(new)
-      new: self._to_active(new, already_asked=True)
+    - in: add
+      old: self._clock.now())
+      new: self._clock.now()), already_asked=True
 only-gating-plugin-asked-again:
   breaks: QUEUE-GATE
   guarantee: QUEUE-GATE-HOLDS
@@ -233,6 +233,9 @@ flights-listed-without-hints:
   guarantee: none
   edits:
     - in: places
+      old: if self.config.hints_on
+      new: if True
+    - in: flight_gauge
       old: if self.config.hints_on
       new: if True
 no-hint-map-no-wake:

@@ -3,21 +3,21 @@ pod-dropped-when-old:
   breaks: QUEUE-NOT-LOST
   guarantee: QUEUE-NOT-LOST
   edits:
-    - in: SchedulingQueue.pop
+    - in: PriorityQueue.pop
       old: if self.config.hints_on and
       new: if self._clock.now() - queued.queued_at > 1800 * SECOND or self.config.hints_on and
 activate-copies-popped-pod:
   breaks: QUEUE-HANDED-ONCE
   guarantee: QUEUE-HANDED-ONCE
   edits:
-    - in: SchedulingQueue.activate
+    - in: PriorityQueue.activate
       old: self._hold(Event('*', '*', pod.uid))
       new: self.done(pod.uid); self.add(pod)
 activate-adds-unknown-pod:
   breaks: QUEUE-STAYS-DELETED
   guarantee: QUEUE-STAYS-DELETED
   edits:
-    - in: SchedulingQueue.activate
+    - in: PriorityQueue.activate
       old: self._last_event_cycle = self.cycle
       new: self._last_event_cycle = self.cycle; self.get(pod.key) or pod.uid in self._in_flight or self.add(pod)
 parked-pod-keeps-old-content:
@@ -58,16 +58,18 @@ retries-run-out:
   breaks: QUEUE-RETRY
   guarantee: QUEUE-RETRY
   edits:
-    - in: _wake_on_return
-      old: return Wake.AFTER_BACKOFF
-      new: return Wake.AFTER_BACKOFF if queued.errors <= 15 else Wake.NO
+    - old: 'events is None:'
+      new: |-
+        events is None:
+                if queued.errors > 15: return Wake.NO
 event-ends-error-backoff:
   breaks: QUEUE-NO-HOT-LOOP
   guarantee: QUEUE-NO-HOT-LOOP
   edits:
-    - in: _wake_on_return
-      old: return Wake.AFTER_BACKOFF
-      new: return Wake.AT_ONCE if events else Wake.AFTER_BACKOFF
+    - old: 'events is None:'
+      new: |-
+        events is None:
+                if events and self.config.hints_on: return Wake.AT_ONCE
 event-wakes-one-pod:
   breaks: QUEUE-EVENT-HEARD
   guarantee: QUEUE-EVENT-HEARD
@@ -79,7 +81,7 @@ activate-misses-parked:
   breaks: QUEUE-ACTIVATE-HEARD
   guarantee: QUEUE-ACTIVATE-HEARD
   edits:
-    - in: SchedulingQueue.activate
+    - in: PriorityQueue.activate
       old: self._to_active(queued)
       new: pass
 swept-only-once:
@@ -98,5 +100,6 @@ update-misses-gated-pod:
   breaks: QUEUE-GATE-FREED
   guarantee: QUEUE-GATE-FREED
   edits:
-    - old: elif queued.pod.key in self._parked
-      new: elif queued.pod.key in self._parked and not queued.gated_by
+    - in: _update_parked
+      old: queued.pod.key in self._parked
+      new: queued.pod.key in self._parked and not queued.gated_by

@@ -20,14 +20,14 @@ popped-pod-counts:
   breaks: QUEUE-PLUGIN-GAUGE
   guarantee: none
   edits:
-    - old: self._metrics.left(queued)
-      new: pass
+    - old: self._left(first)
+      new: self._moved(first.pod.key)
 early-pop-not-counted:
   breaks: QUEUE-INCOMING
   guarantee: none
   edits:
-    - old: source is not self._active
-      new: 'False'
+    - old: self._incoming['active'] += 1
+      new: pass
 events-never-freed:
   breaks: QUEUE-HELD-EVENTS
   guarantee: none
@@ -36,7 +36,7 @@ events-never-freed:
     - in: _hold
       old: events += new
       new: events += new; self.most_held = max(len(events), getattr(self, 'most_held', 0))
-    - old: max(map(len, self._in_flight.values()), default=0)
+    - old: len(next(iter(self._in_flight.values()), ()))
       new: getattr(self, 'most_held', 0)
 admitted-add-drifts:
   breaks: QUEUE-GAUGES

@@ -10,15 +10,18 @@ woken-pod-stays-parked:
   breaks: QUEUE-ONE-PLACE
   guarantee: QUEUE-ONE-PLACE
   edits:
-    - in: _to_backoff
+    - in: _put
       old: self._parked.pop(queued.pod.key, None)
-      new: pass
+      new: place == 'backoff' or self._parked.pop(queued.pod.key, None)
 namespace-ignored:
   breaks: QUEUE-IDENTITY
   guarantee: QUEUE-NOT-LOST
   edits:
     - old: self.namespace
       new: '"default"'
+    - in: Adapter._touch  # so that its pods are looked for where it keeps them
+      old: key_of(name)
+      new: '"default/" + key_of(name).split("/")[1]'
 flights-keyed-by-name:
   breaks: QUEUE-IDENTITY
   guarantee: QUEUE-NOT-LOST
@@ -85,15 +88,16 @@ waking-loses-seniority:
   breaks: QUEUE-ORDER
   guarantee: none
   edits:
-    - in: _to_active
-      old: self._rank_active(queued)
-      new: queued.queued_at = self._clock.now(); self._rank_active(queued)
+    - in: _put
+      old: self._active.put(
+      new: queued.queued_at = self._clock.now(); self._active.put(
 tied-pod-overwritten:
   breaks: QUEUE-ORDER-TIES
   guarantee: QUEUE-NOT-LOST
   edits:
-    - old: self._active.put(
-      new: '[self._active.remove(q.pod.key) for q in self._active.values() if order(q, True) == order(queued, True)]; self._active.put('
+    - in: _put
+      old: self._active.put(
+      new: '[self.delete(q.pod) for q in self._active.values() if order(q, True) == order(queued, True)]; self._active.put('
 order-ported-to-priority-alone:
   breaks: QUEUE-ORDER-URGENCY
   guarantee: none
@@ -176,14 +180,14 @@ rejectors-not-cleared:
   guarantee: none
   reports: [kubernetes#120334]
   edits:
-    - in: SchedulingQueue
+    - in: PriorityQueue
       old: queued.clear_rejectors()
       new: pass
 pending-rejectors-not-cleared:
   breaks: QUEUE-POP-REJECTORS
   guarantee: none
   edits:
-    - in: SchedulingQueue
+    - in: PriorityQueue
       old: queued.clear_rejectors()
       new: queued.rejectors = frozenset()
 rejectors-still-cleared:
@@ -204,7 +208,7 @@ done-ends-every-flight:
   guarantee: QUEUE-HANDED-ONCE
   edits:
     - old: self._in_flight.pop(uid, None)
-      new: self._in_flight.clear()
+      new: '[self.watcher(f"default/{other}") for other in self._in_flight]; self._in_flight.clear()'
 close-keeps-flights:
   breaks: QUEUE-CLOSE
   guarantee: none
@@ -221,14 +225,14 @@ update-loses-turn:
   breaks: QUEUE-UPDATE-QUEUED
   guarantee: none
   edits:
-    - in: _update_queued
-      old: self._rank_active(queued)
-      new: queued.queued_at = self._clock.now(); self._rank_active(queued)
+    - in: PriorityQueue.update
+      old: self._active.put(
+      new: queued.queued_at = self._clock.now(); self._active.put(
 update-ends-backoff:
   breaks: QUEUE-UPDATE-QUEUED
   guarantee: none
   edits:
-    - in: _update_queued
+    - in: PriorityQueue.update
       old: self._backoff.put(queued)
       new: self.activate(new)
 update-keeps-old-content:

@@ -61,7 +61,7 @@ failed-snapshot-drops-pod:
   guarantee: SCHED-KEEPS-TRYING
   edits:
     - in: _work
-      old: retry=found
+      old: retry=bool(submitted)
       new: retry=False
 update-in-flight-lost:
   breaks: SCHED-RETURN-LATEST
@@ -75,8 +75,8 @@ in-flight-during-bind:
     - old: self.queue.done(pod.uid)
       new: pass
     - in: Scheduler._claim
-      old: return None
-      new: return self.queue.done(pod.uid)
+      old: else None
+      new: else self.queue.done(pod.uid)
     - in: Scheduler._on_bound
       old: self.queue.delete(submitted.pod)
       new: self.queue.delete(submitted.pod); self.queue.done(submitted.pod.uid)
@@ -110,10 +110,10 @@ stale-snapshot-binds:
   breaks: SCHED-CONFLICT
   guarantee: SCHED-NO-OVERCOMMIT
   edits:
-    - old: nodes[name].generation in (0, generation)
+    - old: self.nodes[name].generation in (0, generation)
       new: 'True'
-    - old: and self.nodes[name].free >= cpu
-      new: and True
+    - old: or node.free < cpu
+      new: ''
 only-first-candidate-tried:
   breaks: SCHED-CONFLICT
   guarantee: none
@@ -202,8 +202,8 @@ orphans-are-unbound:
   breaks: SCHED-NODE-GONE
   guarantee: SCHED-BIND
   edits:
-    - old: self._left_behind[name] = dict(self._retire(name).pods)
-      new: '[setattr(self.pods[uid], ''node'', None) or self.queue.add(self.pods[uid].pod) for uid in self._retire(name).pods if uid in self.pods]'
+    - old: self._left_behind[name] = dict(self.nodes.pop(name).pods)
+      new: '[setattr(self.pods[uid], ''node'', None) or self.queue.add(self.pods[uid].pod) for uid in self.nodes.pop(name).pods if uid in self.pods]'
 node-never-shrinks:
   breaks: SCHED-NODE-RESIZED
   guarantee: SCHED-NO-OVERCOMMIT
@@ -233,13 +233,14 @@ takes-foreign-pods:
   breaks: SCHED-OTHERS-PODS
   guarantee: none
   edits:
-    - old: not self.node and (not self.foreign)
-      new: not self.node
+    - old: or submitted.foreign
+      new: ''
 placed-pods-take-no-room:
   breaks: SCHED-OTHERS-PODS
   guarantee: SCHED-NO-OVERCOMMIT
   edits:
-    - old: self._count(self.pods[pod.uid], node)
+    - in: Scheduler.submit
+      old: self._count(submitted, node)
       new: pass
 binds-in-silence:
   breaks: SCHED-TELLS

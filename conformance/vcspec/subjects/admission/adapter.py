@@ -1,6 +1,6 @@
 """Puts Jobs to the admission model."""
 
-from vcspec.base import DEFAULT_TTL, Adapter, Setup
+from vcspec.base import DEFAULT_TTL, Adapter, Among, Setup
 from vcspec.subjects.admission import verbs
 from vcspec.subjects.admission.state import AdmissionState, AdmitResult
 from vcspec_reference.admission.admission import Admission, Queue
@@ -10,6 +10,7 @@ class AdmissionAdapter(Adapter[AdmissionState]):
     """A layer that the case leaves open is off."""
 
     def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
         layers = setup.given.admission
         self._queues = {"root": Queue(), "default": Queue(parent="root")}
         self._admission = Admission(
@@ -21,7 +22,7 @@ class AdmissionAdapter(Adapter[AdmissionState]):
             queues=self._queues,
         )
 
-    def state(self) -> AdmissionState:
+    def _state(self, among: Among) -> AdmissionState:
         return {}
 
     def add_queue(self, step: verbs.AddQueue) -> None:

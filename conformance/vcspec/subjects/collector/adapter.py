@@ -1,11 +1,11 @@
 """Puts the collector's verbs to a Python collector, standing in for the cluster."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from vcspec.base import FaultAdapter, Reply, Setup, Step, noting
+from vcspec.base import Among, FaultAdapter, Reply, Setup, Step
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start, Stop
 from vcspec.subjects.collector import verbs
@@ -21,16 +21,15 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     methods = ("job_changed", "tick", "next_tick")
 
     def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
         self._api = FusedApi()
         self._faults = self._api.faults
+        self._faults.watcher = self._touched.add
         self._clock = setup.clock
         self._frozen = False
         self._owners: dict[str, str] = {}  # of the dependants
-        if setup.brief:
-            self._touched = set()
-            for table in ("jobs", "reads", "deletes"):
-                setattr(self._api, table, noting(getattr(self._api, table), self._touched))
-            self._api.dependants = noting(self._api.dependants, self._touched, with_values=True)
+        self._owned: dict[str, list[str]] = {}  # by Job, the key of every dependant that it has had
+        self._warned: set[str] = set()
         config = CollectorConfig(
             api=self._api, clock=setup.clock, traits=setup.traits, workers=setup.given.workers or 1
         )
@@ -55,29 +54,26 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
             except TooManyCalls:
                 self._collector = None
 
-    def state(self) -> CollectorState:
-        api = self._api
-        going = {job.uid: job.deleting for job in api.jobs.values()}
-        for owned in api.dependants.values():
-            going |= owned
-        state = self._state(going, dict.fromkeys([*api.reads, *api.deletes]))
-        state["skew_warnings"] = sorted(getattr(self._collector, "skew_warnings", ()))
-        return state
+    def _among(self, keys: Iterable[str]) -> Among:
+        """A warning comes with no call, and dependants follow a Job that is going or gone."""
+        warned = set(getattr(self._collector, "skew_warnings", ()))
+        among = super()._among([*keys, *map(key_of, warned ^ self._warned)])
+        self._warned = warned
+        for name in among.keys() & self._owned.keys():
+            if (job := self._job(name)) is None or job.deleting:
+                among |= super()._among(self._owned[name])
+        return among
 
-    def state_among(self, names: list[str]) -> CollectorState:
-        """Without `skew_warnings`, which come with no call."""
-        api = self._api
-        going = {name: job.deleting for name in names if (job := self._job(name))}
-        for name in filter(self._owners.__contains__, names):
+    def _state(self, among: Among) -> CollectorState:
+        api, keys = self._api, among.values()
+        going = {name: job.deleting for name in among if (job := self._job(name))}
+        for name in among.keys() & self._owners.keys():
             if name in (owned := api.dependants[self._owners[name]]):
                 going[name] = owned[name]
-        return self._state(going, list(map(key_of, names)))
-
-    def _state(self, going: dict[str, bool], keys: Collection[str]) -> CollectorState:
-        api = self._api
         deleted = [key for key in keys if key in api.deletes]
         return {
             "objects": {name: "terminating" if going[name] else "kept" for name in going},
+            "skew_warnings": [name for name in among if name in self._warned],
             "reads": {name_of(key): api.reads[key] for key in keys if key in api.reads},
             "deletes": {name_of(key): api.deletes[key] for key in deleted},
             "last_delete": {
@@ -125,10 +121,12 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         if self._job(step.job):
             self._api.dependants.setdefault(step.job, {})[step.name] = False
             self._owners[step.name] = step.job
+            self._owned.setdefault(step.job, []).append(key_of(step.name))
             if step.finalizer:
                 self._api.finalized.add(step.name)
 
     def remove_finalizer(self, step: verbs.RemoveFinalizer) -> None:
+        self._touch(self._owners.get(step.name, step.name))
         self._api.remove_finalizer(step.name)
 
     def stop(self, step: Stop) -> None:

@@ -2,17 +2,15 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from typing import cast
 
-from vcspec.base import EPOCH, Adapter, Setup
-from vcspec.base.values import key_of
+from vcspec.base import EPOCH, Adapter, Among, Setup
 from vcspec.subjects.queue import verbs
-from vcspec.subjects.queue.brief import note_moves, places_among
 from vcspec.subjects.queue.state import FailResult, Gauges, PatchResult, PopResult, QueueState
 from vcspec.subjects.queue.ties import FollowingQueue
-from vcspec.subjects.queue.view import details, new_pod, places, queued_pods
+from vcspec.subjects.queue.view import details, new_pod, queued_pods, view_of
 from vcspec_reference import Event, Pod, QueueConfig, QueuedPod, SchedulingQueue
+from vcspec_reference.defects import with_defects
 from vcspec_reference.queue.config import NeedlessPatch
 
 # One that a case leaves out is left to the model, so that the cases check its default too.
@@ -28,6 +26,7 @@ class QueueAdapter(Adapter[QueueState]):
     optional_methods |= {name: name for name in _OPTIONAL}
 
     def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
         given = setup.given
         self._pods: dict[str, Pod] = {}
         self._popped: dict[str, QueuedPod] = {}  # kept after Done: a refused bind returns the pod
@@ -38,23 +37,25 @@ class QueueAdapter(Adapter[QueueState]):
         self._refusals: Counter[str] = Counter()
         self._patched: Counter[str] = Counter()
         self._patch_error: Exception | None = None
-        self._is_model = not setup.own_class
-        following = setup.peek and partial(FollowingQueue, peek=setup.peek, closed=self._gates)
-        self._queue: SchedulingQueue = (setup.own_class or following or SchedulingQueue)(
-            QueueConfig(
-                clock=setup.clock,
-                traits=setup.traits,
-                early_pop=given.features.SchedulerPopFromBackoffQ,
-                hints_on=given.features.SchedulerQueueingHints,
-                hints=given.plugins,
-                admits=self._admits,
-                send_patch=self._dispatch,
-                **{name: getattr(given, name) for name in _DURATIONS & given.model_fields_set},
-            )
+        config = QueueConfig(
+            clock=setup.clock,
+            traits=setup.traits,
+            early_pop=given.features.SchedulerPopFromBackoffQ,
+            hints_on=given.features.SchedulerQueueingHints,
+            hints=given.plugins,
+            admits=self._admits,
+            send_patch=self._dispatch,
+            **{name: getattr(given, name) for name in _DURATIONS & given.model_fields_set},
         )
-        if setup.brief and not setup.own_class:  # a user's class can only list all its pods
-            self._touched = set()
-            note_moves(self._queue, self._touched)
+        self._queue: SchedulingQueue
+        if setup.peek:
+            self._queue = with_defects(FollowingQueue, setup.traits)(
+                config, setup.peek, self._gates
+            )
+        else:
+            self._queue = (setup.own_class or with_defects(SchedulingQueue, setup.traits))(config)
+        if self._is_model:
+            self._queue.watcher = self._touched.add
 
     def _admits(self, plugin: str, pod: Pod) -> bool:
         if (plugin, pod.uid) not in self._gates:
@@ -68,10 +69,6 @@ class QueueAdapter(Adapter[QueueState]):
             raise error
         self._patched[pod.uid] += 1
 
-    def _first_attempts(self, pods: list[str]) -> dict[str, int]:
-        found = filter(None, map(self._queue.get, map(key_of, pods)))
-        return {q.pod.uid: q.first_attempt - EPOCH for q in found if q.first_attempt is not None}
-
     def _pod(self, name: str) -> Pod:
         return self._pods.get(name) or new_pod(name)
 
@@ -79,6 +76,7 @@ class QueueAdapter(Adapter[QueueState]):
         if queued := self._queue.pop():
             self._popped[queued.pod.uid] = queued
             self._held.add(queued.pod.uid)
+            self._touch(queued.pod.uid)  # a user's class may have made it up
         return queued
 
     def next_tick(self) -> int | None:
@@ -89,36 +87,27 @@ class QueueAdapter(Adapter[QueueState]):
         while self._waiting and (self._take() or self._closed):
             self._waiting -= 1
 
-    def state(self) -> QueueState:
-        state = cast(QueueState, places(self._queue))
-        state["held"] = sorted(self._held)
+    def _state(self, among: Among) -> QueueState:
+        queue = self._queue
+        state = cast(QueueState, view_of(queue.places(among) if self._is_model else queue.places()))
+        state["held"] = [pod for pod in among if pod in self._held]
         state["waiting"] = self._waiting
-        state["refusals"] = dict(self._refusals)
-        state["patched"] = sorted(self._patched.elements())
-        if hasattr(self._queue, "get"):
-            state["cycle"] = self._queue.cycle
-            state["queued"] = sorted(queued_pods(state))
-            state["pods"] = details(self._queue, state)
-        if hasattr(self._queue, "gauges"):
-            state["gauges"] = cast(Gauges, self._queue.gauges())
-        if hasattr(self._queue, "metric_readings"):
-            state.update(cast(QueueState, self._queue.metric_readings()))
+        state["refusals"] = {pod: self._refusals[pod] for pod in among if pod in self._refusals}
+        state["patched"] = [pod for pod in among for _ in range(self._patched.get(pod, 0))]
+        if hasattr(queue, "get"):
+            state["cycle"] = queue.cycle
+            state["queued"] = queued_pods(state)
+            state["pods"] = details(queue, state)
+        if hasattr(queue, "gauges"):
+            state["gauges"] = cast(Gauges, queue.gauges())
+        if hasattr(queue, "metric_readings"):
+            state.update(cast(QueueState, queue.metric_readings()))
         if self._is_model:
-            state["flight_gauge"] = len(state["in_flight"])
-            state["first_attempt"] = self._first_attempts(state["queued"])
-        return state
-
-    def state_among(self, names: list[str]) -> QueueState:
-        """Without the gauges and metrics, which take a look at every pod."""
-        state = cast(QueueState, places_among(self._queue, names))
-        state["held"] = [pod for pod in names if pod in self._held]
-        state["waiting"] = self._waiting
-        state["refusals"] = {pod: self._refusals[pod] for pod in names if pod in self._refusals}
-        state["patched"] = [pod for pod in names for _ in range(self._patched[pod])]
-        state["cycle"] = self._queue.cycle
-        state["queued"] = queued_pods(state)
-        state["pods"] = details(self._queue, state)
-        state["first_attempt"] = self._first_attempts(state["queued"])
+            state["flight_gauge"] = queue.flight_gauge()
+            found = filter(None, (queue.get(among[pod]) for pod in state["queued"]))
+            state["first_attempt"] = {
+                q.pod.uid: q.first_attempt - EPOCH for q in found if q.first_attempt is not None
+            }
         return state
 
     def add(self, step: verbs.Add) -> None:
@@ -197,4 +186,5 @@ class QueueAdapter(Adapter[QueueState]):
 
     def close(self, step: verbs.Close) -> None:
         self._closed = True
+        self._touched.update(self._namesakes)
         self._queue.close()

@@ -1,11 +1,10 @@
 """The model of the queue, for when it has to break a tie as a target did."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Sequence
 
 from vcspec.base import Peek, Reply
 from vcspec.subjects.queue.state import QueueState
 from vcspec_reference import QueueConfig, QueuedPod, SchedulingQueue
-from vcspec_reference.ranked import Ranked
 
 
 class FollowingQueue(SchedulingQueue):
@@ -14,22 +13,27 @@ class FollowingQueue(SchedulingQueue):
         super().__init__(config)
         self._peek, self._closed_gates = peek, closed
 
-    def _gates_for(self, queued: QueuedPod) -> Iterable[str]:
-        uid, plugins = queued.pod.uid, super()._gates_for(queued)
-        if sum((plugin, uid) in self._closed_gates for plugin in plugins) < 2:
-            return plugins
-        details = [reply["state"].get("pods", {}).get(uid) for reply in self._peek()[-1:]]
-        seen = {pod["gated_by"] for pod in details if pod}
-        return sorted(plugins, key=lambda plugin: plugin not in seen)
+    def _passes_gates(self, queued: QueuedPod) -> bool:
+        """The plugin that gates a pod is asked first. If that one has opened, any may be."""
+        uid = queued.pod.uid
+        closed = [plugin for plugin in self.config.hints if (plugin, uid) in self._closed_gates]
+        if len(closed) > 1 and queued.gated_by not in closed:
+            for reply in self._peek()[-1:]:
+                if details := reply["state"].get("pods", {}).get(uid):
+                    queued.gated_by = details["gated_by"]
+        return super()._passes_gates(queued)
 
-    def _first_of(self, source: Ranked[QueuedPod]) -> QueuedPod | None:
-        first = super()._first_of(source)
-        if first is None:
-            return None
-        best = source.rank(first.pod.key)
-        tied = [queued for queued in source.values() if source.rank(queued.pod.key) == best]
-        winners = _handed_out(self._peek()) if len(tied) > 1 else ()
-        return next((queued for queued in tied if queued.pod.uid in winners), first)
+    def _take_first(self) -> QueuedPod | None:
+        """The tied pods that the target passed over go behind the one that it took."""
+        source = self._active or self._backoff.early
+        if first := source.first():
+            best = source.rank(first.pod.key)
+            tied = [queued for queued in source.values() if source.rank(queued.pod.key) == best]
+            winners = _handed_out(self._peek()) if len(tied) > 1 else ()
+            for queued in tied:
+                if queued.pod.uid not in winners:
+                    source.put(queued.pod.key, queued, best)
+        return super()._take_first()
 
 
 def _handed_out(replies: Sequence[Reply[QueueState]]) -> Container[str]:

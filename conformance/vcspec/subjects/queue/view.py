@@ -6,7 +6,7 @@ from typing_extensions import ReadOnly, TypedDict
 
 from vcspec.base import Whereabouts
 from vcspec.base.values import key_of
-from vcspec_reference import Pod, SchedulingQueue
+from vcspec_reference import Places, Pod, SchedulingQueue
 
 Place = Literal["active", "backoff", "parked", "in_flight"]
 PLACES: dict[Place, str] = {
@@ -56,8 +56,8 @@ def new_pod(name: str, **fields: Any) -> Pod:
     return Pod(name, bare_name, namespace, **fields)
 
 
-def places(queue: SchedulingQueue) -> QueueView:
-    return cast(QueueView, {place: sorted(uids) for place, uids in vars(queue.places()).items()})
+def view_of(places: Places) -> QueueView:
+    return cast(QueueView, {place: sorted(uids) for place, uids in vars(places).items()})
 
 
 def details(queue: SchedulingQueue, view: QueueView) -> dict[str, PodDetails]:

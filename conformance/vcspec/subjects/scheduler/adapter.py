@@ -1,36 +1,37 @@
 """Puts the scheduler's verbs to its model, standing in for the cluster."""
 
-from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
-from vcspec.base import FaultAdapter, Setup, Step, noting
+from vcspec.base import Among, FaultAdapter, Setup, Step
 from vcspec.base.verbs import Advance, Start, Stop
-from vcspec.subjects.queue.brief import note_moves, places_among
-from vcspec.subjects.queue.view import QueueView, details, new_pod, places
+from vcspec.subjects.queue.view import details, new_pod, view_of
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.choices import FollowingScheduler
 from vcspec.subjects.scheduler.state import SchedulerState
-from vcspec_reference.defects.scheduler import HintHasNoPlugin, NeverParks
+from vcspec_reference import SchedulingQueue
+from vcspec_reference.defects import with_defects
+from vcspec_reference.defects.scheduler import Misnaming
 from vcspec_reference.rules.outages import name_of
 from vcspec_reference.scheduler.scheduler import Scheduler
 
 
 class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def __init__(self, setup: Setup) -> None:
-        model = partial(FollowingScheduler, peek=setup.peek) if setup.peek else Scheduler
-        self._build = partial(model, setup.clock, setup.traits, setup.given.workers or 1)
-        self._scheduler: Scheduler = self._build()
+        super().__init__(setup)
+        self._setup = setup
+        self._scheduler = self._build()
         self._faults = self._scheduler.faults
+        self._faults.watcher = self._touched.add
         self._running = setup.given.running
         self._stopped = False  # it then has no queue, unlike one whose workers have yet to start
-        self._named: list[verbs.NameRejector] = []  # they outlast a restart
-        if setup.brief:
-            self._touched = set()
-            note_moves(self._scheduler.queue, self._touched)
-            self._scheduler.binds = noting(self._scheduler.binds, self._touched)
-            self._scheduler.attempts = noting(self._scheduler.attempts, self._touched)
-            self._scheduler.announced = noting(self._scheduler.announced, self._touched)
+
+    def _build(self) -> Scheduler:
+        setup, traits = self._setup, self._setup.traits
+        model = with_defects(FollowingScheduler if setup.peek else Scheduler, traits)
+        queue_class = with_defects(SchedulingQueue, traits)
+        scheduler = model(setup.clock, traits, setup.given.workers or 1, queue_class)
+        scheduler.queue.watcher = self._touched.add
+        return scheduler
 
     def next_tick(self) -> int | None:
         return self._scheduler.next_tick() if self._running else None
@@ -40,22 +41,13 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
             self._scheduler.tick()
 
     def follow_choices(self, step: Step) -> None:
-        if self._running and isinstance(self._scheduler, FollowingScheduler):
-            self._scheduler.catch_up(settled=isinstance(step, Advance))
+        if self._running and self._setup.peek and isinstance(self._scheduler, FollowingScheduler):
+            self._scheduler.catch_up(self._setup.peek, settled=isinstance(step, Advance))
 
-    def state(self) -> SchedulerState:
+    def _state(self, among: Among) -> SchedulerState:
         scheduler = self._scheduler
-        names = dict.fromkeys([*scheduler.pods, *scheduler.attempts, *scheduler.binds])
-        return self._state(names, places(scheduler.queue))
-
-    def state_among(self, names: list[str]) -> SchedulerState:
-        return self._state(names, places_among(self._scheduler.queue, names))
-
-    def _state(self, names: Collection[str], view: QueueView) -> SchedulerState:
-        scheduler = self._scheduler
-        pods = {uid: scheduler.pods[uid] for uid in names if uid in scheduler.pods}
-        if self._stopped:
-            view = {"active": [], "backoff": [], "parked": [], "in_flight": []}
+        pods = {uid: scheduler.pods[uid] for uid in among if uid in scheduler.pods}
+        view = view_of(scheduler.queue.places({} if self._stopped else among))
         return {
             **view,
             "pods": details(scheduler.queue, view),
@@ -66,27 +58,22 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
                 uid: sorted(scheduler.announced[uid]) for uid in pods if uid in scheduler.announced
             },
             "prepared": sorted(scheduler.prepared.intersection(pods)),
-            "binds": {uid: scheduler.binds[uid] for uid in names if uid in scheduler.binds},
+            "binds": {uid: scheduler.binds[uid] for uid in among if uid in scheduler.binds},
             "attempts": {
-                uid: scheduler.attempts[uid] for uid in names if uid in scheduler.attempts
+                uid: scheduler.attempts[uid] for uid in among if uid in scheduler.attempts
             },
         }
 
     def start(self, step: Start) -> None:
         if self._stopped:
             stopped, self._scheduler = self._scheduler, self._build()
-            if self._touched is not None:
-                note_moves(self._scheduler.queue, self._touched)
-            for named in self._named:
-                self._name(named)
             self._scheduler.take_over(stopped)
         self._running, self._stopped = True, False
 
     def stop(self, step: Stop) -> None:
         self._running, self._stopped = False, True
         self._faults.drop_stalled_calls()
-        if self._touched is not None:
-            self._touched.update(*vars(self._scheduler.queue.places()).values())
+        self._touched.update(self._namesakes)
 
     def add_node(self, step: verbs.AddNode) -> None:
         self._scheduler.add_node(name_of(step.node), step.cpu)
@@ -116,12 +103,8 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         (self._scheduler.lose if step.missed else self._scheduler.remove)(step.pod)
 
     def name_rejector(self, step: verbs.NameRejector) -> None:
-        self._named.append(step)
-        self._name(step)
-
-    def _name(self, step: verbs.NameRejector) -> None:
         """Without these defects, a scheduler names the right plugin by itself."""
-        if isinstance(self._scheduler, NeverParks):
+        if isinstance(self._scheduler, Misnaming):
             self._scheduler.named_rejector.add(step.pod)
-        if isinstance(self._scheduler, HintHasNoPlugin) and step.hinted:
-            self._scheduler.hinted.add(step.pod)
+            if step.hinted:
+                self._scheduler.hinted.add(step.pod)

@@ -3,18 +3,15 @@
 from collections import Counter
 
 from vcspec.base import Peek
-from vcspec_reference import Event, Pod, Trait
-from vcspec_reference.clock import Clock
+from vcspec_reference import Event, Pod
+from vcspec_reference.defects.defect import fresh
 from vcspec_reference.scheduler.scheduler import Scheduler, Submitted
 
 
 class FollowingScheduler(Scheduler):
     """Hints may be broader than the model's, so some events may wake a pod or not. (SCHED-WAKE)"""
 
-    def __init__(self, clock: Clock, traits: frozenset[Trait], workers: int, peek: Peek) -> None:
-        super().__init__(clock, traits, workers)
-        self._peek = peek
-        self._chances: Counter[str] = Counter()  # such events, of which each may wake a pod once
+    _chances = fresh(Counter[str])  # such events, of which each may wake a pod once
 
     def remove_node(self, name: str) -> None:
         super().remove_node(name)
@@ -32,10 +29,10 @@ class FollowingScheduler(Scheduler):
         super()._on_marked(submitted)
         self._chances.update(self.pods.keys())
 
-    def catch_up(self, settled: bool) -> None:
+    def catch_up(self, peek: Peek, settled: bool) -> None:
         """At the end of a step, when every wake-up that is owed has come. A real bind, and so the
         events that follow from it, may come only once the scheduler has had time to settle."""
-        while woken := self._woken_in_target():
+        while woken := self._woken_in_target(peek):
             self._chances.subtract(woken)
             for uid in woken:
                 self.queue.event(Event("*", "*", uid))
@@ -44,9 +41,9 @@ class FollowingScheduler(Scheduler):
             in_flight = self.queue.places().in_flight
             self._chances = Counter({uid: self._chances[uid] for uid in in_flight})
 
-    def _woken_in_target(self) -> list[str]:
+    def _woken_in_target(self, peek: Peek) -> list[str]:
         parked = [uid for uid in self.queue.places().parked if self._chances[uid]]
-        seen = self._peek()[-1:] if parked else ()
+        seen = peek()[-1:] if parked else ()
         if not seen or "attempts" not in (state := seen[0]["state"]):
             return []
         ahead = {uid: state["attempts"].get(uid, 0) - self.attempts[uid] for uid in parked}

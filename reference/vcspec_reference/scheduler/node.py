@@ -1,9 +1,6 @@
-"""Nodes, and the binder that keeps workers with old snapshots from overfilling them."""
+"""A node, and the room that pods hold on it."""
 
 from dataclasses import dataclass, field
-
-# The nodes that had room in a worker's snapshot, each with its generation then.
-Candidates = dict[str, int]
 
 
 @dataclass(eq=False)
@@ -27,12 +24,3 @@ class Node:
     def release(self, uid: str) -> None:
         """Whatever room the pod held is free again."""
         self.used -= self.pods.pop(uid, 0)
-
-
-def first_without_conflict(nodes: dict[str, Node], choices: Candidates) -> str | None:
-    """The first choice that has had no bind since the snapshot, as one that is gone has not.
-    (SCHED-CONFLICT)"""
-    for name, generation in choices.items():
-        if name not in nodes or nodes[name].generation in (0, generation):
-            return name
-    return None
