@@ -8,8 +8,10 @@ from collections.abc import Sequence
 
 from measuring import conclude
 
+from vcspec.engine.transcript import Terms
 from vcspec.generate.explore import explore
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
+from vcspec.generate.search import Search
 from vcspec.targets import gobuild, protocol
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
@@ -58,7 +60,7 @@ def _answers(driver: subprocess.Popen[bytes], requests: Sequence[bytes]) -> bool
 def fuzz_seconds(name: str) -> float:
     started = time.perf_counter()
     with open_target(TargetSpec(name)) as target:
-        if fuzz(target, PROFILES[name], minimal=False).finding:
+        if fuzz(Search(target, Terms.of(PROFILES[name].traits))).finding:
             raise SystemExit(f"{name} does not conform; run vcspec fuzz")
     return time.perf_counter() - started
 

@@ -11,8 +11,8 @@ from vcspec.cli import main
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import compare
 from vcspec.compare.upstream import Upgrade
+from vcspec.engine.play import play
 from vcspec.errors import InputError
-from vcspec.generate.lockstep import replies_of
 from vcspec.reports import comparison as report
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
@@ -24,14 +24,14 @@ UPGRADES = {
     ("kubernetes-1.34", "kubernetes-1.35"): {"lost:activate-asks-gates": "upstream change"},
     ("kubernetes-1.35", "kubernetes-1.36"): {
         "lost:pop-clears-rejectors": "upstream change",
-        "lost:gauges-drift": "known defect fixed",
-        "lost:gate-counts-again": "known defect fixed",
-        "lost:deleted-parked-pod-counts": "known defect fixed",
+        "fixed:gauges-drift": "known defect fixed",
+        "fixed:gate-counts-again": "known defect fixed",
+        "fixed:deleted-parked-pod-counts": "known defect fixed",
         "gained:refused-add-drifts": "known defect gained",
     },
     ("kubernetes-1.36", "kubernetes-1.37"): {
-        "lost:sweep-skips-gated": "known defect fixed",
-        "lost:deleted-woken-pod-counts": "known defect fixed",
+        "fixed:sweep-skips-gated": "known defect fixed",
+        "fixed:deleted-woken-pod-counts": "known defect fixed",
         "gained:add-copies-backoff-pod": "known defect gained",
         "gained:wildcard-asks-gates": "upstream change",
         "gained:update-matches-uid": "upstream change",
@@ -132,8 +132,8 @@ def test_only_accepted_differences_pass(upgrade):
 
 
 def test_a_waiver_that_matches_nothing_fails(upgrade):
-    waive(upgrade, {"lost:pop-clears-rejectors": "reviewed", "lost:gauges-drift": "reviewed"})
-    assert upgrade.problems == ["the waiver 'lost:gauges-drift' matches no difference"]
+    waive(upgrade, {"lost:pop-clears-rejectors": "reviewed", "fixed:gauges-drift": "reviewed"})
+    assert upgrade.problems == ["the waiver 'fixed:gauges-drift' matches no difference"]
     assert upgrade.exit_code == 1
 
 
@@ -190,6 +190,6 @@ def test_which_of_two_closed_gates_refuses_a_pod_is_no_difference():
 
     (case,) = select_cases(["queue/core-gates/freed-by-both"])
     sides = model("volcano"), AsksBackwards(PROFILES["volcano"])
-    assert replies_of(sides[0], case.scenario) != replies_of(sides[1], case.scenario)
+    assert play(sides[0], case.scenario).replies != play(sides[1], case.scenario).replies
     found = compare(*sides, [case], steps=0)
     assert (found.differences, found.candidate.departures) == ([], 0)

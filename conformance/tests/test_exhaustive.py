@@ -11,13 +11,14 @@ import pytest
 from click.testing import CliRunner
 from faults.fault import Edit, Fault, catalogue
 from faults.target import FaultyTarget
+from searching import fuzz, search
 
 from vcspec.cli import main
-from vcspec.cli.searched import divergence
+from vcspec.engine.lockstep import Lockstep
+from vcspec.engine.transcript import Terms, Transcript
+from vcspec.engine.workers import Jobs
 from vcspec.generate.exhaustive import search_all
-from vcspec.generate.fuzz import fuzz
-from vcspec.generate.lockstep import Lockstep
-from vcspec.generate.workers import Jobs
+from vcspec.reports.searched import told
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
@@ -39,8 +40,7 @@ def only(subject, target):
 
 def states_after(subject, space, moves):
     """What the model shows after each move, or None if it cannot take them all."""
-    lockstep = Lockstep(subject, space.given, SOUND.traits)
-    lockstep.keep_to_rules()
+    lockstep = Lockstep(Transcript(subject, space.given), SOUND.traits, generated=True)
     for number, move in enumerate(moves, 1):
         step = space.step(move, lockstep.model.adapter, number)
         if step is None or not lockstep.take(step):
@@ -56,7 +56,9 @@ def test_merging_loses_no_state_that_some_sequence_reaches(subject, objects, mon
     space = space_type(given, objects)
     sequences = (s for n in range(4) for s in itertools.product(space.moves, repeat=n))
     reached = {states_after(subject, space, moves) for moves in sequences} - {None}
-    _, covered = search_all(only(subject, ReferenceTarget(SOUND)), SOUND, 3, 4 - 3 // objects)
+    _, covered = search_all(
+        search(only(subject, ReferenceTarget(SOUND)), SOUND), 3, 4 - 3 // objects
+    )
     assert covered[0].states == len(reached)
 
 
@@ -83,8 +85,8 @@ def test_it_finds_a_pod_that_two_changes_of_an_update_wake(monkeypatch):
     monkeypatch.setattr(space, "settings", lambda offers: [early_pop_off])
     edit = Edit.model_validate({"in": "_wake_again", "old": "wake is Wake.AT_ONCE", "new": "False"})
     fault = Fault(name="once", breaks="QUEUE-HINT-PENDING", guarantee="none", edits=(edit,))
-    findings, _ = search_all(only("queue", FaultyTarget(fault)), SOUND, 4, 1)
-    verbs = [step.verb for step in findings.divergence.scenario.steps]
+    findings, _ = search_all(search(only("queue", FaultyTarget(fault)), SOUND), 4, 1)
+    verbs = [step.verb for step in findings.finding.scenario.steps]
     assert verbs == ["add", "pop", "fail", "update"]
 
 
@@ -99,7 +101,7 @@ def test_a_sentence_that_the_model_contradicts_is_found_and_replayed(tmp_path, m
     found = vcspec("fuzz", "--target", "reference", "--exhaustive", 2, "--save", tmp_path)
     assert (found.exit_code, found.output.split(";")[0]) == (1, "FAILED after 2 steps")
     assert vcspec("run", tmp_path).exit_code == 1
-    assert vcspec("run", tmp_path, "--level", "core").exit_code == 0
+    assert vcspec("run", tmp_path, "--level", "core").exit_code == 1  # it is the user's own case
 
 
 @pytest.mark.parametrize(("fault", "found"), [("early-pop-not-counted", False), ("ttl-zero", True)])
@@ -107,15 +109,15 @@ def test_at_the_core_level_it_finds_only_what_breaks_a_guarantee(fault, found):
     edit = Edit(old="job.ttl * SECOND", new="0")
     early = Fault(name="early", breaks="TTL-NEVER-EARLY", guarantee="none", edits=(edit,))
     target = FaultyTarget(catalogue().get(fault, early))
-    findings, _ = search_all(target, target.specification, 2, 2, level="core")
-    assert bool(findings.broken) == found
+    findings, _ = search_all(search(target, target.specification, "core"), 2, 2)
+    assert bool(findings.finding) == found
 
 
 @pytest.mark.parametrize("fault", [None, "failures-forgotten", "node-never-shrinks"])
 def test_the_findings_for_a_seed_are_the_same_whatever_the_number_of_workers(fault):
     target = FaultyTarget(catalogue()[fault]) if fault else ReferenceTarget(SOUND)
-    search = partial(fuzz, target, SOUND, seed=1, steps=20_000 if fault else 1234, minimal=False)
-    alone, together = search(), search(jobs=Jobs(3, partial(nullcontext, target)))
+    found = partial(fuzz, target, SOUND, seed=1, steps=20_000 if fault else 1234, minimal=False)
+    alone, together = found(), found(jobs=Jobs(3, partial(nullcontext, target)))
     assert alone == together
     assert bool(alone.finding) if fault else alone.steps.total() == 1234
 
@@ -147,7 +149,7 @@ def test_a_finding_beside_a_defect_is_saved_with_the_right_answer(tmp_path):
     defective = Profile(SOUND.name, SOUND.traits | {Trait.GATE_COUNTS_AGAIN})
     target = FaultyTarget(fault)
     target._traits = defective.traits
-    divergence(fuzz(target, defective).divergence, defective, tmp_path, [])
+    told(fuzz(target, defective).finding, Terms.of(defective.traits), tmp_path, [])
     assert vcspec("run", tmp_path).exit_code == 0
 
 

@@ -6,8 +6,7 @@ import subprocess
 from commandline import FAILS, PASSES, VCSPEC, finish, run, write_cases
 
 from vcspec.reports.terminal import explain
-from vcspec.runner.levels import BrokenRule, Levels
-from vcspec.runner.results import CaseResult, Moment
+from vcspec.runner.results import BrokenRule, CaseResult, Levels, Moment
 
 EARLY = """\
 title: Back after a second

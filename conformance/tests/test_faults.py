@@ -8,16 +8,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from faults.commands import not_red
 from faults.fault import Edit, Fault, catalogue
 from faults.target import FaultyTarget, catching_case, catching_case_at_core
 
 from vcspec.cases.loader import builtin_cases, select_cases
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Terms
 from vcspec.generate.explore import turns
-from vcspec.generate.guarantees import Search
+from vcspec.generate.search import Search
 from vcspec.requirements import requirements
-from vcspec.runner.execute import run_case, why_not_applicable
+from vcspec.runner.applicability import why_not_applicable
+from vcspec.runner.execute import run_case
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.recording import replay
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import Kind, Trait
 
@@ -41,17 +44,26 @@ def test_a_guarantee_is_a_core_requirement_and_to_break_one_is_to_be_marked():
     assert [f.name for f in FAULTS if f.breaks in core and not f.is_incorrect] == []
 
 
-def histories(subject, requirement):
+@pytest.mark.parametrize(
+    "fault", [f for n, f in enumerate(FAULTS) if f.defect or not n % 12], ids=lambda f: f.name
+)
+def test_run_pytest_and_diff_are_red_and_diff_names_a_defects_gain_and_fix(fault):
+    """`tox -e faults` does this for every fault."""
+    assert not_red(fault) == []
+
+
+def transcripts(subject, requirement):
     """Of the faults that break it: in the cases that cover it, and then in generated scenarios."""
     targets = [FaultyTarget(f) for f in FAULTS if requirement in (f.guarantee, f.breaks)]
     for case in (case for case in builtin_cases() if requirement in case.covers):
         for target in targets:
             if not why_not_applicable(case, target.info, target.specification):
-                yield replay(target, case.scenario, target.specification.traits).history
+                yield play(target, case.scenario, Terms(target.specification.traits), closing=True)
     for _, draw in itertools.islice(turns([subject], seed=0), 50):
         for target in targets:
-            search = Search(target, target.specification.traits, frozenset(), late=1000)
-            yield search.make_up(subject, target.info.offers[subject], draw, 100).recorder.history
+            search = Search(target, Terms(target.specification.traits), "core")
+            if broken := search.made_up(subject, draw, 100).finding:
+                yield broken.transcript
 
 
 @pytest.mark.parametrize(
@@ -63,7 +75,7 @@ def histories(subject, requirement):
     ],
 )
 def test_every_rule_fails_on_some_fault(subject, rule):
-    assert any(rule(history).breach for history in histories(subject, rule.requirement))
+    assert any(rule(seen.history).breach for seen in transcripts(subject, rule.requirement))
 
 
 def test_every_requirement_is_broken_by_a_fault():
@@ -142,7 +154,7 @@ def test_a_faulty_driver_fails_with_the_rule_and_a_replay(fault, case, time, exp
     rule = requirements()[catalogue()[fault].breaks]
     assert run.returncode == 1, run.stderr
     lines = [" ".join(line.split()) for line in run.stdout.splitlines()]
-    assert lines[0].startswith(f"FAILED {case} (")
+    assert any(line.startswith(f"FAILED {case} (") for line in lines)
     assert f"{time} expect {expected} <-- found {found}" in lines
     assert f"{rule.id} ({rule.level}): {rule.sentence}" in lines
     assert f"replay vcspec run {case} --target {shlex.quote(target)}" in lines

@@ -12,13 +12,14 @@ import pytest
 from click.testing import CliRunner
 from faults.fault import catalogue
 from faults.target import FaultyTarget
+from searching import fuzz
 
 from vcspec.cases import coherence
 from vcspec.cases.loader import load_file
 from vcspec.cli import main
+from vcspec.engine.judge.likeness import Divergence
 from vcspec.generate import casefile
 from vcspec.generate.explore import explore
-from vcspec.generate.fuzz import fuzz
 from vcspec.runner.execute import run_case
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
@@ -41,7 +42,7 @@ def scenarios(seed, steps):
 
 def test_the_default_budget_reaches_every_hard_place():
     findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION)
-    assert findings.divergence is None
+    assert findings.finding is None
     places = [(s.name, place) for s in SUBJECTS.values() for place in s.moves.hard_places]
     assert [place for place in places if not findings.reached[place]] == []
 
@@ -65,7 +66,7 @@ def test_a_saved_divergence_fails_on_the_fault_and_passes_on_the_model(tmp_path,
     for fault in faults[:: len(faults) // 4]:
         target = FaultyTarget(fault)
         profile = target.specification
-        if divergence := fuzz(target, profile, steps=5000).divergence:
+        if isinstance(divergence := fuzz(target, profile, steps=5000).finding, Divergence):
             path = tmp_path / "found.yaml"
             path.write_text(
                 casefile.case_text(divergence, "found", casefile.nearest_requirement(divergence))
@@ -79,7 +80,7 @@ def test_a_saved_divergence_fails_on_the_fault_and_passes_on_the_model(tmp_path,
 
 def test_a_divergence_is_minimal():
     target = FaultyTarget(catalogue()["flush-one-window-early"])
-    steps = fuzz(target, target.specification).divergence.scenario.steps
+    steps = fuzz(target, target.specification).finding.scenario.steps
     assert sorted(step.verb for step in steps) == ["add", "advance", "fail", "pop"]
 
 
@@ -94,8 +95,8 @@ class WrongOnce(ReferenceTarget):
 
             def answer(step):
                 reply = send(step)
-                reply["state"]["cycle"] += next(self.countdown) == 1
-                return reply
+                wrong = step.verb != "expect" and next(self.countdown) == 1
+                return reply | {"state": {**reply["state"], "cycle": -1}} if wrong else reply
 
             yield answer
 
@@ -103,7 +104,7 @@ class WrongOnce(ReferenceTarget):
 def test_every_reply_is_compared_although_the_model_runs_ahead():
     for step in range(1, 66):
         findings = fuzz(WrongOnce(step), SPECIFICATION, steps=65, minimal=False)
-        assert (findings.steps.total(), findings.divergence.parts) == (step, ["cycle"])
+        assert (findings.steps.total(), findings.finding.parts) == (step, ["cycle"])
 
 
 def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):
@@ -121,8 +122,8 @@ def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):
 def test_a_defect_is_searched_past_only_if_it_is_switched_on():
     defective = PROFILES["kubernetes-1.34"]
     target = ReferenceTarget(defective)
-    assert fuzz(target, defective.without_defects(), minimal=False).divergence
-    assert fuzz(target, defective, steps=3000).divergence is None
+    assert fuzz(target, defective.without_defects(), minimal=False).finding
+    assert fuzz(target, defective, steps=3000).finding is None
 
 
 def test_a_target_that_offers_too_little_does_not_pass():
@@ -147,9 +148,9 @@ def test_a_saved_breach_fails_on_the_fault_and_passes_on_the_model(tmp_path, sub
         profile, offers = target.specification, target.info.offers
         (name,) = (n for n, s in SUBJECTS.items() if s.requirement.startswith(subject))
         target.info = replace(target.info, offers={name: offers[name]})
-        if broken := core(target, profile, steps=1500).broken:
+        if broken := core(target, profile, steps=1500).finding:
             path = tmp_path / "found.yaml"
-            path.write_text(casefile.breach_text(broken, profile.traits))
+            path.write_text(casefile.breach_text(broken))
             (case,) = load_file(path, "found")
             again = run_case(case, target, profile, "core")
             assert broken.requirement in [b.requirement for b in again.breaches], fault.name
@@ -160,9 +161,9 @@ def test_a_saved_breach_fails_on_the_fault_and_passes_on_the_model(tmp_path, sub
 
 def test_the_core_level_goes_on_where_a_target_is_only_unlike_the_model():
     target = FaultyTarget(catalogue()["flush-one-window-early"])
-    assert fuzz(target, SPECIFICATION, steps=2000, minimal=False).divergence
+    assert fuzz(target, SPECIFICATION, steps=2000, minimal=False).finding
     findings = core(target, steps=2000)
-    assert (findings.broken, findings.steps.total()) == (None, 2000)
+    assert (findings.finding, findings.steps.total()) == (None, 2000)
 
 
 def test_a_listed_defect_is_searched_past_at_the_core_level_and_hides_no_other_breach():
@@ -171,18 +172,18 @@ def test_a_listed_defect_is_searched_past_at_the_core_level_and_hides_no_other_b
 
     listed, other = Trait.SWEEP_SKIPS_GATED, Trait.ADD_COPIES_BACKOFF_POD
     found = core(ReferenceTarget(having(listed)), minimal=False)
-    assert found.broken.requirement == "QUEUE-GATE-FREED"
+    assert found.finding.requirement == "QUEUE-GATE-FREED"
     steps = found.steps.total() + 500
-    assert not core(ReferenceTarget(having(listed)), having(listed), steps=steps).broken
+    assert not core(ReferenceTarget(having(listed)), having(listed), steps=steps).finding
     both = core(ReferenceTarget(having(listed, other)), having(listed), minimal=False)
-    assert both.broken.requirement != "QUEUE-GATE-FREED"
+    assert both.finding.requirement != "QUEUE-GATE-FREED"
 
 
 def test_the_default_level_checks_the_rules_too(monkeypatch):
     never = rule("QUEUE-DELETE")(lambda h: (Breach(m, "no") for m in h if m.verb == "delete"))
     monkeypatch.setattr(SUBJECTS["queue"], "rules", [never])
     findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION, steps=2000)
-    assert [step.verb for step in findings.broken.scenario.steps][1:] == ["delete"]
+    assert [step.verb for step in findings.finding.scenario.steps][1:] == ["delete"]
 
 
 def test_a_breach_names_its_guarantee_replays_and_leaves_only_its_case_behind(tmp_path):
@@ -193,7 +194,7 @@ def test_a_breach_names_its_guarantee_replays_and_leaves_only_its_case_behind(tm
 
     target = "python:unlike_collectors:OneMillisecondEarly"
     found = in_folder("vcspec", "fuzz", "--target", target, "--level", "core", "--late", "2s")
-    assert (found.returncode, found.stdout.splitlines()[1].split()[0]) == (1, "TTL-NEVER-EARLY")
+    assert (found.returncode, found.stdout.splitlines()[1]) == (1, "  TTL-NEVER-EARLY: new")
     assert [path.name for path in tmp_path.iterdir()] == ["vcspec-findings"]
     command = re.search("replay +(.*--late 2s)", found.stdout)[1]
     replayed = in_folder(*shlex.split(command))

@@ -90,11 +90,11 @@ def test_upstream_takes_two_known_releases_in_order(text):
         Upgrade.parse(text)
 
 
-@pytest.mark.parametrize("waivers", [[], ["lost:gauges-drift"], ["fixed:gauges-drift"]])
+@pytest.mark.parametrize("waivers", [[], ["fixed:gauges-drift"]])
 def test_a_fix_needs_no_waiver_and_may_have_one(waivers):
     found = gate(volcano(), volcano({Trait.GAUGES_DRIFT}), ["queue/gauges"])
     waive(found, dict.fromkeys(waivers, "reviewed"))
-    assert (found.exit_code, [d.name for d in found.differences]) == (0, ["fixed:gauges-drift"])
+    assert (found.exit_code, [d.id for d in found.differences]) == (0, ["fixed:gauges-drift"])
     assert "lost:" not in report.as_markdown(found) + report.terminal(found)
 
 
@@ -139,7 +139,7 @@ def test_a_mended_scheduler_chooses_its_plugins_name_and_hints(monkeypatch, broa
     candidate = Mended(Profile("volcano", PROFILES["volcano"].traits - PARKS))
     found = gate(volcano(), candidate, ["scheduler/waiting"])
     assert (found.exit_code, found.candidate.departures) == (0, 0)
-    assert {d.name for d in found.differences} == {"fixed:never-parks", "fixed:hint-has-no-plugin"}
+    assert {d.id for d in found.differences} == {"fixed:never-parks", "fixed:hint-has-no-plugin"}
 
 
 @pytest.mark.parametrize(
@@ -157,12 +157,9 @@ def test_an_unexplained_difference_says_which_guarantee_it_breaks(fault, cases, 
     assert ("It breaks no guarantee" in report.terminal(found)) == (not broken)
 
 
-@pytest.mark.parametrize(
-    ("withheld", "lost"),
-    [(SUBJECTS["queue"].later_offers, set()), ({"metrics"}, {"lost:queue/metrics"})],
-    ids=["older-driver", "dropped"],
-)
-def test_only_a_driver_older_than_an_offer_may_lack_it(withheld, lost):
+@pytest.mark.parametrize("withheld", [{"metrics"}, SUBJECTS["queue"].driver_only | {"metrics"}])
+def test_offering_less_is_a_difference_however_old_the_driver_looks(withheld):
+    lost = {f"lost:queue/{offer}" for offer in withheld}
     candidate = volcano()
     offers = candidate.info.offers
     candidate.info = replace(candidate.info, offers=offers | {"queue": offers["queue"] - withheld})
@@ -185,7 +182,7 @@ def mortal(how):
 def test_a_crash_or_a_hang_is_one_finding_beside_the_others(tmp_path, how):
     arguments = ["reference", mortal(how), "--generated-only", "--steps=0", "--timeout=3"]
     arguments += ["--cases=queue/metrics", f"--report=json:{tmp_path / 'diff.json'}"]
-    assert CliRunner().invoke(main, ["diff", *arguments], catch_exceptions=False).exit_code == 3
+    assert CliRunner().invoke(main, ["diff", *arguments], catch_exceptions=False).exit_code == 1
     found = {
         d["verdict"]: d for d in json.loads((tmp_path / "diff.json").read_text())["differences"]
     }
@@ -200,7 +197,7 @@ def test_fuzz_saves_a_crash_as_a_case_that_crashes_again(tmp_path, level):
     (tmp_path / "fork.yaml").write_text("like: volcano\ndefects: [gate-counts-again]\n")
     target += ["--profile", str(tmp_path / "fork.yaml")]
     fuzzed = CliRunner().invoke(main, ["fuzz", *target, "--save", str(tmp_path / "found")])
-    assert fuzzed.exit_code == 3
-    assert "CRASHED after" in fuzzed.output
-    assert CliRunner().invoke(main, ["run", str(tmp_path / "found"), *target]).exit_code == 3
+    assert fuzzed.exit_code == 1
+    assert "QUEUE-SURVIVES: new" in fuzzed.output
+    assert CliRunner().invoke(main, ["run", str(tmp_path / "found"), *target]).exit_code == 1
     assert CliRunner().invoke(main, ["run", str(tmp_path / "found")]).exit_code == 0

@@ -10,7 +10,8 @@ from commandline import FAILS, PASSES, write_cases
 from vcspec.errors import Died
 from vcspec.reports import terminal
 from vcspec.runner import runner
-from vcspec.runner.run import RunOptions, run_cases
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import PROFILES, Profile, Trait
@@ -80,12 +81,32 @@ def ours(case, **more):
         ([ours("bad")], 0, ["passed", "known"]),
         ([ours("bad", step=2, found=["web in activeQ"])], 0, ["passed", "known"]),
         ([ours("bad"), ours("good")], 1, ["failed", "known"]),
-        ([ours("bad", racy=True), ours("good", racy=True)], 0, ["passed", "known"]),
+        ([ours("bad", racy=True), ours("good", racy=True)], 1, ["passed", "failed"]),
+        (
+            [ours("bad", racy=True, found=["web in activeQ"]), ours("good", racy=True)],
+            0,
+            ["passed", "known"],
+        ),
+        (
+            [{"case": "bad", "defect": "refused-bind-hides-room", "racy": True}],
+            1,
+            ["passed", "failed"],
+        ),
         ([ours("bad", step=1)], 1, ["passed", "failed"]),
         ([ours("bad", step=2, found=["web parked"])], 1, ["passed", "failed"]),
         ([ours("bad"), ours("queue/backoff/whole-window")], 0, ["passed", "known"]),
     ],
-    ids=["bare", "full", "passes", "racy", "step", "found", "not-selected"],
+    ids=[
+        "bare",
+        "full",
+        "passes",
+        "racy-anyhow",
+        "racy",
+        "racy-defect",
+        "step",
+        "found",
+        "not-selected",
+    ],
 )
 def test_an_entry_holds_only_while_all_that_it_says_is_so(with_known, entries, status, outcomes):
     assert with_known(*entries)[:2] == (status, outcomes)
@@ -144,4 +165,4 @@ class Crashing(Drifting):
 def test_a_known_failure_hides_no_crash_that_comes_after_it(with_known):
     status, outcomes, text = with_known(DRIFT, only=["gauges"], target=Crashing())
     assert (status, outcomes) == (1, ["failed"])
-    assert "and then the driver crashed" in text
+    assert "the driver crashed" in text

@@ -5,19 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
-from commandline import FAILS, PASSES, write_cases
-from faults.fault import catalogue
+from faults.fault import Edit, Fault, catalogue
 from faults.target import FaultyTarget
 
 from vcspec.base.verbs import Advance
 from vcspec.cases.loader import load_file, select_cases
+from vcspec.engine.withheld import withheld
 from vcspec.errors import TargetError
+from vcspec.resources import CASES
 from vcspec.runner.execute import run_case
-from vcspec.runner.known_fit import excuse_unlisted
-from vcspec.runner.run import RunOptions, run_cases
-from vcspec.runner.untested import untested
+from vcspec.runner.known import KnownFailure, KnownFailures
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import TargetSpec
 from vcspec.targets.python import PythonTarget
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -31,10 +29,11 @@ FINISHED = "create_job: {job: a, ttl: 2}, set_phase: a"
 
 @pytest.fixture
 def judged(tmp_path):
-    def judge(steps, covers="OURS-1", target=None, more="", **options):
+    def judge(steps, covers="OURS-1", target=None, more="", own=False, **options):
         path = tmp_path / "case.yaml"
         path.write_text(f"title: T\ncovers: [{covers}]\nsteps: [{steps}]\n{more}")
         (case,) = load_file(path, "case")
+        case = case if own else replace(case, path=CASES / "case.yaml")
         return run_case(case, target or ReferenceTarget(PROFILE), PROFILE, **options)
 
     return judge
@@ -44,6 +43,11 @@ def judged(tmp_path):
 def late():
     """A correct collector that is 1 s late."""
     return PythonTarget("unlike_collectors:Tripler", PROFILE, timeout=30)
+
+
+def listing(*defects):
+    """A list that names these defects, for other cases."""
+    return KnownFailures({d.id: KnownFailure(case=d.id, defect=d.id) for d in defects})
 
 
 def changed(target, **info):
@@ -150,14 +154,18 @@ def test_within_is_met_by_a_state_that_passes_and_not_by_one_before_it(judged):
     assert judged(steps % "2s").outcome == "failed"
 
 
-def test_a_target_in_real_time_is_judged_by_expectations_alone(judged):
-    target = changed(FaultyTarget(catalogue()["unset-ttl-is-zero"]), real_time=True)
-    steps = "create_job: a, expect: {kept: [a]}, set_phase: a"
-    result = judged(steps, "TTL-UNSET", target, level="core")
-    assert (result.outcome, result.levels.rules_checked) == ("passed", False)
-    assert judged(steps, "TTL-DEADLINE", target, level="core").outcome == "not_applicable"
-    assert judged(steps, "TTL-DEADLINE", target).levels.core is None
-    assert judged(steps, "TTL-UNSET", target, "by_rules: true").outcome == "not_applicable"
+@pytest.mark.parametrize(("level", "covers"), [("core", "TTL-DEADLINE"), ("exact", "TTL-IN-TIME")])
+def test_in_real_time_an_early_delete_breaks_its_guarantee_in_any_case(judged, level, covers):
+    edit = Edit(old="job.ttl * SECOND", new="(job.ttl - 3600) * SECOND")
+    early = Fault(name="early", breaks="TTL-NEVER-EARLY", guarantee="none", edits=(edit,))
+    steps = f"{FINISHED}, advance: 2s, expect: {{gone: [a]}}"
+    result = judged(steps, covers, changed(FaultyTarget(early), real_time=True), level=level)
+    assert (result.levels.core, result.broken) == ("failed", {"TTL-NEVER-EARLY": None})
+
+
+def test_in_real_time_a_case_that_only_rules_can_judge_does_not_apply(judged):
+    target = changed(ReferenceTarget(PROFILE), real_time=True)
+    assert judged(FINISHED, "TTL-IN-TIME", target, "by_rules: true").outcome == "not_applicable"
 
 
 def test_a_case_for_a_rule_that_cannot_be_checked_does_not_pass(judged):
@@ -182,7 +190,7 @@ GATED = "add_node: n, submit_pod: {pod: a, gated: true}, advance: 1s"
 )
 def test_a_breach_is_known_only_by_a_listed_defect_that_causes_it(judged, listed, outcome, defect):
     target = ReferenceTarget(Profile("volcano", PROFILE.traits | {Trait.BINDS_GATED_PODS}))
-    result = judged(GATED, "SCHED-GATES", target, "by_rules: true", defects=frozenset(listed))
+    result = judged(GATED, "SCHED-GATES", target, "by_rules: true", known=listing(*listed))
     assert (result.outcome, result.breaches[0].defect) == (outcome, defect)
 
 
@@ -199,7 +207,7 @@ class BreaksDown(ReferenceTarget):
             yield answer
 
 
-def test_a_crash_after_a_wrong_answer_does_not_take_the_failures_place(judged):
+def test_a_breakdown_after_a_wrong_answer_does_not_take_the_failures_place(judged):
     steps, target = "add: a, expect: {%s: [a]}, delete: a", BreaksDown(PROFILE)
     assert judged(steps % "parked", target=target).outcome == "failed"
     assert judged(steps % "active", target=target).outcome == "error"
@@ -210,34 +218,24 @@ def test_a_crash_after_a_wrong_answer_does_not_take_the_failures_place(judged):
 def test_only_what_a_driver_could_offer_is_asked_for(profile):
     for name, subject in SUBJECTS.items():
         offers = subject.offers_with(profile.traits) - subject.model_only - subject.cluster_only
-        assert untested(name, offers, profile) == {}
+        assert withheld(name, offers, profile.without_defects().traits, set()) == {}
 
 
 def test_an_offer_that_is_left_out_leaves_its_requirements_untested():
-    lacking = untested("collector", SUBJECTS["collector"].offers - {"refuse:delete"}, PROFILE)
+    lacking = withheld(
+        "collector", SUBJECTS["collector"].offers - {"refuse:delete"}, PROFILE.traits, set()
+    )
     assert lacking["TTL-KEEPS-TRYING"] == {"refuse:delete"}
     assert "TTL-NEVER-EARLY" not in lacking
 
 
-def test_a_run_names_your_cases_whose_expectations_it_did_not_check(tmp_path):
-    write_cases(tmp_path, exact=FAILS, own=PASSES.replace("QUEUE-ADD", "OURS-1"))
-    selectors = [str(tmp_path / "cases"), "queue/places/add"]
-    run = run_cases(RunOptions(spec=TargetSpec("reference"), selectors=selectors, level="core"))
-    assert [note.rpartition(": ")[2] for note in run.notes] == ["exact"]
+@pytest.mark.parametrize(("place", "outcome"), [("backoff", "failed"), ("active", "passed")])
+def test_at_the_core_level_your_own_expectations_bind_whatever_they_cover(judged, place, outcome):
+    steps = f"add: web, expect: {{{place}: [web]}}"
+    assert judged(steps, "QUEUE-ADD", own=True, level="core").outcome == outcome
 
 
-@pytest.mark.parametrize(
-    ("own", "listed", "outcome"),
-    [
-        (False, Trait.GAUGES_DRIFT, "known"),
-        (False, Trait.SWEEP_SKIPS_GATED, "failed"),
-        (True, Trait.GAUGES_DRIFT, "failed"),
-    ],
-)
-def test_a_list_need_not_name_a_built_in_case_that_its_defect_fails(tmp_path, own, listed, outcome):
+def test_a_list_must_name_a_case_whose_expectation_its_defect_fails():
     (case,) = select_cases(["queue/gauges/gated-on-activate"])
-    case = replace(case, path=tmp_path / "copy.yaml") if own else case
     target = ReferenceTarget(Profile("volcano", PROFILE.traits | {Trait.GAUGES_DRIFT}))
-    result = run_case(case, target, PROFILE, defects=frozenset({listed}))
-    excuse_unlisted(result, case, PROFILE, "exact", 1000, frozenset({listed}))
-    assert result.outcome == outcome
+    assert run_case(case, target, PROFILE, known=listing(Trait.GAUGES_DRIFT)).outcome == "failed"

@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from vcspec.reports import terminal
 from vcspec.reports.formats import RUN_FORMATS
 from vcspec.runner import runner
-from vcspec.runner.run import RunOptions, run_cases
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.protocol import Hello
 from vcspec.targets.reference import ReferenceTarget
@@ -66,14 +67,16 @@ def test_partial_fails_in_junit_unless_it_is_allowed(partial):
     assert [suite.get("failures") for suite in suites] == ["1", "0"]
 
 
-@pytest.mark.parametrize(
-    "how", [{"selectors": ["queue"]}, {"keyword": "queue/"}, {"real_time": True}], ids=str
-)
-def test_a_selection_or_a_live_target_says_what_it_covered_and_keeps_its_status(how):
+@pytest.mark.parametrize("how", [{"selectors": ["queue"]}, {"keyword": "not scheduler/"}], ids=str)
+def test_it_is_partial_whenever_all_cases_of_its_subject_were_chosen(how):
+    assert run_only_add(**how).verdict == "partial"
+
+
+@pytest.mark.parametrize("how", [{"keyword": "places/add"}, {"real_time": True}], ids=str)
+def test_a_selection_or_a_live_target_names_what_it_left_unchecked(how):
     run = run_only_add(**how)
-    assert (run.verdict, run.exit_code) == ("conforms", 0)
-    assert f"covered {len(run.subjects[0].covered)} of " in terminal.render(run)
-    assert ("only expectations judged it" in terminal.render(run)) == ("real_time" in how)
+    assert (run.verdict, run.exit_code) == ("no new failures", 0)
+    assert "QUEUE-STAYS-DELETED" in terminal.render(run).partition("UNCHECKED queue")[2]
 
 
 class NoDelete:

@@ -123,11 +123,11 @@ def test_a_broken_target_fails_once_and_one_that_crashes_is_tried_again(project,
     assert (ran[0], list(ran[1].values())) == (1, ["failure", second])
 
 
-@pytest.mark.parametrize("how", [["--collect-only"], ["-k", "test_own"]], ids=str)
-def test_the_target_is_not_started_unless_a_case_is_to_run(project, how):
+@pytest.mark.parametrize(("how", "status"), [(["--collect-only"], 0), (["-k", "test_own"], 1)])
+def test_the_target_is_not_started_unless_a_case_is_to_run(project, how, status):
     (project / "cases/known.yaml").write_text("# none yet, and no lost case")
     options = ["--vcspec-target=exec:touch started", "--vcspec-known-failures=cases/known.yaml"]
-    assert run_pytest(project, ONE, ".", *options, *how)[0] == 0
+    assert run_pytest(project, ONE, ".", *options, *how)[0] == status
     assert not (project / "started").exists()
 
 

@@ -58,7 +58,7 @@ def test_known_failures_follow_from_its_defects(tmp_path, fork, options):
     [
         (Trait.GAUGES_DRIFT, 1, "it passes, but the profile has gauges-drift"),
         (Trait.DELETED_WOKEN_POD_COUNTS, 1, "FAILED queue/metrics/deleted-once-woken"),
-        (Trait.ORPHAN_POD_CRASHES, 3, "ERROR scheduler/survival/pod-outlives-node"),
+        (Trait.ORPHAN_POD_CRASHES, 1, "FAILED scheduler/survival/pod-outlives-node"),
     ],
 )
 def test_a_defect_too_many_or_too_few_fails_the_run(tmp_path, fork, toggled, status, words):

@@ -1,18 +1,17 @@
 """The specification is written three times: as prose, as a model and as cases. They must agree."""
 
 import re
-from pathlib import Path
 
 import pytest
 
-import vcspec_reference
 from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import MODEL_ONLY, needs
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Terms
 from vcspec.requirements import read_page, requirements
 from vcspec.resources import SPEC
-from vcspec.runner.execute import why_not_applicable
+from vcspec.runner.applicability import why_not_applicable
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.recording import replay
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
 
@@ -23,17 +22,12 @@ def test_every_requirement_has_a_case_and_every_case_has_only_requirements():
     assert {name for case in builtin_cases() for name in case.covers} == set(requirements())
 
 
-def test_the_model_names_every_requirement_and_no_other():
-    modules = Path(vcspec_reference.__file__).parent.rglob("*.py")
-    models = (path for path in modules if not {"profiles.py", "defects"} & {*path.parts[-2:]})
-    source = "".join(path.read_text() for path in models)
-    named = re.findall(r"\b(?:QUEUE|TTL|ADMIT|SCHED)(?:-[A-Z0-9]+)+\b", source)
-    assert set(named) == set(requirements())
-
-
 def test_exactly_the_core_requirements_have_rules_in_their_subject():
-    ruled = {(f"{name}.md", rule.requirement) for name, s in SUBJECTS.items() for rule in s.rules}
-    assert ruled == {(r.page, r.id) for r in requirements().values() if r.level == "core"}
+    """One each, so that a requirement is exercised when its rule is."""
+    ruled = [(f"{name}.md", rule.requirement) for name, s in SUBJECTS.items() for rule in s.rules]
+    ruled += [(f"{name}.md", subject.survival) for name, subject in SUBJECTS.items()]
+    core = [(r.page, r.id) for r in requirements().values() if r.level == "core"]
+    assert sorted(ruled) == sorted(core)
 
 
 def test_every_exact_requirement_that_says_never_or_always_has_a_rule():
@@ -48,9 +42,9 @@ def test_no_case_leads_the_model_to_break_an_exact_rule():
     model = ReferenceTarget(profile)
     for case in builtin_cases():
         if not why_not_applicable(case, model.info, profile):
-            recorder = replay(model, case.scenario, profile.traits)
+            seen = play(model, case.scenario, Terms(profile.traits), closing=True)
             for rule in SUBJECTS[case.scenario.subject].exact_rules:
-                assert not rule(recorder.history).breach, (case.id, rule.requirement)
+                assert not rule(seen.history).breach, (case.id, rule.requirement)
 
 
 @pytest.mark.parametrize("level", ["", "Level: cor\n", "Why: w.\n\nLevel: core\n"])

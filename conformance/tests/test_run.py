@@ -7,7 +7,8 @@ from commandline import FAILS, PASSES, SERVE, run, write_cases
 
 from vcspec.cases.loader import builtin_cases
 from vcspec.runner.execute import run_case
-from vcspec.runner.run import RunOptions, run_cases
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES

@@ -52,8 +52,7 @@ def test_each_listed_defect_fails_its_case_alone_and_breaks_a_requirement_of_it(
         case, defect = CASES[entry.case], TRAITS[entry.defect]
         alone = Profile(target, PROFILES[target].without_defects().traits | {defect})
         (result,) = on_model([case], alone)
-        wanted = "error" if result.died else "failed"
-        assert (result.outcome, result.failure.step) == (wanted, entry.step), case.id
+        assert (result.outcome, result.failure.step) == ("failed", entry.step), case.id
         assert defect.requirement in case.covers, case.id
 
 

@@ -10,11 +10,12 @@ from vcspec import traces
 from vcspec.cases.loader import load_file
 from vcspec.compare.accept import load_waivers
 from vcspec.compare.results import Comparison
-from vcspec.generate.lockstep import follow
+from vcspec.engine.lockstep import follow
 from vcspec.reports import html
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import load_known_failures
 from vcspec.runner.results import Run
+from vcspec.targets.profiles import profile_named
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES
 
@@ -53,16 +54,28 @@ def test_an_accept_file_keeps_its_reasons():
     }
 
 
+def test_an_accept_file_may_call_a_fix_lost():
+    assert load_waivers(STORED / "accept-fixes.yaml") == {
+        "fixed:gauges-drift": "Ported from 1.36.",
+        "fixed:gate-counts-again": "So is this.",
+        "lost:pop-clears-rejectors": "Our handler clears them.",
+    }
+
+
+def test_a_profile_file_keeps_its_traits():
+    assert profile_named(str(STORED / "profile.yaml")).traits == PROFILES["kubernetes-1.36"].traits
+
+
 def test_a_trace_keeps_its_messages_and_the_model_answers_as_it_recorded():
     trace = traces.read(STORED / "trace.jsonl.gz")
     text = gzip.decompress((STORED / "trace.jsonl.gz").read_bytes())
     _, *lines = map(json.loads, text.splitlines())
     assert len({line["subject"] for line in lines}) == 4
-    for recording, line in zip(trace.recordings, lines, strict=True):
-        for step, entry in zip(recording.scenario.steps, line["steps"], strict=True):
+    for (_, transcript), line in zip(trace.transcripts, lines, strict=True):
+        for step, entry in zip(transcript.steps, line["steps"], strict=True):
             assert kept(step.message(), entry["message"]) == entry["message"]
-        run = follow(recording.scenario, recording.replies, PROFILES["volcano"].traits)
-        assert (run.divergence, len(run.found)) == (None, len(line["steps"]))
+        run = follow(transcript, PROFILES["volcano"].traits)
+        assert (run.divergence, len(run.transcript.replies)) == (None, len(line["steps"]))
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,9 @@ import pytest
 
 from vcspec import traces
 from vcspec.cases.loader import builtin_cases
+from vcspec.engine.lockstep import follow
+from vcspec.engine.play import play
 from vcspec.errors import InputError
-from vcspec.generate.lockstep import follow, replies_of
 from vcspec.resources import FIXTURES
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import DRIVERS, go_targets
@@ -25,13 +26,13 @@ def trace(request):
 
 
 def departures(trace, traits):
-    for recording in trace.recordings:
-        if divergence := follow(recording.scenario, recording.replies, traits).divergence:
-            yield recording.name, divergence.parts, len(divergence.found)
+    for name, transcript in trace.transcripts:
+        if divergence := follow(transcript, traits).divergence:
+            yield name, divergence.parts, divergence.index
 
 
 def test_the_model_answers_every_recorded_step_as_the_real_code_did(trace):
-    assert len(trace.recordings) > 250
+    assert len(trace.transcripts) > 250
     assert list(departures(trace, PROFILES[trace.target].traits)) == []
 
 
@@ -50,16 +51,17 @@ def test_the_real_code_shows_every_trait(trait):
     profile = next(profile for profile in PROFILES.values() if trait in profile.traits)
     trace = traces.read(FIXTURES / "traces" / f"{profile.name}.jsonl.gz")
     covering = {case.id for case in builtin_cases() if trait.requirement in case.covers}
-    trace = replace(trace, recordings=[r for r in trace.recordings if r.name in covering])
+    trace = replace(trace, transcripts=[each for each in trace.transcripts if each[0] in covering])
     assert next(departures(trace, profile.traits - {trait}), None)
 
 
 def test_a_recording_reads_back_whole(tmp_path):
     target = ReferenceTarget(PROFILES["volcano"])
     scenarios = {case.scenario.subject: (case.id, case.scenario) for case in builtin_cases()}
-    traces.record(target, scenarios.values(), tmp_path / "trace.gz")
-    for recording in traces.read(tmp_path / "trace.gz").recordings:
-        assert recording.replies == replies_of(target, scenarios[recording.scenario.subject][1])
+    played = [(name, play(target, scenario)) for name, scenario in scenarios.values()]
+    traces.write(target.info, played, tmp_path / "trace.gz")
+    read = traces.read(tmp_path / "trace.gz").transcripts
+    assert [(n, each.replies) for n, each in read] == [(n, each.replies) for n, each in played]
 
 
 def test_a_trace_from_a_later_format_is_refused(tmp_path):

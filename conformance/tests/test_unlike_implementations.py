@@ -1,13 +1,13 @@
 """The core level passes collectors and schedulers unlike the model, and fails broken ones."""
 
 import pytest
+from searching import fuzz
 from unlike_scheduler import RoundsTarget
 
 from vcspec.cases.loader import builtin_cases, select_cases
+from vcspec.engine.withheld import withheld
 from vcspec.errors import InputError
-from vcspec.generate.fuzz import fuzz
 from vcspec.runner.execute import run_case
-from vcspec.runner.untested import untested
 from vcspec.targets.python import PythonTarget
 from vcspec_reference.profiles import PROFILES
 
@@ -54,10 +54,10 @@ def written(folder, steps):
 def test_a_correct_implementation_passes_and_is_tested_in_full(name):
     target = RoundsTarget() if name == "Rounds" else collector(name)
     ((subject, offers),) = target.info.offers.items()
-    assert untested(subject, offers, PROFILE) == {}
+    assert withheld(subject, offers, PROFILE.traits, set()) == {}
     assert failures(target) == []
     findings = fuzz(target, PROFILE, steps=1500, level="core")
-    assert (findings.broken, findings.steps[subject]) == (None, 1500)
+    assert (findings.finding, findings.steps[subject]) == (None, 1500)
 
 
 @pytest.mark.parametrize("name", BROKEN)
@@ -77,7 +77,7 @@ def test_a_broken_collector_is_told_the_guarantee_that_it_breaks(name):
     ],
 )
 def test_generated_scenarios_find_a_broken_collector(name, requirement):
-    broken = fuzz(collector(name), PROFILE, steps=5000, minimal=False, level="core").broken
+    broken = fuzz(collector(name), PROFILE, steps=5000, minimal=False, level="core").finding
     assert broken.requirement == requirement
 
 

@@ -1,6 +1,7 @@
 """Shows which case catches each catalogued fault, and whether generated testing alone does.
 
-The core level must catch exactly the faults that break a guarantee.
+`run`, pytest and `diff` must each be red for it. The core level must catch exactly the faults
+that break a guarantee.
 
 NAMES narrow the run to those faults, or to the faults of requirements that begin so, as in TTL.
 """
@@ -11,11 +12,14 @@ from pathlib import Path
 
 import click
 
+from vcspec.engine.transcript import Terms
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
+from vcspec.generate.search import Search
 from vcspec.requirements import Level
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # faults are never installed
 
+from faults.commands import not_red
 from faults.fault import Fault, catalogue
 from faults.target import FaultyTarget, catching_case, catching_case_at_core
 
@@ -25,8 +29,8 @@ GENERATED_FLOOR = 0.9
 def steps_to_catch(fault: Fault, seed: int, level: Level) -> int | None:
     """How far into its default budget `vcspec fuzz` finds the fault, if it does."""
     target = FaultyTarget(fault)
-    findings = fuzz(target, target.specification, seed, minimal=False, level=level)
-    return findings.steps.total() if findings.divergence or findings.broken else None
+    findings = fuzz(Search(target, Terms(target.specification.traits), level), seed)
+    return findings.steps.total() if findings.finding else None
 
 
 def chosen(names: tuple[str, ...]) -> list[Fault]:
@@ -49,6 +53,9 @@ def try_out(fault: Fault, seed: int | None) -> Counter[str]:
     count = Counter({"faults": 1, "written": bool(case), kind: 1, f"{kind} written": bool(at_core)})
     click.echo(f"  case      {case or 'MISSED'}")
     click.echo(f"  core case {judged(fault, at_core)}")
+    missed = not_red(fault)
+    count["red"] = not missed
+    click.echo(f"  commands  {'MISSED by ' + ', '.join(missed) if missed else 'all red'}")
     if seed is not None:
         steps, core_steps = (steps_to_catch(fault, seed, level) for level in ("exact", "core"))
         count.update({"generated": bool(steps), f"{kind} generated": bool(core_steps)})
@@ -82,6 +89,9 @@ def main(names: tuple[str, ...], seed: int, cases_only: bool) -> None:
         click.echo(f"\n{words} catch {share(count[way], count['faults'])}. At the core level:")
         for kind, what in (("incorrect", "a guarantee"), ("correct", "none")):
             click.echo(f"  {count[f'{kind} {way}']} of the {count[kind]} that break {what}")
+    click.echo(f"\nrun, pytest and diff are all red for {share(count['red'], count['faults'])}.")
+    if count["red"] < count["faults"]:
+        sys.exit("Each command must be red for every fault.")
     if count["written"] < count["faults"] or count["incorrect written"] < count["incorrect"]:
         sys.exit("The cases must catch every fault, and at the core level every broken guarantee.")
     if count["correct written"] or count["correct generated"]:

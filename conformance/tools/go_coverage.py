@@ -89,7 +89,7 @@ def measure(cases: Sequence[Case]) -> list[Block]:
         with closing(DriverTarget([str(driver)], 30, {"GOCOVERDIR": folder})) as target:
             for case in cases:
                 result = run_case(case, target, PROFILES[TARGET])
-                if result.outcome == "error":
+                if result.broke_off or result.died:
                     raise TargetError(f"{case.id}: {result.reason}")
         profile = Path(folder) / "profile.txt"
         subprocess.run(

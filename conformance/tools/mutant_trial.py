@@ -22,7 +22,7 @@ from pydantic import BaseModel
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
 from vcspec.errors import Died, InputError
-from vcspec.runner.execute import why_not_applicable
+from vcspec.runner.applicability import why_not_applicable
 from vcspec.runner.known import load_known_failures, shipped_list
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.defects.defect import compose

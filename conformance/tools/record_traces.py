@@ -7,9 +7,10 @@ import click
 from vcspec import traces
 from vcspec.cases.case import Scenario
 from vcspec.cases.loader import builtin_cases
+from vcspec.engine.play import play
 from vcspec.generate.explore import explore
 from vcspec.resources import FIXTURES
-from vcspec.runner.execute import why_not_applicable
+from vcspec.runner.applicability import why_not_applicable
 from vcspec.targets.base import Target, TargetSpec
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.registry import open_target
@@ -35,7 +36,8 @@ def main(names: tuple[str, ...]) -> None:
     for name in names or go_targets():
         path = FIXTURES / "traces" / f"{name}.jsonl.gz"
         with open_target(TargetSpec(name)) as target:
-            traces.record(target, scenarios(target, PROFILES[name]), path)
+            played = ((n, play(target, each)) for n, each in scenarios(target, PROFILES[name]))
+            traces.write(target.info, played, path)
         print(f"{path.name}: {target.info.version}, {path.stat().st_size // 1024} KiB")
 
 

@@ -15,8 +15,8 @@ import yaml
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
 from vcspec.resources import FIXTURES
-from vcspec.runner.execute import why_not_applicable
-from vcspec.runner.expectations import first_failing_step
+from vcspec.runner.applicability import why_not_applicable
+from vcspec.runner.execute import run_case
 from vcspec.runner.known import KnownFailure
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.gobuild import go_targets
@@ -49,7 +49,9 @@ RACY = {
 
 
 def failing_step(case: Case, traits: frozenset[Trait]) -> int | None:
-    return first_failing_step(case, ReferenceTarget(Profile("", traits)))
+    profile = Profile("", traits)
+    failure = run_case(case, ReferenceTarget(profile), profile, states=False).failure
+    return failure.step if failure else None
 
 
 def predicted_failures(cases: Iterable[Case], profile: Profile) -> Iterator[KnownFailure]:

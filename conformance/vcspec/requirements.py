@@ -33,6 +33,11 @@ def requirements() -> dict[str, Requirement]:
     }
 
 
+def is_guarantee(name: str) -> bool:
+    """Whether it is a core requirement of ours."""
+    return name in requirements() and requirements()[name].level == "core"
+
+
 def read_page(page: str, text: str) -> Iterator[Requirement]:
     """Each has a heading, a sentence, and then the paragraph `Level: core` or `Level: exact`."""
     for found in _REQUIREMENT.finditer(text):

@@ -8,60 +8,52 @@ import gzip
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from vcspec.base import Expect, Given, Reply, State
-from vcspec.cases.case import Scenario
+from vcspec.base import Expect, Given, State
+from vcspec.engine.transcript import Transcript
 from vcspec.errors import Died, InputError
-from vcspec.generate.lockstep import replies_of
-from vcspec.targets.base import Target
+from vcspec.targets.base import TargetInfo
 from vcspec.targets.protocol import read_step
 
 FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Recording:
-    name: str
-    scenario: Scenario
-    replies: list[Reply]
-
-
-@dataclass(frozen=True)
 class Trace:
     target: str
     version: str
-    recordings: list[Recording]
+    transcripts: list[tuple[str, Transcript]]  # each with its name
 
 
-def record(target: Target, scenarios: Iterable[tuple[str, Scenario]], path: Path) -> None:
-    lines = [{"format": FORMAT, "target": target.info.name, "version": target.info.version}]
+def write(target: TargetInfo, transcripts: Iterable[tuple[str, Transcript]], path: Path) -> None:
+    lines = [{"format": FORMAT, "target": target.name, "version": target.version}]
     lines += [
         {
             "name": name,
-            "subject": scenario.subject,
-            "given": scenario.given.model_dump(exclude_defaults=True),
-            "steps": list(_changes(scenario, replies_of(target, scenario))),
+            "subject": transcript.subject,
+            "given": transcript.given.model_dump(exclude_defaults=True),
+            "steps": list(_changes(transcript)),
         }
-        for name, scenario in scenarios
+        for name, transcript in transcripts
     ]
     text = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
     path.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
-def _changes(scenario: Scenario, replies: list[Reply]) -> Iterator[dict[str, Any]]:
+def _changes(transcript: Transcript) -> Iterator[dict[str, Any]]:
     before: State = {}
-    for step, reply in zip(scenario.steps, replies, strict=True):
-        changed = {
-            part: value for part, value in reply["state"].items() if before.get(part, ...) != value
-        }
-        before = reply["state"]
+    for step, reply in zip_longest(transcript.steps, transcript.replies):
         message = {"verb": step.verb} if isinstance(step, Expect) else step.message()
-        if "died" in reply:
-            yield {"message": message, "died": reply["died"].how, "state": {}}
-        else:
+        if reply:
+            state = reply["state"]
+            changed = {part: state[part] for part in state if before.get(part, ...) != state[part]}
             yield {"message": message, **reply, "state": changed}
+            before = state
+        elif transcript.death:
+            yield {"message": message, "died": transcript.death.how, "state": {}}
 
 
 def read(path: Path) -> Trace:
@@ -70,20 +62,19 @@ def read(path: Path) -> Trace:
         raise InputError(
             f"{path}:1: this vcspec reads trace format {FORMAT}, not {header['format']}"
         )
-    return Trace(header["target"], header["version"], [_recording(line) for line in lines])
+    transcripts = [(line["name"], _transcript(line)) for line in lines]
+    return Trace(header["target"], header["version"], transcripts)
 
 
-def _recording(line: dict[str, Any]) -> Recording:
-    steps, replies, state = [], [], State()
+def _transcript(line: dict[str, Any]) -> Transcript:
+    transcript, state = Transcript(line["subject"], Given(**line["given"])), dict[str, Any]()
     for entry in line["steps"]:
         message = entry.pop("message")
-        steps.append(
-            Expect.model_construct() if message["verb"] == Expect.verb else read_step(message)
-        )
+        looks = message["verb"] == Expect.verb
+        transcript.steps.append(Expect.model_construct() if looks else read_step(message))
         if how := entry.get("died"):
-            entry["died"] = Died(f"a recorded {how}", how, "")
-        state = state | entry["state"]
-        replies.append(entry | {"state": state})
-    return Recording(
-        line["name"], Scenario(line["subject"], Given(**line["given"]), tuple(steps)), replies
-    )
+            transcript.death = Died(f"a recorded {how}", how, "")
+        else:
+            state = state | entry["state"]
+            transcript.replies.append(entry | {"state": state})
+    return transcript

@@ -13,7 +13,8 @@ from unittest import mock
 
 from live_support import eventually, write_kubeconfig
 
-from vcspec.runner.run import RunOptions, run_cases
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec_e2e import targets
 from vcspec_e2e.clusters.existing.installed import Volcano

@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from vcspec.cases.loader import builtin_cases
 from vcspec.resources import FIXTURES
-from vcspec.runner.execute import why_not_applicable
+from vcspec.runner.applicability import why_not_applicable
 from vcspec.targets.registry import open_target, profile_of
 
 TOKEN = "s3cr3t-t0ken"

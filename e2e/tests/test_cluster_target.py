@@ -16,8 +16,9 @@ from live_support import Vcspec, eventually, serving, write_kubeconfig
 from vcspec.cases.loader import select_cases
 from vcspec.errors import TargetError
 from vcspec.resources import FIXTURES
-from vcspec.runner.execute import lacks
-from vcspec.runner.run import RunOptions, run_cases
+from vcspec.runner.applicability import lacks
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
 from vcspec_e2e.clusters.existing import rights

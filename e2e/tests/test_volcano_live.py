@@ -12,7 +12,7 @@ from chart_cluster import ChartCluster
 from live_support import Vcspec, cases_that_apply, eventually
 
 from vcspec.cases.loader import select_cases
-from vcspec.runner.execute import lacks
+from vcspec.runner.applicability import lacks
 from vcspec.runner.known import load_known_failures, shipped_list
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target

@@ -81,7 +81,7 @@ steps:
 ---
 name: webhook-needs-an-integer
 title: The webhook refuses a TTL that it cannot read as an integer
-covers: [ADMIT-TTL-INTEGER]
+covers: [ADMIT-TTL-INTEGER, ADMIT-SURVIVES]
 given: {admission: {webhook: true}}
 steps:
   - admit_job: {set: {ttlSecondsAfterFinished: "600"}, outcome: refused}

@@ -125,7 +125,7 @@ steps:
 ---
 name: no-finish-time-holds-up-nothing
 title: A Job with no finish time does not keep other Jobs from being collected
-covers: [TTL-NO-FINISH-TIME]
+covers: [TTL-NO-FINISH-TIME, TTL-SURVIVES]
 steps:
   - create_job: {job: broken, ttl: 1}
   - create_job: {job: sound, ttl: 1}

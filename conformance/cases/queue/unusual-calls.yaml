@@ -11,14 +11,14 @@ steps:
 ---
 name: no-old-pod
 title: An update with no old pod adds the pod
-covers: [QUEUE-UPDATE-NO-OLD]
+covers: [QUEUE-UPDATE-NO-OLD, QUEUE-SURVIVES]
 steps:
   - update_without_old: web
   - expect: {active: [web]}
 ---
 name: no-old-pod-hints-off
 title: With no old pod, an update adds an unknown pod and ends the backoff of a known one
-covers: [QUEUE-UPDATE-NO-OLD]
+covers: [QUEUE-UPDATE-NO-OLD, QUEUE-SURVIVES]
 given: {features: {SchedulerQueueingHints: false}}
 steps:
   - update_without_old: web
@@ -56,7 +56,7 @@ steps:
 ---
 name: no-old-pod-then-updated
 title: A pod that came by an update with no old pod is handed out in its latest version
-covers: [QUEUE-UPDATE-NO-OLD]
+covers: [QUEUE-UPDATE-NO-OLD, QUEUE-SURVIVES]
 given: {features: {SchedulerQueueingHints: false}}
 steps:
   - update_without_old: web

@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from faults.fault import Fault
 from faults.patching import Patch
+from vcspec.base import Reply, Step
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.loader import builtin_cases
+from vcspec.errors import Died
 from vcspec.requirements import Level
 from vcspec.runner.execute import run_case
 from vcspec.runner.results import CaseResult
@@ -31,7 +33,15 @@ class FaultyTarget(ReferenceTarget):
         with ExitStack() as stack:
             with self._patch.applied():
                 model = stack.enter_context(super().session(scenario))
-            yield self._patch.applied()(model)  # as a decorator: in force for each step alone
+
+            def send(step: Step) -> Reply:
+                try:
+                    with self._patch.applied():
+                        return model(step)
+                except ArithmeticError as error:  # how the faults that crash do it
+                    raise Died(str(error), "crash", repr(error)) from None
+
+            yield send
 
 
 def catching_case(fault: Fault) -> str | None:
@@ -57,8 +67,8 @@ def catching_case_at_core(fault: Fault, every_case: bool = True) -> str | None:
 
 def _failures(fault: Fault, cases: Iterable[Case], level: Level) -> Iterator[CaseResult]:
     target = FaultyTarget(fault)
-    results = (run_case(case, target, target.specification, level) for case in cases)
-    return (result for result in results if result.outcome == "failed" or result.died)
+    results = (run_case(case, target, target.specification, level, states=False) for case in cases)
+    return (result for result in results if result.outcome == "failed")
 
 
 def _names(result: CaseResult, requirement: str) -> bool:

@@ -11,7 +11,6 @@ from typing_extensions import TypedDict, TypeVar
 
 from vcspec.base.given import Given
 from vcspec.base.mismatch import Mismatch
-from vcspec.errors import Died
 from vcspec.validation import Strict
 
 State = dict[str, Any]  # of any subject, for code that passes it on; each has its own typed one
@@ -27,8 +26,6 @@ class Reply(TypedDict, Generic[S]):
     among: NotRequired[list[str]]
     """The only objects that the state tells of: no other has changed. A session never answers so.
     It gives the whole state, as a `Snapshot`."""
-    died: NotRequired[Died]
-    """In place of an answer, to this step and all that follow. The state is then empty."""
 
 
 @dataclass

@@ -60,8 +60,8 @@ class Subject(Generic[S]):
     model_only: ClassVar[frozenset[str]] = frozenset()  # offers that nothing real can make
     cluster_only: ClassVar[frozenset[str]] = frozenset()  # and those that also a cluster can
     driver_only: ClassVar[frozenset[str]] = frozenset()  # and those that no user's class makes
-    later_offers: ClassVar[frozenset[str]] = frozenset()  # unknown to the first release's drivers
 
+    survival: ClassVar[str]  # the guarantee that a crash or a hang breaks
     requirement: ClassVar[str]  # the one that stands for all of it
     nearest: ClassVar[Mapping[str, str]]  # by the part of the state that differs, or by the verb
 

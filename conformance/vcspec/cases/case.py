@@ -28,3 +28,7 @@ class Case:
     when: dict[Trait, bool] = field(default_factory=dict)
     lines: tuple[int, ...] = (1,)  # in the file: where it begins, and then each step by its number
     by_rules: bool = False
+
+    def number_of(self, index: int) -> int:
+        """In the file, of the step at this index. Closing steps count as the last one."""
+        return self.numbers[min(index, len(self.numbers) - 1)]

@@ -14,8 +14,9 @@ from vcspec.errors import InputError
 from vcspec.text import printable
 
 _COLOURS = {
-    r"^(FAILED|ERROR|PROBLEM|DIVERGED|UNACCEPTED)\b|(does not conform|could not be run)$": "red",
-    r"^(KNOWN|ACCEPTED|PARTIAL)\b|\bpartial$": "yellow",
+    r"^(BROKEN|FAILED|ERROR|PROBLEM|DIVERGED|UNACCEPTED)\b": "red",
+    r"(does not conform|could not be run)$": "red",
+    r"^(KNOWN|ACCEPTED|PARTIAL)\b|\b(partial|no new failures)$": "yellow",
     r"\bconforms$": "green",
 }
 

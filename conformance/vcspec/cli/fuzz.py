@@ -1,7 +1,6 @@
 """vcspec fuzz"""
 
 import sys
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,20 +8,20 @@ import click
 from click.core import ParameterSource
 
 from vcspec.base.values import format_duration
-from vcspec.cli import console, options, searched
-from vcspec.errors import Died, InputError
+from vcspec.cli import console, options
+from vcspec.engine.judge.guarantees import Broken
+from vcspec.engine.transcript import Terms
+from vcspec.engine.workers import Jobs
+from vcspec.errors import InputError
+from vcspec.generate.conclusion import concluded
 from vcspec.generate.exhaustive import MAX_DEPTH, PAIR_DEPTH, search_all
-from vcspec.generate.findings import Findings
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
-from vcspec.generate.workers import Jobs
+from vcspec.generate.search import Search
+from vcspec.reports import searched
 from vcspec.requirements import Level, requirements
-from vcspec.runner.known import load_known_failures, named_defects, shipped_list
-from vcspec.runner.untested import untested
-from vcspec.targets.base import TargetInfo, TargetSpec
-from vcspec.targets.profiles import own_defects, profile_file
+from vcspec.runner.known import KnownFailures, shipped_list
+from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import is_live, open_target, profile_of
-from vcspec.text import one_line
-from vcspec_reference.profiles import Profile
 from vcspec_reference.rules.history import DEFAULT_LATE
 
 
@@ -30,6 +29,7 @@ from vcspec_reference.rules.history import DEFAULT_LATE
 @click.option("--target", required=True, help="Any but a live one. See 'vcspec list targets'.")
 @options.level
 @options.late
+@options.allow_partial
 @options.profile
 @options.seed
 @click.option("--steps", type=click.IntRange(min=1), default=DEFAULT_STEPS, show_default=True)
@@ -65,6 +65,7 @@ def command(
     target: str,
     level: Level,
     late: int,
+    allow_partial: bool,
     profile: str | None,
     seed: int,
     steps: int,
@@ -92,68 +93,30 @@ def command(
     if pair_depth and not exhaustive:
         raise click.UsageError("--pair-depth goes with --exhaustive")
     spec = TargetSpec(target, profile, timeout)
-    listed = known_failures or (None if profile_file(profile) else shipped_list(target))
-    defects = named_defects(load_known_failures(listed) if listed else {}) | own_defects(profile)
+    defects = KnownFailures.of(spec, known_failures).defects
     team = Jobs(jobs, partial(open_target, spec))
     with open_target(spec) as opened, console.Progress() as progress:
         held_to = profile_of(spec, opened).without_defects()
-        model = Profile(held_to.name, held_to.traits | defects)
+        search = Search(opened, Terms(held_to.traits, defects, late), level)
         if exhaustive:
+            depths = exhaustive, pair_depth or min(exhaustive, PAIR_DEPTH)
             findings, covered = search_all(
-                opened,
-                model,
-                exhaustive,
-                pair_depth or min(exhaustive, PAIR_DEPTH),
-                lambda coverage: progress(searched.progress(coverage)),
-                level,
-                late,
-                team,
+                search, *depths, lambda coverage: progress(searched.progress(coverage)), team
             )
             statistics = list(searched.covered(covered))
         else:
-            findings = fuzz(
-                opened,
-                model,
-                seed,
-                steps,
-                lambda done: progress(f"{done} of {steps} steps"),
-                level=level,
-                late=late,
-                jobs=team,
-            )
+            findings = fuzz(search, seed, steps, lambda n: progress(f"{n} of {steps} steps"), team)
             statistics = list(searched.reached(findings, level))
-    replay = ["--target", target, "--profile", model.name]
-    if findings.death:
-        console.show(searched.death(findings.death, save, replay) + "\n")
-    if findings.divergence:
-        console.show(searched.divergence(findings.divergence, model, save, replay) + "\n")
-    if findings.broken:
-        replay += ["--level", requirements()[findings.broken.requirement].level]
+        finding = findings.finding and search.minimal(findings.finding)
+    run = concluded(search, findings, held_to.name, allow_partial)
+    replay = ["--target", target, "--profile", held_to.name]
+    if isinstance(finding, Broken):
+        replay += ["--level", requirements()[finding.requirement].level]
         replay += ["--late", format_duration(late)] * (late != DEFAULT_LATE)
         # With the shipped list, a defect that this search did not excuse would be a known one.
-        replay += ["--known-failures", str(known_failures)] * bool(
-            known_failures and shipped_list(target)
-        )
-        console.show(searched.breach(findings.broken, held_to, save, replay) + "\n")
-    if defects:
-        statistics.append(f"searched past: {', '.join(sorted(trait.id for trait in defects))}")
-    console.show("\n".join([*statistics, *_unchecked(findings, opened.info, held_to), ""]))
-    verdict = "does not conform" if findings.finding else "conforms"
-    if findings.death:
-        verdict = "could not be run"
-    if not findings.scenarios:
-        verdict = "it offers too little to generate anything, so it does not conform"
-    name = one_line(f"{opened.info.name} ({opened.info.version})")
-    console.show(f"{name}, profile {model.name}{', level core' * (level == 'core')}: {verdict}")
+        if known_failures and shipped_list(target):
+            replay += ["--known-failures", str(known_failures)]
+    told = searched.told(finding, search.terms, save, replay) if finding else ""
     how = "exhaustive" if exhaustive else f"seed {seed}"
-    console.show(f"{findings.steps.total()} steps in {findings.scenarios} scenarios, {how}")
-    sys.exit(Died.exit_code if findings.death else int(verdict != "conforms"))
-
-
-def _unchecked(findings: Findings, target: TargetInfo, profile: Profile) -> Iterator[str]:
-    for subject, lacking in findings.left_out.items():
-        why = f"does not offer {', '.join(lacking)}" if lacking else "has none"
-        yield f"left out: {subject}, since the target {why}"
-    for subject in findings.steps:
-        for requirement, offers in untested(subject, target.offers[subject], profile).items():
-            yield f"untested: {requirement}, which needs {', '.join(sorted(offers))}"
+    console.show(searched.render(run, findings, search, told, statistics, how))
+    sys.exit(run.exit_code)

@@ -8,6 +8,7 @@ import click
 from vcspec.cases.loader import builtin_cases, select_cases
 from vcspec.cli import console, options
 from vcspec.requirements import requirements
+from vcspec.runner.keywords import matching
 from vcspec.targets.registry import known_targets
 from vcspec.text import one_line
 from vcspec_reference.profiles import PROFILES, Kind, Trait
@@ -37,12 +38,7 @@ def list_cases(cases: tuple[str, ...], keyword: str) -> None:
       vcspec list cases my-cases/
       vcspec list cases -k 'TTL-DEADLINE and not skew'
     """
-    if keyword:
-        from vcspec.runner.run import matching_cases  # pytest is slow to import
-
-        chosen = matching_cases(cases, keyword)
-    else:
-        chosen = select_cases(cases)
+    chosen = matching(select_cases(cases), keyword)
     _print([(case.id, f"{case.title} [{', '.join(case.covers)}]") for case in chosen])
 
 

@@ -1,10 +1,6 @@
 """The options that several commands share, and the files that they ask for."""
 
-import itertools
-import os
 import sys
-from contextlib import suppress
-from pathlib import Path
 from typing import NoReturn, get_args
 
 import click
@@ -12,7 +8,7 @@ import click
 from vcspec.base.values import format_duration, parse_duration
 from vcspec.cli import console
 from vcspec.errors import InputError
-from vcspec.reports.files import Found, Reports, write_file
+from vcspec.reports.files import Found, Reports
 from vcspec.requirements import Level
 from vcspec_reference.profiles import PROFILES
 from vcspec_reference.rules.history import DEFAULT_LATE
@@ -43,6 +39,9 @@ late = click.option(
     callback=_duration,
     help="How long after it is due a thing may happen, at the core level.",
 )
+allow_partial = click.option(
+    "--allow-partial", is_flag=True, help="Pass although it withholds what a guarantee needs."
+)
 keyword = click.option(
     "-k", "keyword", metavar="EXPR", default="", help="Select by case id or requirement."
 )
@@ -72,16 +71,3 @@ def conclude(found: Found, text: str, files: Reports[Found], status: int) -> NoR
     for cause in unwritten:
         console.complain(cause)
     sys.exit(status or (InputError.exit_code if unwritten else 0))
-
-
-def save_new(path: Path, text: str) -> Path:
-    """Under a numbered name if `path` holds something else, such as a case that was edited."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
-    for free in itertools.chain([path], numbered):
-        if not os.path.lexists(free):
-            write_file(free, text)
-            break
-        with suppress(OSError):
-            if free.read_bytes() == text.encode():
-                break
-    return free

@@ -6,12 +6,14 @@ import click
 
 from vcspec.cases.loader import builtin_cases
 from vcspec.cli import console, options
-from vcspec.compare.likeness import likeness_of
+from vcspec.compare.likeness import is_volcano, likeness_of
+from vcspec.compare.results import change_id
 from vcspec.errors import InputError
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.profiles import as_text
+from vcspec.targets.profiles import as_text, effect
 from vcspec.targets.registry import is_live, open_target
 from vcspec.text import one_line
+from vcspec_reference.profiles import PROFILES, Trait
 
 
 @click.command("profile")
@@ -20,16 +22,27 @@ from vcspec.text import one_line
 def command(target: str, timeout: float) -> None:
     """Print the profile file that fits a target's answers. Exits 1 if even that does not fit all.
 
+    Take it from the base of your branch. A profile of the branch itself would list the defects that
+    the branch brings in, as if they were known.
+
     \b
     Example:
-      vcspec profile exec:./my-fork > profile.yaml
-      vcspec run --target exec:./my-fork --profile profile.yaml
+      vcspec profile exec:./base > profile.yaml
+      vcspec run --target exec:./branch --profile profile.yaml
     """
     if is_live(target):
         raise InputError(f"profile needs virtual time, which the live {target} does not have")
     with open_target(TargetSpec(target, timeout=timeout)) as opened, console.Progress() as progress:
         found = likeness_of(opened, builtin_cases(), lambda status: progress(one_line(status)))
-    console.output(as_text(found.profiles[0], found.traits).rstrip())
+    claimed = PROFILES.get(opened.info.profile or "")
+    release = claimed if claimed and is_volcano(claimed.traits) else PROFILES[found.profiles[0]]
+    seen = found.traits - found.unshown
+    console.output(as_text(release.name, seen).rstrip())
+    for trait in (
+        t for t in Trait if t in found.traits ^ release.traits and t not in found.unshown
+    ):
+        name = change_id(trait, gained=trait in seen)
+        console.complain(f"new against {release.name}: {name} ({effect(trait)}) {trait.summary}")
     if found.departures:
         console.complain(
             f"in {found.departures} scenarios it follows no profile; "

@@ -10,8 +10,8 @@ from vcspec.reports import terminal
 from vcspec.reports.files import Reports
 from vcspec.reports.formats import RUN_FORMATS
 from vcspec.requirements import Level
-from vcspec.runner.plan import parse_settings
-from vcspec.runner.run import RunOptions, run_cases
+from vcspec.runner.plan import RunOptions, parse_settings
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.text import one_line
 
@@ -21,7 +21,7 @@ from vcspec.text import one_line
 @click.option("--target", default="reference", show_default=True, help="See 'vcspec list targets'.")
 @options.level
 @options.late
-@click.option("--allow-partial", is_flag=True, help="Pass although a core requirement is untested.")
+@options.allow_partial
 @options.profile
 @options.keyword
 @click.option(
@@ -55,7 +55,7 @@ def command(
     """Run cases on a target.
 
     CASES are files, folders, or the ids of built-in cases or groups. The default is every built-in
-    case, and only then can a driver or class be found partial.
+    case. A subject conforms only if all of its cases were chosen.
 
     \b
     Examples:

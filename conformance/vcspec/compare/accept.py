@@ -6,9 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from vcspec import yamlfile
-from vcspec.compare.results import Comparison
+from vcspec.compare.results import Comparison, change_id
 from vcspec.errors import InputError, suggestion
 from vcspec.validation import FormatVersion, Strict, validate
+from vcspec_reference.profiles import TRAITS
 
 
 class Waiver(Strict):
@@ -29,14 +30,20 @@ def load_waivers(path: Path) -> dict[str, str]:
                 line = yamlfile.line_of(document, ["accept", index])
                 raise InputError(f"{path}:{line}: '{waiver.difference}' is listed twice")
             reasons[waiver.difference] = waiver.reason.strip()
-    return reasons
+    return {_migrated(name): reason for name, reason in reasons.items()}
+
+
+def _migrated(name: str) -> str:
+    """A file that was stored with 0.1.0 may call a fix `lost:DEFECT`."""
+    trait = TRAITS.get(name.removeprefix("lost:")) if name.startswith("lost:") else None
+    return change_id(trait, gained=False) if trait else name
 
 
 def waive(comparison: Comparison, reasons: dict[str, str]) -> None:
     """A waiver that matches nothing fails: it would lie in wait for an unseen difference."""
     for difference in comparison.differences:
-        difference.accepted = reasons.get(difference.id) or reasons.get(difference.name)
-    found = {name for each in comparison.differences for name in (each.id, each.name)}
+        difference.accepted = reasons.get(difference.id)
+    found = {difference.id for difference in comparison.differences}
     unaccepted = [difference.id for difference in comparison.unaccepted]
     comparison.problems += [
         f"the waiver '{name}' matches no difference{suggestion(name, unaccepted)}"

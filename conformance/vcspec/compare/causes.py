@@ -1,65 +1,62 @@
 """Why two targets answer one scenario differently."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
-from vcspec.base import Reply
-from vcspec.cases.case import Scenario
+from vcspec.cases.case import Case, Scenario
 from vcspec.compare.likeness import Evidence
-from vcspec.generate.lockstep import DIED, Divergence, differing, follow, prefix
+from vcspec.engine.judge.likeness import Divergence, differing, first_divergence
+from vcspec.engine.lockstep import follow
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Traits, Transcript
+from vcspec.targets.base import Target
 from vcspec_reference import Trait
 
-Traits = frozenset[Trait]
 Cause = Trait | None  # None: a side does what the model with its traits does not
 
 
-def causes(
-    base: Evidence, candidate: Evidence, base_traits: Traits, candidate_traits: Traits
-) -> dict[Cause, Divergence]:
+@dataclass(frozen=True)
+class Pair:
+    """One scenario on both sides."""
+
+    base: Evidence
+    candidate: Evidence
+
+    @classmethod
+    def of(cls, base: Target, candidate: Target, scenario: Scenario, case: Case | None) -> "Pair":
+        return cls(Evidence(play(base, scenario), case), Evidence(play(candidate, scenario), case))
+
+
+def causes(pair: Pair, base_traits: Traits, candidate_traits: Traits) -> dict[Cause, Divergence]:
     """Each side is held to its own model to the end, so a known difference hides no unknown one."""
-    scenario = base.scenario
-    runs = [
-        follow(scenario, side.replies, traits, side.generated)
-        for side, traits in ((base, base_traits), (candidate, candidate_traits))
-    ]
-    departed = min(
-        (len(run.steps) - 1 for run in runs if run.divergence), default=len(scenario.steps)
-    )
+    base, candidate = pair.base.transcript, pair.candidate.transcript
+    if base.replies == candidate.replies:
+        return {}
+    runs = [pair.base.followed_by(base_traits), pair.candidate.followed_by(candidate_traits)]
+    departures = [run.divergence for run in runs if run.divergence]
+    departed = min((each.index for each in departures), default=len(base.steps))
     # The rules of generated scenarios can end one early, and nothing is promised after that.
-    valid = min((len(run.steps) for run in runs if not run.divergence), default=len(scenario.steps))
-    parts = [
-        set(differing(scenario.subject, step, ours, theirs))
-        for step, ours, theirs in zip(
-            scenario.steps[:valid], base.replies, candidate.replies, strict=False
-        )
-    ]
+    valid = min([len(base.steps), *(len(r.transcript.steps) for r in runs if not r.divergence)])
+    base, candidate = base.head(valid), candidate.head(valid)
+    if not (first := first_divergence(base, candidate)):
+        return {}
     found: dict[Cause, Divergence] = {}
-    first = next((index for index, differs in enumerate(parts) if differs), None)
-    if first is None:
-        return found
-    if first < departed:
-        divergence = _up_to(first, scenario, base, candidate)
-        found |= dict.fromkeys(
-            _traits_behind(divergence, base_traits, candidate_traits), divergence
-        )
-    wrong = {part for run in runs if run.divergence for part in run.divergence.parts}
-    for index in range(departed, len(parts)):
-        if parts[index] & wrong or index == first:
-            if DIED not in parts[index]:  # a death has a finding of its own
-                found[None] = _up_to(index, scenario, base, candidate)
+    if first.index < departed:
+        found |= dict.fromkeys(_traits_behind(first, base_traits, candidate_traits), first)
+    elif first.death and not any(each.found.death for each in departures):
+        found[None] = first  # a death that no model explains has a finding of its own
+    wrong = {part for each in departures for part in each.parts}
+    for index in range(departed, min(len(base.replies), len(candidate.replies))):
+        if index == first.index or wrong.intersection(differing(index, base, candidate)):
+            found[None] = Divergence.at(index, base, candidate)
             break
     return found
-
-
-def _up_to(index: int, scenario: Scenario, base: Evidence, candidate: Evidence) -> Divergence:
-    end = index + 1
-    return Divergence(prefix(scenario, end), base.replies[:end], candidate.replies[:end])
 
 
 def _traits_behind(divergence: Divergence, base: Traits, candidate: Traits) -> list[Trait]:
     """None at all if one model allows both sides' answers, as in a full tie."""
 
-    def fits(replies: Sequence[Reply], traits: Traits) -> bool:
-        return not follow(divergence.scenario, replies, traits).divergence
+    def fits(seen: Transcript, traits: Traits) -> bool:
+        return not follow(seen, traits).divergence
 
     if fits(divergence.found, base) or fits(divergence.expected, candidate):
         return []

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib.metadata import version
 
 from vcspec.cases.case import Case, Scenario
-from vcspec.compare.explainer import Explainer, attempt
-from vcspec.compare.likeness import Evidence, generated_for, likeness
+from vcspec.compare.causes import Pair
+from vcspec.compare.differences import Fitted
+from vcspec.compare.explainer import Explainer
+from vcspec.compare.likeness import generated_for, likeness
 from vcspec.compare.port import check_port
 from vcspec.compare.results import Comparison
 from vcspec.compare.upstream import Upgrade
-from vcspec.compare.verdicts import Party
-from vcspec.generate.deaths import death_in
-from vcspec.runner.execute import lacks
+from vcspec.engine.play import collecting_seldom
+from vcspec.runner.applicability import lacks
 from vcspec.targets.base import Target
 
 DEFAULT_STEPS = 10_000
@@ -20,6 +21,7 @@ _IDENTIFYING = 40  # generated scenarios that join the cases in telling what a s
 _HANGS = 5  # at one verb, after which it is left out: each costs a time-out
 
 
+@collecting_seldom()
 def compare(
     base: Target,
     candidate: Target,
@@ -30,56 +32,50 @@ def compare(
     upgrade: Upgrade | None = None,
     names: tuple[str | None, str | None] = (None, None),
 ) -> Comparison:
-    trials, not_compared, hangs = [], Counter[str](), Counter[tuple[str, str]]()
+    pairs, not_compared, hangs = [], Counter[str](), Counter[tuple[str, str]]()
 
     def put(scenario: Scenario, case: Case | None) -> None:
         verbs = (step.verb for step in scenario.steps)
         if stuck := [verb for verb in verbs if hangs[scenario.subject, verb] >= _HANGS]:
             not_compared[f"a side keeps hanging at {stuck[0]}"] += 1
             return
-        trials.append(trial := attempt(base, candidate, scenario, case))
-        for side in (trial.base, trial.candidate):
-            if (death := death_in(scenario, side.replies)) and death.died.how == "hang":
-                hangs[scenario.subject, death.scenario.steps[-1].verb] += 1
+        pairs.append(pair := Pair.of(base, candidate, scenario, case))
+        for side in (pair.base.transcript, pair.candidate.transcript):
+            if side.death and side.death.how == "hang":
+                hangs[scenario.subject, side.steps[len(side.replies)].verb] += 1
 
     for case in cases:
         on_progress(case.id)
-        if reason := _obstacle(case.scenario, base, candidate):
+        reason = lacks(base.info, case.scenario, "the base")
+        if reason := reason or lacks(candidate.info, case.scenario, "the candidate"):
             not_compared[reason] += 1
         else:
             put(case.scenario, case)
-    case_count = len(trials)
+    case_count = len(pairs)
     for scenario in _generated(base, candidate, seed, steps):
-        on_progress(f"generated scenario {len(trials) - case_count + 1}")
+        on_progress(f"generated scenario {len(pairs) - case_count + 1}")
         put(scenario, None)
 
     on_progress("finding the causes")
-    sample = trials[: case_count + _IDENTIFYING] if case_count else trials
+    sample = pairs[: case_count + _IDENTIFYING] if case_count else pairs
     explainer = Explainer(
-        _party(base, [trial.base for trial in sample], names[0]),
-        _party(candidate, [trial.candidate for trial in sample], names[1]),
+        Fitted(base, likeness([pair.base for pair in sample], base.info)),
+        Fitted(candidate, likeness([pair.candidate for pair in sample], candidate.info)),
     )
     comparison = Comparison(
         vcspec_version=version("vcspec"),
-        base=explainer.base.side(),
-        candidate=explainer.candidate.side(),
+        base=explainer.base.side(names[0]),
+        candidate=explainer.candidate.side(names[1]),
         seed=seed,
         cases=case_count,
-        generated_steps=sum(len(trial.base.replies) for trial in trials[case_count:]),
+        generated_steps=sum(len(pair.base.transcript.steps) for pair in pairs[case_count:]),
         not_compared=dict(not_compared.most_common()),
-        differences=list(explainer.differences(trials)),
-        problems=[] if trials else ["the two targets have nothing in common to compare"],
+        differences=list(explainer.differences(pairs)),
+        problems=[] if pairs else ["the two targets have nothing in common to compare"],
     )
     if upgrade:
-        check_port(comparison, upgrade, explainer.candidate, trials)
+        check_port(comparison, upgrade, explainer.candidate, [pair.candidate for pair in pairs])
     return comparison
-
-
-def _obstacle(scenario: Scenario, base: Target, candidate: Target) -> str | None:
-    for name, side in (("base", base), ("candidate", candidate)):
-        if reason := lacks(side.info, scenario):
-            return reason.replace("the target", f"the {name}")
-    return None
 
 
 def _generated(base: Target, candidate: Target, seed: int, steps: int) -> Iterator[Scenario]:
@@ -90,7 +86,3 @@ def _generated(base: Target, candidate: Target, seed: int, steps: int) -> Iterat
         if subject in theirs
     }
     return generated_for(shared, base.info.profile, seed, steps)
-
-
-def _party(target: Target, evidence: list[Evidence], called: str | None) -> Party:
-    return Party(target, likeness(evidence, target.info.profile, target.info.offers), called)

@@ -1,156 +1,130 @@
 """From two targets' answers to their differences, each once and with a minimal scenario."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from vcspec.cases.case import Case, Scenario
-from vcspec.compare import verdicts
-from vcspec.compare.causes import Cause, causes
+from vcspec.compare import differences
+from vcspec.compare.causes import Cause, Pair, causes
+from vcspec.compare.differences import Fitted
 from vcspec.compare.likeness import Evidence
 from vcspec.compare.results import Difference
-from vcspec.errors import Died
+from vcspec.engine.attribute import is_known
+from vcspec.engine.judge.expectations import unmet_expectations
+from vcspec.engine.judge.guarantees import Broken, judge
+from vcspec.engine.judge.likeness import Divergence
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Terms, Transcript
 from vcspec.generate.casefile import nearest_requirement
-from vcspec.generate.deaths import death_in, is_known, smallest
-from vcspec.generate.guarantees import broken_in
-from vcspec.generate.lockstep import Divergence, replies_of
 from vcspec.generate.shrink import shrink
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target
-from vcspec.targets.recording import replay
-from vcspec_reference.profiles import Profile
+from vcspec_reference.profiles import Kind, Trait
 
-GENERATED = "generated scenarios"
 _SHRUNK = 20  # unexplained differences; any more are reported as they were found
-_JUDGED = 5  # sightings of one, beside the smallest, that are put to the rules
+_JUDGED = 5  # occurrences of one, beside the smallest, that are put to the rules
 
-
-@dataclass(frozen=True)
-class Trial:
-    base: Evidence
-    candidate: Evidence
-    case: Case | None
-
-    @property
-    def source(self) -> str:
-        return self.case.id if self.case else GENERATED
-
-
-def attempt(base: Target, candidate: Target, scenario: Scenario, case: Case | None) -> Trial:
-    sides = (Evidence(scenario, replies_of(t, scenario), case is None) for t in (base, candidate))
-    return Trial(next(sides), next(sides), case)
-
-
-@dataclass(frozen=True)
-class _Sighting:
-    divergence: Divergence
-    case: Case | None
-    source: str
+_Occurrence = tuple[Divergence, Pair]
 
 
 @dataclass
 class Explainer:
-    base: verdicts.Party
-    candidate: verdicts.Party
+    base: Fitted
+    candidate: Fitted
 
-    def differences(self, trials: list[Trial]) -> Iterator[Difference]:
-        sightings: dict[Cause, list[_Sighting]] = defaultdict(list)
-        for trial in trials:
-            for cause, divergence in self._causes(trial).items():
-                sightings[cause].append(_Sighting(divergence, trial.case, trial.source))
-        yield from _deaths("candidate", self.candidate, [(t.candidate, t) for t in trials])
-        yield from _deaths("base", self.base, [(t.base, t) for t in trials])
-        yield from self._unexplained(sightings.pop(None, []))
-        for trait, seen in sightings.items():
-            assert trait
-            first = min(
-                seen, key=lambda sighting: (not sighting.case, len(sighting.divergence.found))
-            )
-            minimal = self._shrink(first, trait)
-            found = verdicts.explained(trait, minimal, first.source, self.base, self.candidate)
-            if found.verdict == "known defect fixed" and (worse := self._worsened(seen, trials)):
-                found.fails = [case.id for case in worse]
-                broken = (self._broken(case.scenario, excusing=False) for case in worse[:_JUDGED])
-                found.breaks = sorted(set().union(*broken))
-            yield found
-        yield from verdicts.lost_offers(self.base, self.candidate)
+    def differences(self, pairs: list[Pair]) -> Iterator[Difference]:
+        """Written cases go before generated scenarios, and short ones before long ones."""
+        occurrences: dict[Cause, list[_Occurrence]] = defaultdict(list)
+        for pair in pairs:
+            for cause, divergence in self._causes(pair).items():
+                occurrences[cause].append((divergence, pair))
+        for seen in occurrences.values():
+            seen.sort(key=lambda each: (not each[1].base.case, each[0].index))
+        yield from _deaths("candidate", self.candidate, (pair.candidate for pair in pairs))
+        yield from _deaths("base", self.base, (pair.base for pair in pairs))
+        yield from self._unexplained(occurrences.pop(None, []))
+        yield from (self._explained(trait, seen) for trait, seen in occurrences.items() if trait)
+        yield from differences.lost_offers(self.base, self.candidate)
 
-    def _worsened(self, sightings: list[_Sighting], trials: list[Trial]) -> list[Case]:
-        """Mending one defect can lay bare another that it hid, and so do harm."""
-        sighted = {sighting.source for sighting in sightings}
-        traits = self.candidate.likeness.traits
-        return [
-            case
-            for trial in trials
-            if (case := trial.case) and case.id in sighted
-            if all((trait in traits) == wanted for trait, wanted in case.when.items())
-            if _meets(trial.base) and not _meets(trial.candidate)
-        ]
+    def _causes(self, pair: Pair) -> dict[Cause, Divergence]:
+        return causes(pair, self.base.likeness.traits, self.candidate.likeness.traits)
 
-    def _causes(self, trial: Trial) -> dict[Cause, Divergence]:
-        if trial.base.replies == trial.candidate.replies:
-            return {}
-        return causes(
-            trial.base, trial.candidate, self.base.likeness.traits, self.candidate.likeness.traits
-        )
-
-    def _shrink(self, sighting: _Sighting, cause: Cause) -> Divergence:
-        targets = self.base.target, self.candidate.target
+    def _shrink(self, occurrence: _Occurrence, cause: Cause) -> Divergence:
+        (divergence, pair), targets = occurrence, (self.base.target, self.candidate.target)
         return shrink(
-            sighting.divergence,
-            lambda smaller: self._causes(attempt(*targets, smaller, sighting.case)).get(cause),
+            divergence,
+            lambda smaller: self._causes(Pair.of(*targets, smaller, pair.base.case)).get(cause),
         )
 
-    def _unexplained(self, sightings: list[_Sighting]) -> Iterator[Difference]:
-        """Sightings are of one difference if the same step makes the same thing differ."""
-        groups: dict[tuple[str, ...], list[_Sighting]] = defaultdict(list)
-        for sighting in sorted(sightings, key=lambda s: (not s.case, len(s.divergence.found))):
-            groups[_symptom(sighting.divergence)].append(sighting)
-        merged: dict[tuple[str, ...], tuple[Divergence, list[_Sighting]]] = {}
+    def _explained(self, trait: Trait, seen: list[_Occurrence]) -> Difference:
+        minimal, source = self._shrink(seen[0], trait), seen[0][1].base.source
+        found = differences.explained(trait, minimal, source, self.base, self.candidate)
+        traits = self.candidate.likeness.traits
+        if trait.kind == Kind.DEFECT and trait in traits:
+            found.breaks = self._broken([minimal, *(each for each, _ in seen[:_JUDGED])]) or None
+        elif trait.kind == Kind.DEFECT:
+            # Mending one defect can lay bare another that it hid, and so do harm.
+            worse = [
+                case
+                for _, pair in seen
+                if (case := pair.base.case) and _passes(pair.base) and not _passes(pair.candidate)
+                if all((each in traits) == wanted for each, wanted in case.when.items())
+            ]
+            found.fails = [case.id for case in worse]
+            found.breaks = self._broken(worse[:_JUDGED]) if worse else None
+        return found
+
+    def _unexplained(self, occurrences: list[_Occurrence]) -> Iterator[Difference]:
+        """Occurrences are of one difference if the same step makes the same thing differ."""
+        groups: dict[tuple[str, ...], list[_Occurrence]] = defaultdict(list)
+        for occurrence in occurrences:
+            groups[_symptom(occurrence[0])].append(occurrence)
+        merged: dict[tuple[str, ...], tuple[Divergence, list[_Occurrence]]] = {}
         for index, group in enumerate(groups.values()):
-            minimal = self._shrink(group[0], None) if index < _SHRUNK else group[0].divergence
+            minimal = self._shrink(group[0], None) if index < _SHRUNK else group[0][0]
             merged.setdefault(_symptom(minimal), (minimal, []))[1].extend(group)
         for minimal, group in merged.values():
-            first = group[0]
+            first = group[0][1].base
             requirement = first.case.covers[0] if first.case else nearest_requirement(minimal)
-            cases = [sighting.case.id for sighting in group if sighting.case]
-            difference = verdicts.unexplained(minimal, requirement, first.source, cases)
+            cases = [pair.base.case.id for _, pair in group if pair.base.case]
+            difference = differences.unexplained(minimal, requirement, first.source, cases)
             # The smallest scenario may show only a harmless part of what is wrong.
-            shown = [minimal, *(sighting.divergence for sighting in group[:_JUDGED])]
-            broken = {name for divergence in shown for name in self._broken(divergence.scenario)}
-            difference.breaks = sorted(broken)
+            shown = [minimal, *(divergence for divergence, _ in group[:_JUDGED])]
+            difference.breaks = self._broken(shown, past_defects=True)
             yield difference
 
-    def _broken(self, scenario: Scenario, excusing: bool = True) -> set[str]:
-        """The guarantees that only the candidate breaks. With `excusing`, not by known defects."""
+    def _broken(self, shown: Iterable[Divergence | Case], past_defects: bool = False) -> list[str]:
+        """The guarantees that only the candidate breaks in these scenarios."""
 
-        def by(party: verdicts.Party) -> set[str]:
-            sound = Profile("", party.likeness.traits).without_defects().traits
-            recorder = replay(party.target, scenario, sound)
-            defects = party.likeness.traits - sound if excusing else frozenset()
-            return {broken.requirement for broken in broken_in(recorder, defects)}
+        def by(side: Fitted, scenario: Scenario) -> set[str]:
+            seen = play(side.target, scenario, Terms.of(side.likeness.traits), closing=True)
+            return {b.requirement for b in judge(seen).broken if not (past_defects and is_known(b))}
 
-        try:
-            return (broken := by(self.candidate)) and broken - by(self.base)
-        except Died:
-            return set()  # in the closing steps, which are no part of the difference
+        found = ((each.scenario, by(self.candidate, each.scenario)) for each in shown)
+        return sorted(
+            {n for scenario, names in found if names for n in names - by(self.base, scenario)}
+        )
 
 
-def _meets(side: Evidence) -> bool:
-    pairs = zip(side.scenario.steps, side.replies, strict=True)
-    return not any("died" in reply or any(step.mismatches(reply)) for step, reply in pairs)
+def _passes(side: Evidence) -> bool:
+    return not side.transcript.death and not unmet_expectations(side.transcript)
 
 
-def _deaths(
-    role: str, party: verdicts.Party, sides: list[tuple[Evidence, Trial]]
-) -> Iterator[Difference]:
+def _deaths(role: str, side: Fitted, evidence: Iterable[Evidence]) -> Iterator[Difference]:
     """One for each verb that it dies at, but for those that its known defects account for."""
-    traits, first = party.likeness.traits, {}
-    found = (death_in(side.scenario, side.replies, trial.source) for side, trial in sides)
-    for death in sorted(filter(None, found), key=lambda death: len(death.scenario.steps)):
-        key = death.scenario.subject, death.scenario.steps[-1].verb, death.died.how
-        if key not in first and not is_known(death, traits):
-            first[key] = verdicts.death(role, smallest(death, party.target, traits))
+    terms, first = Terms.of(side.likeness.traits), {}
+
+    def new_death(seen: Transcript) -> Broken | None:
+        found = judge(replace(seen, terms=terms)).broken[-1] if seen.death else None
+        return found if found and not is_known(found) else None
+
+    died = (item for item in evidence if item.transcript.death)
+    for item in sorted(died, key=lambda item: len(item.transcript.replies)):
+        seen = item.transcript
+        key = seen.subject, seen.steps[len(seen.replies)].verb, seen.death and seen.death.how
+        if key not in first and (death := new_death(seen)):
+            smallest = shrink(death, lambda scenario: new_death(play(side.target, scenario)))
+            first[key] = differences.death(role, smallest, item.source)
     yield from {difference.id: difference for difference in first.values()}.values()
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
-from vcspec.base import Reply
 from vcspec.cases.case import Case, Scenario
+from vcspec.engine.attribute import bearing_on
+from vcspec.engine.lockstep import Lockstep, follow
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Traits, Transcript
 from vcspec.errors import TargetError
 from vcspec.generate.explore import Offers, explore
-from vcspec.generate.lockstep import follow, replies_of
-from vcspec.requirements import requirements
-from vcspec.runner.execute import lacks
+from vcspec.runner.applicability import lacks
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target
+from vcspec.targets.base import Target, TargetInfo
 from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
 
 _SAMPLE = 25  # scenarios on which a single trait is tried first
@@ -21,40 +21,49 @@ _PROFILING_STEPS = 3000
 
 @dataclass(frozen=True)
 class Evidence:
-    scenario: Scenario
-    replies: Sequence[Reply]
-    generated: bool
-    _refuted: dict[frozenset[Trait], bool] = field(default_factory=dict, compare=False)
+    transcript: Transcript
+    case: Case | None  # or it was generated
+    _refuted: dict[Traits, bool] = field(default_factory=dict, compare=False)
 
-    def refutes(self, traits: frozenset[Trait]) -> bool:
-        traits &= _bearing_on(self.scenario.subject)
+    @property
+    def source(self) -> str:
+        return self.case.id if self.case else "generated scenarios"
+
+    def followed_by(self, traits: Traits) -> Lockstep:
+        return follow(self.transcript, traits, generated=not self.case)
+
+    def refutes(self, traits: Traits) -> bool:
+        traits &= bearing_on(self.transcript.subject)
         if traits not in self._refuted:
-            run = follow(self.scenario, self.replies, traits, self.generated)
-            self._refuted[traits] = bool(run.divergence)
+            self._refuted[traits] = bool(self.followed_by(traits).divergence)
         return self._refuted[traits]
 
 
-@cache
-def _bearing_on(subject: str) -> frozenset[Trait]:
-    pages = {f"{name}.md" for name in (subject, *SUBJECTS[subject].built_on)}
-    return frozenset(trait for trait in Trait if requirements()[trait.requirement].page in pages)
+def showing(trait: Trait, traits: Traits, evidence: Sequence[Evidence]) -> Evidence | None:
+    """What fits these traits, and would not with this one changed. Its own cases go first."""
+    bearing = (item for item in evidence if trait in bearing_on(item.transcript.subject))
+    ordered = sorted(bearing, key=lambda e: not (e.case and trait.requirement in e.case.covers))
+    return next((e for e in ordered if e.refutes(traits ^ {trait}) and not e.refutes(traits)), None)
+
+
+def is_volcano(traits: Traits) -> bool:
+    return any(trait.kind == Kind.VOLCANO for trait in traits)
 
 
 @dataclass(frozen=True)
 class Likeness:
     profiles: list[str]  # the best fits; the evidence does not tell them apart
-    traits: frozenset[Trait]  # those of the first, corrected where the evidence says so
+    traits: Traits  # those of the first, corrected where the evidence says so
     departures: int
+    unshown: Traits  # the defects among them that nothing showed
 
     @property
     def nearest_upstream(self) -> Profile:
-        upstream = [
-            p for p in PROFILES.values() if not any(t.kind == Kind.VOLCANO for t in p.traits)
-        ]
+        upstream = [profile for profile in PROFILES.values() if not is_volcano(profile.traits)]
         return min(upstream, key=lambda profile: _distance(profile.traits, self.traits))
 
 
-def _distance(one: frozenset[Trait], other: frozenset[Trait]) -> tuple[int, int]:
+def _distance(one: Traits, other: Traits) -> tuple[int, int]:
     return sum(trait.kind == Kind.UPSTREAM for trait in one ^ other), len(one ^ other)
 
 
@@ -63,25 +72,27 @@ def likeness_of(
 ) -> Likeness:
     """Of one target by itself, on the cases that it can take and on some generated scenarios."""
     info, evidence = target.info, list[Evidence]()
-    scenarios = [(case.scenario, False) for case in cases if not lacks(info, case.scenario)]
-    scenarios += [(s, True) for s in generated_for(info.offers, info.profile, 0, _PROFILING_STEPS)]
-    for scenario, generated in scenarios:
+    scenarios: list[tuple[Scenario, Case | None]]
+    scenarios = [(case.scenario, case) for case in cases if not lacks(info, case.scenario)]
+    scenarios += [(s, None) for s in generated_for(info.offers, info.profile, 0, _PROFILING_STEPS)]
+    for scenario, case in scenarios:
         on_progress(f"scenario {len(evidence) + 1} of {len(scenarios)}")
-        evidence.append(Evidence(scenario, replies_of(target, scenario), generated))
+        evidence.append(Evidence(play(target, scenario), case))
     if not evidence:
         raise TargetError("the target offers too little to tell what it is like")
     on_progress("finding the profile")
-    return likeness(evidence, info.profile, info.offers)
+    return likeness(evidence, info)
 
 
 def generated_for(offers: Offers, claimed: str | None, seed: int, steps: int) -> Iterator[Scenario]:
     """Any model will do to keep the steps valid; one like the target keeps most to the point."""
     guide = PROFILES.get(claimed or "", PROFILES["volcano"])
-    return (lockstep.scenario for lockstep in explore(offers, guide.traits, seed, steps))
+    return (transcript.scenario for transcript in explore(offers, guide.traits, seed, steps))
 
 
-def likeness(evidence: Sequence[Evidence], claimed: str | None, offers: Offers) -> Likeness:
+def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
     """A claim decides only between profiles that fit equally well."""
+    claimed = target.profile
     refuted: dict[str, list[Evidence]] = {}
     for name in sorted(PROFILES, key=lambda name: name != claimed):
         limit = min(map(len, refuted.values()), default=len(evidence))
@@ -96,22 +107,24 @@ def likeness(evidence: Sequence[Evidence], claimed: str | None, offers: Offers) 
         if not fits[-1][1]:
             break
     traits, departures = min(fits, key=lambda fit: fit[1])
-    for subject, made in offers.items():
+    for subject, made in target.offers.items():
         for offer, trait in SUBJECTS[subject].offer_traits.items():
             traits = traits | {trait} if offer in made else traits - {trait}
-    if departures < fewest:
-        best = [min(refuted, key=lambda name: len(PROFILES[name].traits ^ traits))]
-    return Likeness(best, traits, departures)
+    if fewest:  # a fork of Volcano is one still, whichever upstream queue it has taken
+        forked = is_volcano(traits | PROFILES[origin].traits)
+        family = [name for name in refuted if is_volcano(PROFILES[name].traits) == forked]
+        best = [min(family, key=lambda name: len(PROFILES[name].traits ^ traits))]
+    defects = (trait for trait in traits if trait.kind == Kind.DEFECT)
+    unshown = frozenset(defect for defect in defects if not showing(defect, traits, evidence))
+    return Likeness(best, traits, departures, unshown)
 
 
-def _corrected(
-    evidence: Sequence[Evidence], traits: frozenset[Trait]
-) -> tuple[frozenset[Trait], int]:
+def _corrected(evidence: Sequence[Evidence], traits: Traits) -> tuple[Traits, int]:
     """Changes one trait at a time while that fits better. With how much is still against it."""
     against = _refuting(evidence, traits, len(evidence))
     for trait in (*Trait, *Trait):  # twice, as one wrong trait can hide another
         changed = traits ^ {trait}
-        sample = [item for item in against if trait in _bearing_on(item.scenario.subject)]
+        sample = [item for item in against if trait in bearing_on(item.transcript.subject)]
         if not all(item.refutes(changed) for item in sample[:_SAMPLE]):
             still = _refuting(evidence, changed, len(against))
             if len(still) < len(against):
@@ -119,7 +132,7 @@ def _corrected(
     return traits, len(against)
 
 
-def _refuting(evidence: Sequence[Evidence], traits: frozenset[Trait], limit: int) -> list[Evidence]:
+def _refuting(evidence: Sequence[Evidence], traits: Traits, limit: int) -> list[Evidence]:
     """Gives up once there are more than `limit`."""
     found = []
     for item in evidence:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from vcspec.cases.case import Scenario
-from vcspec.compare import verdicts
-from vcspec.compare.explainer import Trial
-from vcspec.compare.results import Comparison
+from vcspec.compare import differences
+from vcspec.compare.likeness import Evidence, showing
+from vcspec.compare.results import Comparison, change_id
 from vcspec.compare.upstream import Upgrade
-from vcspec.generate.lockstep import Divergence, follow, replies_of
+from vcspec.engine.judge.likeness import Divergence
+from vcspec.engine.play import play
 from vcspec.generate.shrink import shrink
 from vcspec.subjects import SUBJECTS
 from vcspec_reference.profiles import Kind, Trait
@@ -16,12 +17,15 @@ _OFFERED = {trait for subject in SUBJECTS.values() for trait in subject.offer_tr
 
 
 def check_port(
-    comparison: Comparison, upgrade: Upgrade, candidate: verdicts.Party, trials: Sequence[Trial]
+    comparison: Comparison,
+    upgrade: Upgrade,
+    candidate: differences.Fitted,
+    seen: Sequence[Evidence],
 ) -> None:
     """A change that nothing shows is not taken on trust. Upstream's new defects may be left out."""
     comparison.upstream, comparison.unseen = str(upgrade), upgrade.unseen
     traits, changes = candidate.likeness.traits, upgrade.changes
-    expected = {f"{'gained' if wanted else 'lost'}:{t.id}" for t, wanted in changes.items()}
+    expected = {change_id(trait, wanted) for trait, wanted in changes.items()}
     for difference in (each for each in comparison.differences if each.id in expected):
         difference.upstream = True
         if difference.verdict == "unexplained":
@@ -32,37 +36,23 @@ def check_port(
         ported = (trait in traits) == wanted
         if trait in _OFFERED:
             if not ported:
-                comparison.differences.append(verdicts.missing(trait, wanted, None, "offers"))
-        elif not (shown := _showing(trait, traits, trials)):
+                comparison.differences.append(differences.missing(trait, wanted, None, "offers"))
+        elif not (shown := showing(trait, traits, seen)):
             comparison.problems.append(
                 f"nothing that was compared shows whether the change to {trait.id} is ported"
             )
         elif not ported:
-            minimal = _smallest(trait, candidate, *shown)
-            comparison.differences.append(verdicts.missing(trait, wanted, minimal, shown[0].source))
+            minimal = _smallest(trait, candidate, shown)
+            comparison.differences.append(differences.missing(trait, wanted, minimal, shown.source))
 
 
-def _showing(
-    trait: Trait, traits: frozenset[Trait], trials: Sequence[Trial]
-) -> tuple[Trial, Divergence] | None:
-    """A trial whose answers tell whether the candidate has the trait. Its own cases go first."""
-    for trial in sorted(trials, key=lambda t: not (t.case and trait.requirement in t.case.covers)):
-        side = trial.candidate
-        other = follow(side.scenario, side.replies, traits ^ {trait}, side.generated).divergence
-        if other and not side.refutes(traits):
-            return trial, other
-    return None
-
-
-def _smallest(
-    trait: Trait, candidate: verdicts.Party, trial: Trial, found: Divergence
-) -> Divergence:
-    traits, generated = candidate.likeness.traits, trial.candidate.generated
+def _smallest(trait: Trait, candidate: differences.Fitted, shown: Evidence) -> Divergence:
+    traits = candidate.likeness.traits
 
     def shows(scenario: Scenario) -> Divergence | None:
-        replies = replies_of(candidate.target, scenario)
-        if follow(scenario, replies, traits, generated).divergence:
-            return None
-        return follow(scenario, replies, traits ^ {trait}, generated).divergence
+        seen = Evidence(play(candidate.target, scenario), shown.case)
+        return None if seen.refutes(traits) else seen.followed_by(traits ^ {trait}).divergence
 
+    found = shown.followed_by(traits ^ {trait}).divergence
+    assert found
     return shrink(found, shows)

@@ -4,9 +4,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, computed_field
 
+from vcspec.engine.verdict import Standing, Verdict, exit_status
 from vcspec.runner.results import Moment, TargetRecord
+from vcspec_reference.profiles import Kind, Trait
 
-Verdict = Literal[
+Explanation = Literal[
     "upstream change",
     "Volcano change",
     "known defect fixed",
@@ -17,11 +19,15 @@ Verdict = Literal[
     "hang",
 ]
 Group = Literal["regression", "fix", "expected change"]
-_GROUPS: dict[Verdict, Group] = {
+_GROUPS: dict[Explanation, Group] = {
     "upstream change": "expected change",
     "Volcano change": "expected change",
     "known defect fixed": "fix",
 }
+
+
+def change_id(trait: Trait, gained: bool) -> str:
+    return f"{'gained' if gained else 'fixed' if trait.kind == Kind.DEFECT else 'lost'}:{trait.id}"
 
 
 class Side(BaseModel):
@@ -30,13 +36,14 @@ class Side(BaseModel):
     claims: str | None = None  # the profile that it says it follows
     behaves_like: list[str] = []  # the profiles that fit its answers best
     apart_from: list[str] = []  # the traits that it has (+) or lacks (-), against the first of them
+    unshown: list[str] = []  # the defects of that profile, of which nothing told either way
     nearest_upstream: str = ""  # the Kubernetes release whose queue is most like its own
     departures: int = 0  # scenarios in which it follows no profile
 
 
 class Difference(BaseModel):
     id: str  # what an accept file names
-    verdict: Verdict
+    verdict: Explanation
     requirement: str
     summary: str
     subject: str
@@ -61,17 +68,8 @@ class Difference(BaseModel):
         return _GROUPS.get(self.verdict, "expected change" if self.upstream else "regression")
 
     @property
-    def _is_fix(self) -> bool:
-        return self.verdict == "known defect fixed"
-
-    @property
-    def name(self) -> str:
-        """As it is shown. An accept file may have this or the id."""
-        return self.id.replace("lost:", "fixed:", 1) if self._is_fix else self.id
-
-    @property
     def needs_review(self) -> bool:
-        passes = (self.upstream or self._is_fix) and not self.fails
+        passes = (self.upstream or self.verdict == "known defect fixed") and not self.fails
         return self.accepted is None and not passes
 
 
@@ -93,8 +91,12 @@ class Comparison(BaseModel):
     def unaccepted(self) -> list[Difference]:
         return [difference for difference in self.differences if difference.needs_review]
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> Verdict:
+        """Never "conforms": what is wrong on both sides is no difference."""
+        return Standing(failed=bool(self.unaccepted or self.problems), reserved=True).verdict
+
     @property
     def exit_code(self) -> int:
-        if any(difference.stack for difference in self.unaccepted):
-            return 3
-        return 1 if self.unaccepted or self.problems else 0
+        return exit_status(self.verdict)

@@ -7,12 +7,14 @@ import yaml
 
 from vcspec.base import Expect, Given, Mismatch, Step
 from vcspec.cases.case import Scenario
-from vcspec.generate.guarantees import Broken
-from vcspec.generate.lockstep import Divergence, follow
+from vcspec.engine.judge.guarantees import Broken
+from vcspec.engine.judge.likeness import Divergence
+from vcspec.engine.lockstep import follow
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Traits, Transcript
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.profiles import built_in
-from vcspec.targets.reference import Model
-from vcspec_reference import Trait
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference.profiles import Profile
 
 
 def nearest_requirement(divergence: Divergence) -> str:
@@ -21,7 +23,7 @@ def nearest_requirement(divergence: Divergence) -> str:
 
 
 def case_steps(divergence: Divergence) -> list[Step]:
-    pairs = list(zip(divergence.scenario.steps, divergence.expected, strict=True))
+    pairs = list(zip(divergence.scenario.steps, divergence.expected.replies, strict=True))
     last = len(pairs) - 1
     steps = [
         step.expecting(reply.get("result", {}), in_full=index == last)
@@ -29,7 +31,10 @@ def case_steps(divergence: Divergence) -> list[Step]:
         if not isinstance(step, Expect)
     ]
     known = {name for step in steps for name in step.introduces()}
-    expected, found = divergence.expected[-1]["state"], divergence.found[-1]["state"]
+    expected, found = (
+        divergence.expected.replies[-1]["state"],
+        divergence.found.replies[-1]["state"],
+    )
     expect = SUBJECTS[divergence.scenario.subject].expect
     fields = expect.telling(divergence.parts, expected, found, known)
     return [*steps, expect(**fields)] if fields else steps
@@ -38,13 +43,13 @@ def case_steps(divergence: Divergence) -> list[Step]:
 def mismatches(divergence: Divergence) -> list[Mismatch]:
     """In the words of a failing case, or as they are if a case has no words for them."""
     if divergence.death:
-        last = (divergence.expected[-1], divergence.found[-1])
-        words = [f"a {reply['died'].how}" if "died" in reply else "an answer" for reply in last]
+        sides = (divergence.expected, divergence.found)
+        words = [f"a {side.death.how}" if side.death else "an answer" for side in sides]
         return [Mismatch(words[0], words[1])]
     *earlier, final = case_steps(divergence)
     asked = earlier[-1:] if isinstance(final, Expect) and "result" in divergence.parts else []
-    found = [m for step in (*asked, final) for m in step.mismatches(divergence.found[-1])]
-    ours, theirs = divergence.expected[-1]["state"], divergence.found[-1]["state"]
+    found = [m for step in (*asked, final) for m in step.mismatches(divergence.found.replies[-1])]
+    ours, theirs = divergence.expected.replies[-1]["state"], divergence.found.replies[-1]["state"]
     return found or [
         Mismatch(json.dumps(ours.get(part)), json.dumps(theirs.get(part)))
         for part in divergence.parts
@@ -52,43 +57,40 @@ def mismatches(divergence: Divergence) -> list[Mismatch]:
 
 
 def case_text(divergence: Divergence, title: str, requirement: str) -> str:
+    scenario = divergence.scenario
     if divergence.death:
-        return death_text(divergence.scenario)
-    return _text(title, requirement, divergence.scenario.given, case_steps(divergence))
+        return _by_rules(scenario, SUBJECTS[scenario.subject].survival, frozenset())
+    return _text(title, requirement, scenario.given, case_steps(divergence))
 
 
-def without_defects(divergence: Divergence, traits: frozenset[Trait]) -> Divergence | None:
-    """The same steps, with the answers of the model that has these traits and no defect.
+def without_defects(divergence: Divergence, behaviours: Traits) -> Divergence | None:
+    """The same steps, with the answers of the model that has no defect.
 
     None if the last answer was right, and only unlike that of a defect.
     """
-    scenario = divergence.scenario
-    expected = follow(scenario, divergence.found, traits).expected
-    if len(expected) < len(scenario.steps):  # a defect showed, so its choices are no guide
-        expected = list(map(Model(scenario.subject, scenario.given, traits), scenario.steps))
-    sound = Divergence(scenario, expected, divergence.found)
-    return sound if {*sound.parts} & {*divergence.parts} or sound.death else None
+    expected = follow(divergence.found, behaviours).transcript
+    if len(expected.steps) <= divergence.index:  # a defect showed, so its choices are no guide
+        expected = _on_sound_model(divergence.scenario, behaviours)
+    sound = Divergence(expected, divergence.found)
+    return sound if {*sound.parts} & {*divergence.parts} else None
 
 
-def breach_text(broken: Broken, traits: frozenset[Trait]) -> str:
-    title = f"The {broken.scenario.subject} keeps to {broken.requirement}"
-    return _by_rules(broken.scenario, title, broken.requirement, traits)
+def breach_text(broken: Broken) -> str:
+    return _by_rules(broken.scenario, broken.requirement, broken.transcript.terms.behaviours)
 
 
-def death_text(scenario: Scenario) -> str:
-    """Any guarantee will do for it to cover: a target that has died keeps none."""
-    subject = SUBJECTS[scenario.subject]
-    title = f"The {subject.name} neither crashes nor hangs"
-    requirement = next(rule.requirement for rule in subject.rules if not rule.needs)
-    return _by_rules(scenario, title, requirement, built_in(None).without_defects().traits)
+def _on_sound_model(scenario: Scenario, behaviours: Traits) -> Transcript:
+    return play(ReferenceTarget(Profile("", behaviours)), scenario)
 
 
-def _by_rules(scenario: Scenario, title: str, requirement: str, traits: frozenset[Trait]) -> str:
+def _by_rules(scenario: Scenario, requirement: str, behaviours: Traits) -> str:
     """Only a step that cannot be written without an expectation has one, which is the model's."""
-    steps, model = [], Model(scenario.subject, scenario.given, traits)
-    for step in (step for step in scenario.steps if not isinstance(step, Expect)):
-        result, asserted = model(step).get("result", {}), step.model_fields_set & step.expectations
-        steps.append(step.model_copy(update={key: result[key] for key in asserted & {*result}}))
+    steps, replies = [], _on_sound_model(scenario, behaviours).replies
+    for step, reply in zip(scenario.steps, replies, strict=True):
+        result, asserted = reply.get("result", {}), step.model_fields_set & step.expectations
+        if not isinstance(step, Expect):
+            steps.append(step.model_copy(update={key: result[key] for key in asserted & {*result}}))
+    title = f"The {scenario.subject} keeps to {requirement}"
     return _text(title, requirement, scenario.given, steps, "by_rules: true")
 
 

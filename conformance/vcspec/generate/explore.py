@@ -6,10 +6,11 @@ from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import nullcontext
 
 from vcspec.base import Draw, Moves, Step
-from vcspec.generate.lockstep import Lockstep, answering
+from vcspec.engine.lockstep import Lockstep
+from vcspec.engine.play import playing
+from vcspec.engine.transcript import Traits, Transcript
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
-from vcspec_reference import Trait
 
 _BYTES = 768
 # Each subject's turns are spread evenly over one round.
@@ -28,46 +29,31 @@ def turns(subjects: Container[str], seed: int) -> Iterator[tuple[str, Draw]]:
     return ((subject, Draw(source.randbytes(_BYTES))) for subject in itertools.cycle(chosen))
 
 
-def proposals(
-    moves: Moves, offers: frozenset[str], draw: Draw, take: Callable[[Step], bool]
-) -> Iterator[Step]:
-    """Each step that was taken. A move is given up at its first step that cannot be."""
-    repertoire = moves.repertoire(draw)
+def make_up(
+    moves: Moves, offers: frozenset[str], draw: Draw, take: Callable[[Step], bool], most: int
+) -> None:
+    """Has one scenario taken. A move is given up at its first step that cannot be."""
+    repertoire, left = moves.repertoire(draw), min(moves.length, most)
     for _ in range(moves.length * 4):
         for step in moves.propose(draw.pick(repertoire), draw):
             if not offers.issuperset(step.needs()) or not take(step):
                 break
-            yield step
-
-
-def make_up(
-    subject: str,
-    offers: frozenset[str],
-    traits: frozenset[Trait],
-    draw: Draw,
-    most: int,
-    target: Target | None,
-    meanwhile: Callable[[Lockstep], object] = lambda _: None,
-) -> Lockstep:
-    """One scenario. It ends early if the target diverges from the model."""
-    moves = SUBJECTS[subject].moves
-    lockstep = Lockstep(subject, moves.setting(draw, offers), traits)
-    with answering(target, lockstep.scenario) if target else nullcontext() as lockstep.answers:
-        for _ in proposals(lockstep.keep_to_rules(), offers, draw, lockstep.take):
-            if lockstep.divergence or len(lockstep.steps) == min(moves.length, most):
-                break
-        lockstep.catch_up(meanwhile)
-    return lockstep
+            if not (left := left - 1):
+                return
 
 
 def explore(
-    offers: Offers, traits: frozenset[Trait], seed: int, steps: int, target: Target | None = None
-) -> Iterator[Lockstep]:
-    """Scenarios of `steps` steps in all."""
+    offers: Offers, traits: Traits, seed: int, steps: int, target: Target | None = None
+) -> Iterator[Transcript]:
+    """The model's transcripts, of `steps` steps in all. It makes its free choices as the target."""
     subjects = [name for name, made in offers.items() if SUBJECTS[name].moves.needs <= made]
     for subject, draw in turns(subjects, seed):
         if steps <= 0:
             return
-        lockstep = make_up(subject, offers[subject], traits, draw, steps, target)
-        steps -= len(lockstep.steps)
-        yield lockstep
+        seen = Transcript(subject, SUBJECTS[subject].moves.setting(draw, offers[subject]))
+        with playing(target, seen) if target else nullcontext() as player:
+            lockstep = Lockstep(seen, traits, True, player)
+            assert lockstep.moves
+            make_up(lockstep.moves, offers[subject], draw, lockstep.take, steps)
+        steps -= len(lockstep.transcript.steps)
+        yield lockstep.transcript

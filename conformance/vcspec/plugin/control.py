@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 from vcspec.cases.loader import BUILT_IN
-from vcspec.plugin.items import NOT_RUN, RESULT, CaseItem
+from vcspec.plugin.items import NOT_RUN, RESULT, RESULTS, CaseItem
 from vcspec.plugin.options import as_usage_error
 from vcspec.reports import terminal
 from vcspec.reports.files import Reports
@@ -32,14 +32,13 @@ class Control:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         config = session.config
         cases = [item.case for item in session.items if isinstance(item, CaseItem)]
-        distributed = config.pluginmanager.has_plugin("dsession")
         ends_here = session.testsfailed and not config.option.continue_on_collection_errors
-        idle = config.option.collectonly or config.getoption("setuponly", False) or ends_here
-        if idle or not (cases or distributed):
+        if config.option.collectonly or config.getoption("setuponly", False) or ends_here:
             return (yield)
-        with as_usage_error():
-            self._runner.open()
-        self._runner.schedule(cases)
+        if cases or config.pluginmanager.has_plugin("dsession"):
+            with as_usage_error():
+                self._runner.open()
+        config.stash[RESULTS].expect(cases)
         try:
             return (yield)
         except BaseException:
@@ -53,7 +52,7 @@ class Control:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(report, RESULT):
-            self._runner.record(CaseResult.model_validate_json(getattr(report, RESULT)))
+            self._runner.run.cases.append(CaseResult.model_validate_json(getattr(report, RESULT)))
         elif hasattr(report, NOT_RUN):
             self._runner.break_off(getattr(report, NOT_RUN))
 
@@ -63,22 +62,20 @@ class Control:
 
     def _conclude(self, session: pytest.Session) -> None:
         """What is wrong with no one case fails as one more test, so that JUnit has it too."""
-        run = self._runner.finish()
-        self._concluded = bool(run.cases or run.error)
-        if not self._concluded:
-            return
-        faults = [*terminal.faults(run), *self._files.write(run)]
-        if faults:
+        (results := session.config.stash[RESULTS]).close()
+        self._runner.run.cases += results.unclaimed.values()
+        run, self._concluded = self._runner.finish(), True
+        if faults := [*terminal.faults(run), *self._files.write(run)]:
             session.testscollected += 1
             location = (BUILT_IN.rstrip(":"), None, VERDICT)
             for when, outcome in (("call", "failed"), ("teardown", "passed")):
                 text = "\n".join(faults) if outcome == "failed" else None
                 report = pytest.TestReport(BUILT_IN + VERDICT, location, {}, outcome, text, when)  # type: ignore[arg-type]
                 session.config.hook.pytest_runtest_logreport(report=report)
+        # Whatever else has a say in a test's outcome, such as a mark, has none in the verdict.
+        session.testsfailed = session.testsfailed or int(bool(run.exit_code))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._concluded:
             terminalreporter.section("vcspec")
-            terminalreporter.line(terminal.summary(self._runner.run))
-        elif not terminalreporter.config.option.collectonly:
-            terminalreporter.line("vcspec: no case was run")
+            terminalreporter.line(terminal.render_verdict(self._runner.run))

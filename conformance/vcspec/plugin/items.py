@@ -1,7 +1,7 @@
 """Cases as pytest's items."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,9 +15,34 @@ from vcspec.errors import InputError
 from vcspec.reports.terminal import explain
 from vcspec.requirements import requirements
 from vcspec.runner.results import CaseResult
-from vcspec.runner.run import RUNNER
+from vcspec.runner.runner import Runner
 from vcspec.text import one_line, printable
 
+
+class Results:
+    """Hands each item its result. A live target works ahead of pytest, in an order of its own."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self._ahead: Generator[CaseResult, None, None] = runner.results([])
+        self.unclaimed: dict[str, CaseResult] = {}
+
+    def expect(self, cases: list[Case]) -> None:
+        self._ahead = self.runner.results(cases)
+
+    def of(self, case: Case) -> CaseResult | None:
+        """None once the target has broken down."""
+        for results in (self._ahead, self.runner.results([case])):
+            while case.id not in self.unclaimed and (result := next(results, None)):
+                self.unclaimed[result.id] = result
+        return self.unclaimed.pop(case.id, None)
+
+    def close(self) -> None:
+        self._ahead.close()
+        self.runner.close()
+
+
+RESULTS = pytest.StashKey[Results]()
 CASES = pytest.StashKey[dict[str, Case]]()
 # Attributes of a report, which xdist carries from a worker.
 RESULT, NOT_RUN = "vcspec_result", "vcspec_not_run"
@@ -63,7 +88,7 @@ class CaseItem(pytest.Item):
         self.user_properties += [(name, known[name].level) for name in case.covers if name in known]
 
     def runtest(self) -> None:
-        self._result = result = self.config.stash[RUNNER].result(self.case)
+        self._result = result = self.config.stash[RESULTS].of(self.case)
         if result is None:
             pytest.skip("not run, since the target could not be")
         elif result.outcome == "not_applicable":
@@ -77,7 +102,7 @@ class CaseItem(pytest.Item):
         if self._result:
             setattr(report, RESULT, self._result.model_dump_json())
         else:
-            cause = self.config.stash[RUNNER].run.error or report.longreprtext[-2000:]
+            cause = self.config.stash[RESULTS].runner.run.error or report.longreprtext[-2000:]
             setattr(report, NOT_RUN, printable(cause))
 
     def reportinfo(self) -> tuple[str, int, str]:

@@ -22,6 +22,8 @@ def likeness(side: Side) -> str:
     words = f"behaves like {' or '.join(side.behaves_like)}"
     if side.apart_from:
         words += f", apart from {' '.join(side.apart_from)}"
+    if side.unshown:
+        words += f", as far as was seen: nothing showed {len(side.unshown)} of its known defects"
     if side.claims and side.claims not in side.behaves_like:
         words += f", although it claims {side.claims}"
     if side.nearest_upstream not in side.behaves_like:
@@ -36,13 +38,13 @@ def totals(comparison: Comparison) -> str:
     return (
         f"{count} difference{'s' * (count != 1)}, {len(comparison.unaccepted)} not accepted, in "
         f"{comparison.cases} cases and {comparison.generated_steps} generated steps "
-        f"(seed {comparison.seed})"
+        f"(seed {comparison.seed}): {comparison.verdict}"
     )
 
 
 def headline(comparison: Comparison) -> str:
     """The verdict, and what it rests on."""
-    state = {0: "Passes", 1: "Needs review", 3: "Crashes or hangs"}[comparison.exit_code]
+    state = "Needs review" if comparison.exit_code else "Passes"
     counts = [
         f"{len(found)} {group if len(found) == 1 else _HEADINGS[group].lower()}"
         for group, found in grouped(comparison).items()
@@ -75,6 +77,11 @@ def guarantees(difference: Difference) -> list[str]:
     return lines
 
 
+def broken_guarantees(comparison: Comparison) -> list[str]:
+    names = dict.fromkeys(name for each in comparison.differences for name in each.breaks or ())
+    return [f"BROKEN by the candidate alone: {', '.join(names)}"] if names else []
+
+
 def columns(difference: Difference) -> tuple[str, str]:
     return "Upstream" if difference.verdict == "upstream change missing" else "Base", "Candidate"
 
@@ -91,7 +98,7 @@ def _steps(difference: Difference) -> str:
 
 
 def _told(difference: Difference) -> str:
-    lines = [f"{standing(difference).upper()} {difference.name}: {difference.verdict}"]
+    lines = [f"{standing(difference).upper()} {difference.id}: {difference.verdict}"]
     lines.append(f"  {one_line(difference.accepted or difference.summary)}")
     if not difference.needs_review:
         return "\n".join(lines)
@@ -105,7 +112,8 @@ def _told(difference: Difference) -> str:
 
 
 def terminal(comparison: Comparison) -> str:
-    blocks = [_told(each) for found in grouped(comparison).values() for each in found]
+    blocks = broken_guarantees(comparison)
+    blocks += [_told(each) for found in grouped(comparison).values() for each in found]
     ending = [
         f"not compared  {count:3}  {one_line(why)}"
         for why, count in comparison.not_compared.items()
@@ -118,7 +126,7 @@ def terminal(comparison: Comparison) -> str:
 
 
 def _details(difference: Difference) -> Iterator[str]:
-    yield f"### `{difference.name}`"
+    yield f"### `{difference.id}`"
     yield markdown(difference.summary)
     yield f"> {markdown(rule(difference.requirement))}"
     yield from map(markdown, guarantees(difference))
@@ -140,7 +148,7 @@ def _table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def _row(difference: Difference) -> list[str]:
     waiver = "**needed**" if difference.needs_review else "none needed"
     waiver = markdown(difference.accepted) if difference.accepted else waiver
-    return [f"`{difference.name}`", difference.verdict, markdown(difference.requirement), waiver]
+    return [f"`{difference.id}`", difference.verdict, markdown(difference.requirement), waiver]
 
 
 def as_markdown(comparison: Comparison) -> str:
@@ -148,6 +156,7 @@ def as_markdown(comparison: Comparison) -> str:
     port = f", as a port of Kubernetes {comparison.upstream}" if comparison.upstream else ""
     blocks = [
         f"# {headline(comparison)}",
+        *broken_guarantees(comparison),
         f"From {markdown(base.label)} to {markdown(candidate.label)}{port}: {totals(comparison)}.",
         *(f"**Problem:** {markdown(problem)}" for problem in comparison.problems),
     ]

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -139,3 +139,16 @@ def write_file(path: Path, text: str, mode: str = "w") -> None:
             file.write(text)
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+
+
+def save_new(path: Path, text: str) -> Path:
+    """Under a numbered name if `path` holds something else, such as a case that was edited."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    for free in chain([path], numbered):
+        if not os.path.lexists(free):
+            write_file(free, text)
+            break
+        with suppress(OSError):
+            if free.read_bytes() == text.encode():
+                break
+    return free

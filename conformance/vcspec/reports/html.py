@@ -12,17 +12,25 @@ from vcspec.reports import terminal
 from vcspec.reports.requirements import WORST_FIRST, by_requirement
 from vcspec.reports.steps import step_text
 from vcspec.reports.timeline import Picture, lay_out, seconds
-from vcspec.runner.results import CaseResult, Outcome, Run
+from vcspec.runner.results import CaseResult, Run
 from vcspec.text import printable
 
-_WORDS: dict[Outcome, str] = {
+_WORDS: dict[str, str] = {
     "failed": "failed",
     "error": "could not run",
     "known": "known failure",
     "passed": "passed",
+    "unchecked": "not exercised",
     "not_applicable": "not applicable",
 }
-_SIGNS = {"failed": "✗", "error": "!", "known": "k", "passed": "✓", "not_applicable": "n/a"}
+_SIGNS = {
+    "failed": "✗",
+    "error": "!",
+    "known": "k",
+    "passed": "✓",
+    "unchecked": "-",
+    "not_applicable": "n/a",
+}
 
 
 def _as_text(value: Any) -> Any:
@@ -56,7 +64,7 @@ def render(run: Run) -> str:
         run=run,
         heading=terminal.heading(run),
         verdict=run.verdict,
-        partial=terminal.partial(run),
+        remarks=[*terminal.partial(run), *terminal.unchecked(run)],
         coverage=terminal.coverage,
         totals=terminal.totals(run),
         requirements=sorted(tried, key=lambda verdict: WORST_FIRST.index(verdict.outcome)),

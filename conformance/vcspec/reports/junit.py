@@ -42,10 +42,12 @@ def render(run: Run) -> str:
 
 
 def _properties(run: Run) -> Iterator[tuple[str, str]]:
-    yield from (("verdict", run.verdict), ("level", run.level))
+    yield from (("verdict", run.verdict), *(("broken", b.requirement) for b in run.broken))
+    yield "level", run.level
     for subject in run.subjects:
-        coverage = terminal.coverage(run, subject)
+        coverage = terminal.coverage(subject)
         parts = {"core": subject.core, "exact": subject.exact, "coverage": coverage}
+        parts["unchecked"] = ", ".join(subject.not_covered)
         yield from ((f"{subject.subject}.{part}", text) for part, text in parts.items() if text)
     yield from (("note", note) for note in run.notes)
     yield from run.requirements.items()

@@ -7,13 +7,19 @@ from vcspec.text import fenced, markdown
 
 
 def render(run: Run) -> str:
-    blocks = [f"# {markdown(terminal.heading(run))}: {run.verdict}", terminal.totals(run)]
+    blocks = [f"# {markdown(terminal.heading(run))}: {run.verdict}"]
+    blocks += [*map(fenced, terminal.broken_guarantees(run)), terminal.totals(run)]
     subjects = [
-        [s.subject, s.core, s.exact or "not judged", terminal.coverage(run, s)]
-        for s in run.subjects
+        [s.subject, s.core, s.exact or "not judged", terminal.coverage(s)] for s in run.subjects
     ]
     blocks += _table(["Subject", "Core", "Exact", ""], subjects)
-    remarks = [*terminal.partial(run), *run.problems, run.error, *run.notes]
+    remarks = [
+        *terminal.partial(run),
+        *terminal.unchecked(run),
+        *run.problems,
+        run.error,
+        *run.notes,
+    ]
     blocks += [fenced(remark) for remark in remarks if remark]
     blocks += [fenced(terminal.explain(r)) for r in run.cases if r.outcome in ("failed", "error")]
     rows = [

@@ -6,8 +6,7 @@ from typing import Any
 
 from vcspec.base.values import parse_duration
 from vcspec.reports.steps import step_text, verb_of
-from vcspec.runner.levels import BrokenRule
-from vcspec.runner.results import CaseResult, Moment
+from vcspec.runner.results import BrokenRule, CaseResult, Moment
 from vcspec.text import one_line
 
 _WIDTH = 88  # of the steps on one line

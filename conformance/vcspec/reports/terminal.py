@@ -1,13 +1,15 @@
 """A run in plain words."""
 
 from collections import Counter
+from collections.abc import Iterable
+from textwrap import fill
 
+from vcspec.engine.verdict import SubjectResult
 from vcspec.reports.story import story
 from vcspec.requirements import requirements
-from vcspec.runner.results import CaseResult, Run, SubjectResult
+from vcspec.runner.results import CaseResult, Run
 from vcspec.text import one_line, printable
 
-_NAMED = 6
 _REASONS = 8
 _WORDS = {
     "passed": "passed",
@@ -56,24 +58,39 @@ def heading(run: Run) -> str:
     return one_line(f"{run.target.name} ({run.target.version}){profile}{level}")
 
 
-def coverage(run: Run, subject: SubjectResult) -> str:
-    """Nothing for a run of all cases, which is partial if it covers too little."""
+def broken_guarantees(run: Run) -> list[str]:
+    lines = ["BROKEN guarantees"]
+    for guarantee in run.broken:
+        known = [f"known: {', '.join(map(one_line, guarantee.defects))}"] * bool(guarantee.defects)
+        lines.append(f"  {guarantee.requirement}: {'; '.join(['new'] * guarantee.new + known)}")
+    return ["\n".join(lines)] if run.broken else []
+
+
+def coverage(subject: SubjectResult) -> str:
+    """Nothing if every guarantee was exercised."""
     total = len(subject.covered) + len(subject.not_covered)
-    if run.scope == "all" or not total:
-        return ""
-    words = f"covered {len(subject.covered)} of {total} core requirements"
-    if 0 < len(subject.covered) <= min(_NAMED, len(subject.not_covered)):
-        return f"{words}: {', '.join(subject.covered)}"
-    if 0 < len(subject.not_covered) <= _NAMED:
-        return f"{words}, not {', '.join(subject.not_covered)}"
-    return words
+    words = f"exercised {len(subject.covered)} of {total} core requirements"
+    return words if subject.not_covered else ""
+
+
+def unchecked(run: Run) -> list[str]:
+    return [
+        fill(
+            f"UNCHECKED {s.subject}: {', '.join(s.not_covered)}",
+            100,
+            subsequent_indent="  ",
+            break_on_hyphens=False,
+        )
+        for s in run.subjects
+        if s.not_covered
+    ]
 
 
 def subject_lines(run: Run) -> list[str]:
     return [
         f"{subject.subject:9}  core: {subject.core}"
         + (f", exact: {subject.exact}" if subject.exact else "")
-        + (f"; {words}" if (words := coverage(run, subject)) else "")
+        + (f"; {words}" if (words := coverage(subject)) else "")
         for subject in run.subjects
     ]
 
@@ -82,7 +99,7 @@ def partial(run: Run) -> list[str]:
     """For each partial subject, what is missing and how to supply it."""
     blocks = []
     for subject in (subject for subject in run.subjects if subject.missing):
-        lines = [f"PARTIAL the {subject.subject} leaves core requirements untested"]
+        lines = [f"PARTIAL the {subject.subject} withholds what these core requirements need"]
         width = max(map(len, [*subject.missing, *subject.how_to_supply]))
         lines += [f"    {r:{width}}  needs {', '.join(o)}" for r, o in subject.missing.items()]
         lines.append("  To supply them:")
@@ -103,10 +120,11 @@ def _problems(run: Run) -> list[str]:
     return [*problems, f"ERROR {printable(run.error)}"] if run.error else problems
 
 
-def summary(run: Run) -> str:
-    ending = [f"NOTE {one_line(note)}" for note in run.notes]
-    ending += [*_problems(run), *subject_lines(run), f"{heading(run)}: {run.verdict}", totals(run)]
-    return "\n\n".join([*partial(run), "\n".join(ending)])
+def render_verdict(run: Run, details: Iterable[str] = (), counts: str | None = None) -> str:
+    ending = [*(f"NOTE {one_line(note)}" for note in run.notes), *unchecked(run), *_problems(run)]
+    ending += [*subject_lines(run), f"{heading(run)}: {run.verdict}", counts or totals(run)]
+    blocks = [*broken_guarantees(run), *details, *partial(run), "\n".join(ending)]
+    return "\n\n".join(filter(None, blocks))
 
 
 def render(run: Run, verbose: bool = False) -> str:
@@ -135,4 +153,4 @@ def render(run: Run, verbose: bool = False) -> str:
             notes.append(
                 f"model only      {model_only:3}  passed here, but no real target can show them"
             )
-    return "\n\n".join(filter(None, [*blocks, "\n".join(notes), summary(run)]))
+    return render_verdict(run, [*blocks, "\n".join(notes)])

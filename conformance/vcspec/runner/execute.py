@@ -1,75 +1,29 @@
-"""One case on one target."""
+"""One case on one target: played once, and judged at both levels."""
 
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import partial
 
-from vcspec.base import Mismatch, Reply
-from vcspec.base.verbs import Advance
-from vcspec.cases.case import Case, Scenario
+from vcspec.cases.case import Case
 from vcspec.cases.needs import MODEL_ONLY, needs
-from vcspec.errors import Died, TargetError
-from vcspec.requirements import Level
-from vcspec.runner.expectations import Unmet
-from vcspec.runner.judging import Trial
-from vcspec.runner.levels import binds_at_core
-from vcspec.runner.results import CaseResult, Moment
+from vcspec.engine.attribute import Finding
+from vcspec.engine.judge.expectations import Unmet, first_at_core, unmet_expectations
+from vcspec.engine.judge.guarantees import Broken, judge
+from vcspec.engine.play import collecting_seldom, play, playing
+from vcspec.engine.transcript import Terms, Transcript
+from vcspec.errors import TargetError
+from vcspec.requirements import Level, is_guarantee, requirements
+from vcspec.resources import CASES
+from vcspec.runner.applicability import NO_RULES, why_not_applicable
+from vcspec.runner.known import KnownFailures
+from vcspec.runner.results import BrokenRule, CaseResult, Failure, Levels, Outcome, moments
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target, TargetInfo
-from vcspec.targets.recording import LARGE, collecting_seldom
-from vcspec_reference.profiles import Profile, Trait
+from vcspec.targets.base import Target
+from vcspec_reference.profiles import TRAITS, Profile
 from vcspec_reference.rules.history import DEFAULT_LATE
 
-_NO_RULES = "only rules could judge it, and they need virtual time"
-AND_THEN = "and then "  # opens the reason of a case whose target broke down after a wrong answer
-_NO_ANSWER = Mismatch("an answer", "none")
-
-
-def lacks(target: TargetInfo, scenario: Scenario) -> str | None:
-    """Why the target cannot be put through this scenario, if it cannot."""
-    if scenario.subject not in target.offers:
-        return f"the target has no {scenario.subject}"
-    missing = sorted(needs(scenario) - target.offers[scenario.subject])
-    if MODEL_ONLY.intersection(missing):
-        return "model only"
-    if reason := target.why_not(scenario):
-        return reason
-    features = SUBJECTS[scenario.subject].features
-    words = [f"{need} ({features[need]})" if need in features else need for need in missing]
-    return f"the target does not offer {', '.join(words)}" if missing else None
-
-
-def why_not_applicable(case: Case, target: TargetInfo, profile: Profile) -> str | None:
-    for trait, wanted in case.when.items():
-        if (trait in profile.traits) != wanted:
-            return f"the profile {profile.name} {'lacks' if wanted else 'has'} {trait.id}"
-    return lacks(target, case.scenario) or (_unchecked(case, target) if case.by_rules else None)
-
-
-def _unchecked(case: Case, target: TargetInfo) -> str | None:
-    """Why the rules that are to judge it cannot."""
-    if target.real_time:
-        return _NO_RULES
-    subject = case.scenario.subject
-    rules = [*SUBJECTS[subject].rules, *SUBJECTS[subject].exact_rules]
-    rules = [rule for rule in rules if rule.requirement in case.covers]
-    missing = {need for rule in rules for need in rule.needs} - target.offers[subject]
-    return f"the target does not offer {', '.join(sorted(missing))}" if missing else None
-
-
-def moments(
-    scenario: Scenario, numbers: Iterable[int], replies: Iterable[Reply]
-) -> Iterator[Moment]:
-    now = scenario.given.start
-    for step, number, reply in zip(scenario.steps, numbers, replies, strict=False):
-        now += step.by if isinstance(step, Advance) else 0
-        yield Moment.model_construct(
-            number=number,
-            time_ms=now,
-            step=step.written(),
-            state=dict(reply["state"]),
-            result=reply.get("result"),
-        )
+_MOST_STATES = 400  # in a timeline; a longer one has those after its first and last written steps
+_AT_EACH_END = 6
 
 
 def run_case(
@@ -78,19 +32,11 @@ def run_case(
     profile: Profile,
     level: Level = "exact",
     late: int = DEFAULT_LATE,
-    defects: frozenset[Trait] = frozenset(),
+    known: KnownFailures | None = None,
+    states: bool = True,
 ) -> CaseResult:
-    """Takes every step and then the closing ones, and judges the case at `level`.
-
-    `late` is in milliseconds. `defects` are those named anywhere in the target's known failures.
-
-    A case that ran has `levels`, with its result at each level and its breaches, and `outcome` is
-    the one for `level`. `failure` is an unmet expectation; a case that failed without one has a
-    breach whose `defect` is None. With only breaches that `defects` account for, it is "known".
-    The timeline ends at the failure, and has no closing steps. In a large case, most of its moments
-    have an empty state.
-    """
-    scenario = case.scenario
+    """The timeline ends at the failure. Without `states`, a case that passed has none."""
+    scenario, known, started = case.scenario, known or KnownFailures(), time.monotonic()
     result = CaseResult(
         id=case.id,
         title=case.title,
@@ -101,27 +47,125 @@ def run_case(
         model_only=bool(needs(scenario) & MODEL_ONLY),
         given=scenario.given.model_dump(context="file", exclude_unset=True),
     )
-    if level == "core" and target.info.real_time and not binds_at_core(case.covers):
-        result.reason = result.reason or _NO_RULES
+    binds = _binds_at_core(case, level)
+    ruled = not target.info.real_time or any(r.live for r in SUBJECTS[scenario.subject].rules)
+    if level == "core" and not (binds or ruled):
+        result.reason = result.reason or NO_RULES
     if result.reason:
         return result
-    started = time.monotonic()
-    trial = Trial(case, target, profile, level, late, defects)
-    shown = len(scenario.steps)
-    try:
-        with collecting_seldom() if len(scenario.steps) > LARGE else nullcontext():
-            result.levels, unmet = trial.run()
-        result.outcome = result.levels.exact or result.levels.core or "not_applicable"
-        if unmet:
-            result.failure, shown = unmet.failure(case), unmet.index + 1
-        if trial.later_error:
-            result.reason = f"{AND_THEN}{trial.later_error}"
-    except TargetError as error:
-        result.outcome, result.reason = "error", str(error)
-        if isinstance(error, Died):
-            index = min(len(trial.expectations.replies), len(scenario.steps) - 1)
-            result.died, result.failure = error.how, Unmet(index, [_NO_ANSWER]).failure(case)
-    result.defect = next((b.defect for b in result.breaches if result.outcome == "known"), None)
+    terms = Terms(profile.without_defects().traits, known.defects, late)
+    transcript, unmet, at_core = Transcript.of(target.info, scenario, terms), None, None
+    with collecting_seldom():
+        try:
+            with playing(target, transcript) as player:
+                player.close()
+            unmet = unmet_expectations(transcript, case.by_rules)
+            at_core = first_at_core(unmet * binds, partial(play, target, terms=terms))
+        except TargetError as error:  # which makes no earlier answer any less wrong
+            result.broke_off, result.reason = True, str(error)
+            unmet = unmet_expectations(transcript, case.by_rules)
+        last = _fill_in(result, case, transcript, level, known, unmet, at_core)
+    if states or result.outcome != "passed":
+        numbers = case.numbers[: last + 1]
+        result.timeline = list(moments(transcript, numbers, _drawn(numbers) if states else ()))
     result.seconds = round(time.monotonic() - started, 4)
-    result.timeline = list(moments(scenario, case.numbers[:shown], trial.expectations.replies))
     return result
+
+
+def _binds_at_core(case: Case, level: Level) -> bool:
+    """Whether its expectations do. A user's own case must never pass with one that is false."""
+    levels = {
+        requirements()[name].level if name in requirements() else None for name in case.covers
+    }
+    own = level == "core" and not case.path.resolve().is_relative_to(CASES)
+    return own or None in levels or "exact" not in levels
+
+
+def _fill_in(
+    result: CaseResult,
+    case: Case,
+    transcript: Transcript,
+    level: Level,
+    known: KnownFailures,
+    unmet: list[Unmet],
+    at_core: Unmet | None,
+) -> int:
+    """Returns the last step that is worth telling."""
+    binds = _binds_at_core(case, level)
+    judgement = judge(transcript, case.covers if case.by_rules else ())
+    broken_at_core = [b for b in judgement.broken if binds or is_guarantee(b.requirement)]
+    core: list[Finding] = [*filter(None, [at_core]), *broken_at_core]
+    broken = judgement.broken if level == "exact" else broken_at_core
+    asked: list[Finding] = [*unmet, *filter(None, [at_core]), *broken] if level == "exact" else core
+    defects, misfit = known.explain(case, asked, next(iter(unmet), None))
+    stale = (
+        None if unmet or judgement.broken or result.broke_off else known.why_stale(case, transcript)
+    )
+
+    def outcome(findings: Sequence[Finding], judged_at: Level) -> Outcome:
+        if any(finding not in defects for finding in findings) or (stale and judged_at == level):
+            return "failed"
+        return "error" if result.broke_off else "known" if findings else "passed"
+
+    result.levels = Levels(
+        core=outcome(core, "core") if binds or judgement.exercised or result.broke_off else None,
+        exact=outcome(asked, "exact") if level == "exact" else None,
+        rules_checked=not transcript.real_time,
+        expectations_bind=binds,
+        breaches=[_as_breach(each, case, defects.get(each)) for each in broken],
+    )
+    result.outcome = result.levels.exact or result.levels.core or "not_applicable"
+    result.exercised = sorted(judgement.exercised)
+    result.broken = dict(_guarantees(case, core, defects))
+    if result.outcome == "known":
+        entry = known.entries.get(case.id)
+        result.defect = entry.defect if entry else defects[asked[0]]
+    if death := transcript.death:
+        result.died, result.reason = death.how, str(death)
+    result.reason = "\n".join(filter(None, [stale, misfit, result.reason])) or None
+    if result.outcome == "not_applicable":
+        result.reason = NO_RULES
+    failures = (f for f in asked if isinstance(f, Unmet) or (f.death and not f.closing))
+    first = min(failures, key=lambda finding: (finding in defects, finding.index), default=None)
+    result.failure = _as_failure(first, case) if first else None
+    return first.index if first else len(case.numbers) - 1
+
+
+def _guarantees(
+    case: Case, findings: list[Finding], defects: Mapping[Finding, str]
+) -> Iterator[tuple[str, str | None]]:
+    """An expectation stands for all that its case covers, unless a defect says which it breaks."""
+    for finding in sorted(findings, key=lambda finding: finding not in defects):
+        defect = defects.get(finding)
+        names = [finding.requirement] if isinstance(finding, Broken) else list(case.covers)
+        if defect and defect in TRAITS and TRAITS[defect].requirement in names:
+            names = [TRAITS[defect].requirement]
+        yield from ((name, defect) for name in names if is_guarantee(name))
+
+
+def _as_breach(broken: Broken, case: Case, defect: str | None) -> BrokenRule:
+    return BrokenRule(
+        requirement=broken.requirement,
+        why=broken.why,
+        step=case.number_of(broken.index),
+        time_ms=broken.transcript.time_after(broken.index),
+        closing=[step.written() for step in broken.closing],
+        defect=defect,
+    )
+
+
+def _as_failure(finding: Finding, case: Case) -> Failure:
+    unmet = finding.mismatches if isinstance(finding, Unmet) else []
+    return Failure(
+        step=case.number_of(finding.index),
+        time_ms=finding.transcript.time_after(finding.index),
+        expected=[mismatch.expected for mismatch in unmet] or ["an answer"],
+        found=[mismatch.found for mismatch in unmet] or ["none"],
+    )
+
+
+def _drawn(numbers: Sequence[int]) -> Container[int]:
+    if len(numbers) <= _MOST_STATES:
+        return range(len(numbers))
+    ends = sorted({number: index for index, number in enumerate(numbers)}.values())
+    return {*ends[:_AT_EACH_END], *ends[-_AT_EACH_END:]}

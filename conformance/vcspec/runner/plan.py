@@ -1,6 +1,6 @@
 """What a run is to do: its options, and all that they name, read before anything starts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +9,9 @@ from vcspec.cases.case import Case
 from vcspec.cases.loader import as_argument, select_cases
 from vcspec.errors import InputError
 from vcspec.requirements import Level
-from vcspec.runner.known import KnownFailure, load_known_failures, shipped_list
+from vcspec.runner.keywords import matching
+from vcspec.runner.known import KnownFailures
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.profiles import own_defects, profile_file
 from vcspec.targets.registry import is_live
 from vcspec.text import command_line
 from vcspec_reference.rules.history import DEFAULT_LATE
@@ -45,29 +45,25 @@ def parse_settings(arguments: Iterable[str]) -> dict[str, list[str]]:
 class Plan:
     options: RunOptions
     cases: list[Case]
-    known: Mapping[str, KnownFailure]
-    shipped: Mapping[str, KnownFailure]  # what `known` is unless the options name a file
+    known: KnownFailures
+    shipped: KnownFailures  # what `known` is unless the options name a file
 
     @classmethod
     def of(cls, options: RunOptions) -> "Plan":
-        name = options.spec.name
-        if options.jobs > 1 and is_live(name):
+        spec, listed = options.spec, options.known_failures
+        if options.jobs > 1 and is_live(spec.name):
             raise InputError(
                 "-n (--jobs) is not for live targets, which run cases side by side themselves"
             )
-        cases = select_cases(options.selectors)
-        shipped = load_known_failures(path) if (path := shipped_list(name)) else {}
-        if profile_file(options.spec.profile):
-            # Known failures follow from its defects, but no model knows where real code races.
-            defects = own_defects(options.spec.profile)
-            shipped = {case: e for case, e in shipped.items() if e.racy and e.trait in defects}
-        known = load_known_failures(options.known_failures) if options.known_failures else shipped
-        return cls(options, cases, known, shipped)
+        cases = matching(select_cases(options.selectors), options.keyword)
+        shipped = KnownFailures.of(spec)
+        return cls(options, cases, KnownFailures.of(spec, listed) if listed else shipped, shipped)
 
     def replay(self, case: Case) -> str:
         """The command that gives this case the same result."""
         options, spec = self.options, self.options.spec
-        listed = self.known.get(case.id) != self.shipped.get(case.id)
+        listed = self.known.entries.get(case.id) != self.shipped.entries.get(case.id)
+        listed |= self.known.defects != self.shipped.defects
         # An entry goes by the id, which for an own case depends on the folder that was named.
         own = listed and case.selector != case.id
         words = ["vcspec", "run", f"{as_argument(case.path)}::{case.id}" if own else case.selector]

@@ -1,19 +1,21 @@
 """What a run found. The JSON report is these models, written out."""
 
 from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel, computed_field
+from pydantic import BaseModel
 
+from vcspec.base.verbs import Advance
+from vcspec.engine.transcript import Transcript
+from vcspec.engine.verdict import BrokenGuarantee, SubjectResult, Verdict, exit_status
 from vcspec.errors import How
 from vcspec.requirements import Level
-from vcspec.runner.levels import BrokenRule, Levels
 from vcspec.targets.base import TargetInfo
 from vcspec.text import printable
 from vcspec_reference.rules.history import DEFAULT_LATE
 
 Outcome = Literal["passed", "failed", "known", "not_applicable", "error"]
-Verdict = Literal["conforms", "partial", "does not conform", "could not be run", "untested"]
 
 
 class Moment(BaseModel):
@@ -24,6 +26,36 @@ class Moment(BaseModel):
     step: Any  # as written
     state: dict[str, Any]
     result: dict[str, Any] | None = None
+
+
+def moments(
+    transcript: Transcript, numbers: Iterable[int], with_state: Container[int]
+) -> Iterator[Moment]:
+    """As far as there are `numbers`, and with the states of these steps alone."""
+    now, answered = transcript.given.start, zip(transcript.steps, transcript.replies, strict=False)
+    for index, (number, (step, reply)) in enumerate(zip(numbers, answered, strict=False)):
+        now += step.by if isinstance(step, Advance) else 0
+        state, result = dict(reply["state"]) if index in with_state else {}, reply.get("result")
+        yield Moment.model_construct(
+            number=number, time_ms=now, step=step.written(), state=state, result=result
+        )
+
+
+class BrokenRule(BaseModel):
+    requirement: str
+    why: str
+    step: int  # in the file; the last one, if it showed only in the closing steps
+    time_ms: int
+    closing: list[Any] = []  # the closing steps up to it, as a case would have them
+    defect: str | None = None  # the target's listed defect that accounts for it
+
+
+class Levels(BaseModel):
+    core: Outcome | None  # None if neither rules nor expectations could judge it there
+    exact: Outcome | None = None  # it includes core, and is not judged at `--level core`
+    rules_checked: bool = True  # all of them: not so on a target in real time
+    expectations_bind: bool = True  # at the core level; if not, only the rules judged it there
+    breaches: list[BrokenRule] = []  # the first of each broken requirement, the earliest first
 
 
 class Failure(BaseModel):
@@ -50,7 +82,10 @@ class CaseResult(BaseModel):
     levels: Levels | None = None  # if it ran
     file: str | None = None
     line: int | None = None  # of the step that went wrong, or else of the case
-    died: How | None = None  # `failure` then has the step
+    died: How | None = None
+    broke_off: bool = False  # the target then stopped keeping to its protocol, or could not keep up
+    exercised: list[str] = []  # the requirements that it put to the test
+    broken: dict[str, str | None] = {}  # the guarantees, each with its defect if that is known
 
     @property
     def breaches(self) -> list[BrokenRule]:
@@ -66,16 +101,6 @@ class CaseResult(BaseModel):
     def requirements(self) -> list[str]:
         """Those that it covers, and any other whose rule it showed to be broken."""
         return list(dict.fromkeys([*self.covers, *(b.requirement for b in self.breaches)]))
-
-
-class SubjectResult(BaseModel):
-    subject: str
-    core: Verdict
-    exact: Verdict | None  # not judged at the core level
-    covered: list[str]  # the core requirements that the run tested
-    not_covered: list[str]
-    missing: dict[str, list[str]]  # what makes it partial: by requirement, the offers that it needs
-    how_to_supply: dict[str, str]  # by offer
 
 
 class TargetRecord(BaseModel):
@@ -94,13 +119,15 @@ class Run(BaseModel):
     vcspec_version: str
     target: TargetRecord
     profile: str | None = None
+    verdict: Verdict = "could not be run"
+    broken: list[BrokenGuarantee] = []
     cases: list[CaseResult] = []
     problems: list[str] = []  # why the run fails although no case did
     error: str | None = None  # why the run could not be completed
     level: Level = "exact"
     late_ms: int = DEFAULT_LATE
     allow_partial: bool = False
-    scope: Literal["all", "selection", "live"] = "all"  # only a run of all can be partial
+    scope: Literal["all", "selection", "live"] = "all"
     subjects: list[SubjectResult] = []
     requirements: dict[str, Level] = {}  # those of ours that the cases name
     notes: list[str] = []  # worth knowing, and no reason to fail
@@ -109,16 +136,6 @@ class Run(BaseModel):
     def counts(self) -> Counter[Outcome]:
         return Counter(case.outcome for case in self.cases)
 
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def verdict(self) -> Verdict:
-        if self.error or self.counts["error"]:
-            return "could not be run"
-        if self.problems or self.counts["failed"]:
-            return "does not conform"
-        return "partial" if any(subject.missing for subject in self.subjects) else "conforms"
-
     @property
     def exit_code(self) -> int:
-        statuses = {"conforms": 0, "partial": int(not self.allow_partial), "could not be run": 3}
-        return statuses.get(self.verdict, 1)
+        return exit_status(self.verdict, self.allow_partial)

@@ -1,7 +1,7 @@
 """What the runner asks of anything that cases can be put to."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -25,8 +25,9 @@ class TargetInfo:
     why_not: Callable[[Scenario], str | None] = field(default=lambda scenario: None, compare=False)
     """Its own reason to leave a scenario out, where offers cannot say it or do not explain it."""
     real_time: bool = False
-    """Its states lag between expectations, and it takes no closing steps: no rule can judge it."""
+    """Its states lag between expectations, and it takes no closing steps: few rules judge it."""
     commit: str | None = None
+    is_class: bool = False  # a user's Python class, which has no hello
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Target(ABC):
 
     def run_each(
         self, cases: Sequence[Case], run: Callable[[Case], Outcome]
-    ) -> Iterator[tuple[Case, Outcome]]:
+    ) -> Generator[tuple[Case, Outcome], None, None]:
         """Runs every case. A target that waits in real time may reorder them and overlap them."""
         for case in cases:
             yield case, run(case)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator
 
 from vcspec import yamlfile
 from vcspec.errors import InputError, suggestion
+from vcspec.requirements import requirements
 from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
 
@@ -96,6 +97,17 @@ def as_text(like: str, traits: frozenset[Trait]) -> str:
         "format": 1,
         "like": like,
         "behaviours": {name: t in traits for name, t in sorted(_BEHAVIOURS.items()) if t in odd},
-        "defects": sorted(name for name, defect in _DEFECTS.items() if defect in traits),
     }
-    return yaml.safe_dump(document, sort_keys=False)
+    defects = [
+        f"- {name}  # {effect(defect)}. {defect.summary}\n"
+        for name, defect in sorted(_DEFECTS.items())
+        if defect in traits
+    ]
+    listed = "defects:\n" + "".join(defects) if defects else "defects: []\n"
+    return yaml.safe_dump(document, sort_keys=False) + listed
+
+
+def effect(trait: Trait) -> str:
+    requirement = requirements()[trait.requirement]
+    verb = "breaks" if trait.kind == Kind.DEFECT else "changes"
+    return f"{verb} {requirement.id}, {'a guarantee' if requirement.level == 'core' else 'exact'}"

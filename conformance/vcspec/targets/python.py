@@ -55,6 +55,7 @@ class PythonTarget(Target):
             version=str(getattr(self._class, "version", "unversioned")),
             offers={subject.name: subject.offers_with(profile.traits) - lacking},
             profile=profile.name,
+            is_class=True,
         )
 
     def _unsupported(self, subject: str) -> Collection[str]:

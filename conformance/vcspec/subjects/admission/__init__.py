@@ -32,6 +32,7 @@ class Admission(Subject[AdmissionState]):
         for prefix, state in (("with", "in force"), ("without", "not in force"))
     }
 
+    survival = "ADMIT-SURVIVES"
     requirement = "ADMIT-QUEUE"
     nearest = {"admit_job": "ADMIT-TTL-INTEGER", "admit_edit": "ADMIT-FROZEN-SPEC"}
 

@@ -45,6 +45,7 @@ class Collector(Subject[CollectorState]):
     model_only = frozenset({"step_clock", "skew-warnings"})
     cluster_only = frozenset({"run_job"})
 
+    survival = "TTL-SURVIVES"
     requirement = "TTL-DEADLINE"
     nearest = {
         "last_delete": "TTL-DELETE-OPTIONS",

@@ -45,8 +45,8 @@ class Queue(Subject[QueueState]):
     offer_traits = {"assigned_pod": Trait.ASSIGNED_POD_CALLS, "hints-off": Trait.HINTS_GATE}
     driver_only = frozenset({"first-attempt", "flight-gauge", "node-events", "unhinted-pods"})
     driver_only |= {"update_without_old", "refuse_patch"}
-    later_offers = driver_only | {"metrics"}
 
+    survival = "QUEUE-SURVIVES"
     requirement = "QUEUE-POP"
     nearest = {
         "gauges": "QUEUE-GAUGES",

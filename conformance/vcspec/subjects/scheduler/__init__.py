@@ -47,12 +47,7 @@ class Scheduler(Subject[SchedulerState]):
         ),
     }
 
-    later_offers = frozenset(
-        {"marked-deletes", "returning-nodes", "edit_node", "finish_pod", "stop"}
-        | {"missed-deletes", "others-pods", "hinted-rejectors", "explanations"}
-        | {"refuse:prebind", "refuse:status"}
-    )
-
+    survival = "SCHED-SURVIVES"
     requirement = "SCHED-BIND"
 
     def closing(self, history: History) -> Iterable[Step]:

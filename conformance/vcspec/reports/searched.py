@@ -2,40 +2,52 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from textwrap import fill, indent, shorten
 
 from vcspec.cases.loader import as_argument
-from vcspec.cli import options
+from vcspec.engine.attribute import defect_that_shows, is_known
+from vcspec.engine.judge.guarantees import Broken, judge
+from vcspec.engine.judge.likeness import Divergence, first_divergence
+from vcspec.engine.transcript import Terms
 from vcspec.generate import casefile
-from vcspec.generate.deaths import Death
 from vcspec.generate.exhaustive import Coverage
-from vcspec.generate.findings import Findings
-from vcspec.generate.fuzz import moves_at
-from vcspec.generate.guarantees import Broken
-from vcspec.generate.lockstep import Divergence, follow
+from vcspec.generate.search import Findings, Search, moves_at
+from vcspec.reports import terminal
+from vcspec.reports.files import save_new
 from vcspec.reports.steps import step_text
 from vcspec.reports.terminal import rule
 from vcspec.requirements import Level
+from vcspec.runner.results import Run
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.defects import blame
 from vcspec.text import command_line, one_line, printable
-from vcspec_reference.profiles import Profile
 
 
-def death(death: Death, folder: Path, replay: list[str]) -> str:
-    scenario = death.scenario
-    word = "HUNG" if death.died.how == "hang" else "CRASHED"
-    lines = [f"{word} after {len(scenario.steps)} steps", indent(printable(death.died.stack), "  ")]
-    text = casefile.death_text(scenario)
-    return "\n".join([*lines, _save(text, folder / scenario.subject, replay)])
+def render(
+    run: Run, findings: Findings, search: Search, told: str, statistics: list[str], how: str
+) -> str:
+    if defects := sorted(defect.id for defect in search.terms.defects):
+        statistics = [*statistics, f"searched past: {', '.join(defects)}"]
+    for subject, lacking in findings.left_out.items():
+        offered = subject in search.target.info.offers
+        why = f"does not offer {', '.join(sorted(lacking))}" if offered else "has none"
+        statistics = [*statistics, f"left out: {subject}, since the target {why}"]
+    totals = f"{findings.steps.total()} steps in {findings.scenarios} scenarios, {how}"
+    return terminal.render_verdict(run, [told, "\n".join(statistics)], totals)
 
 
-def divergence(found: Divergence, profile: Profile, folder: Path, replay: list[str]) -> str:
+def told(finding: Divergence | Broken, terms: Terms, folder: Path, replay: list[str]) -> str:
+    if isinstance(finding, Broken):
+        return _breach(finding, folder, replay)
+    return _divergence(finding, terms, folder, replay)
+
+
+def _divergence(found: Divergence, terms: Terms, folder: Path, replay: list[str]) -> str:
     """The case expects what is right, whatever defects the search went past."""
-    divergence = casefile.without_defects(found, profile.without_defects().traits)
+    divergence = casefile.without_defects(found, terms.behaviours)
     if divergence is None:
-        return _missing_defect(found, profile)
+        return _missing_defect(found, terms)
     requirement = casefile.nearest_requirement(divergence)
     subject = divergence.scenario.subject
     text = casefile.case_text(divergence, f"The {subject} answers as the model does", requirement)
@@ -49,36 +61,37 @@ def divergence(found: Divergence, profile: Profile, folder: Path, replay: list[s
     return "\n".join([*lines, _save(text, folder / subject, replay)])
 
 
-def _missing_defect(found: Divergence, profile: Profile) -> str:
-    sound, scenario = profile.without_defects().traits, found.scenario
-    defect = blame(
-        profile.traits - sound,
-        lambda defects: bool(follow(scenario, found.found, sound | defects).divergence),
-    )
+def _missing_defect(found: Divergence, terms: Terms) -> str:
+    seen = replace(found.found, terms=terms)
+    defect = defect_that_shows(seen, lambda model: bool(first_divergence(model, seen)))
     named = f"the defect {defect.id}" if defect else "a defect"
-    steps = "; ".join(step_text(step.written()) for step in scenario.steps)
+    steps = "; ".join(step_text(step.written()) for step in seen.steps)
     return (
-        f"DIVERGED after {len(scenario.steps)} steps, where the target is right: it does not show "
+        f"DIVERGED after {len(seen.steps)} steps, where the target is right: it does not show "
         f"{named}, which is listed for it\n  steps     {one_line(steps)}\n"
         "  If that is mended, take it off the list. No case is saved, since none would fail."
     )
 
 
-def breach(broken: Broken, profile: Profile, folder: Path, replay: list[str]) -> str:
+def _breach(broken: Broken, folder: Path, replay: list[str]) -> str:
     lines = [f"FAILED after {len(broken.scenario.steps)} steps; the broken guarantee is"]
     lines += [f"  {rule(broken.requirement)}", f"  found     {one_line(broken.why)}"]
     if broken.closing:
         steps = "; ".join(step_text(step.written()) for step in broken.closing)
         lines.append(f"  after     {shorten(one_line(steps), 200)} (closing steps)")
-    lines += [f"  and       {rule(requirement)}" for requirement in broken.also]
-    text = casefile.breach_text(broken, profile.traits)
+    if broken.death:
+        lines.append(indent(printable(broken.death.stack), "  "))
+    for other in judge(broken.transcript).broken:
+        if other.index == broken.index and other != broken and not is_known(other):
+            lines.append(f"  and       {rule(other.requirement)}")
+    text = casefile.breach_text(broken)
     return "\n".join([*lines, _save(text, folder / broken.scenario.subject, replay)])
 
 
 def _save(text: str, stem: Path, replay: list[str]) -> str:
     """Returns the line that replays the case, and the case."""
     name = f"{stem.name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
-    path = options.save_new(stem.with_name(name), text)
+    path = save_new(stem.with_name(name), text)
     command = command_line(["vcspec", "run", as_argument(path), *replay])
     return f"  replay    {command}\n\n{printable(text).rstrip()}"
 

@@ -5,51 +5,49 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from vcspec.compare.likeness import Likeness
-from vcspec.compare.results import Difference, Side, Verdict
+from vcspec.compare.likeness import Likeness, is_volcano
+from vcspec.compare.results import Difference, Explanation, Side, change_id
+from vcspec.engine.judge.guarantees import Broken
+from vcspec.engine.judge.likeness import Divergence
+from vcspec.engine.transcript import Transcript
 from vcspec.generate import casefile
-from vcspec.generate.deaths import Death
-from vcspec.generate.lockstep import DIED, Divergence
-from vcspec.runner.execute import moments
-from vcspec.runner.results import TargetRecord
+from vcspec.runner.results import Moment, TargetRecord, moments
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target, TargetInfo
+from vcspec.targets.base import Target
 from vcspec.text import printable
 from vcspec_reference.profiles import PROFILES, Kind, Trait
 
 
 @dataclass(frozen=True)
-class Party:
+class Fitted:
+    """A side of the comparison, with the model that its answers fit."""
+
     target: Target
     likeness: Likeness
-    called: str | None = None  # on the command line
-
-    @property
-    def info(self) -> TargetInfo:
-        return self.target.info
 
     @property
     def is_volcano(self) -> bool:
-        claimed = self.info.profile if self.info.profile in PROFILES else None
-        traits = PROFILES[claimed or self.likeness.profiles[0]].traits
-        return any(trait.kind == Kind.VOLCANO for trait in traits)
+        claimed = PROFILES.get(self.target.info.profile or "")
+        return is_volcano((claimed or PROFILES[self.likeness.profiles[0]]).traits)
 
-    def side(self) -> Side:
-        info, traits = self.info, self.likeness.traits
-        called = self.called or info.name
-        odd = traits ^ PROFILES[self.likeness.profiles[0]].traits
+    def side(self, called: str | None) -> Side:
+        info, likeness = self.target.info, self.likeness
+        odd = (likeness.traits ^ PROFILES[likeness.profiles[0]].traits) - likeness.unshown
         return Side(
             target=TargetRecord.of(info),
-            label=printable(f"{info.name} at {info.commit}" if info.commit else called),
+            label=printable(
+                f"{info.name} at {info.commit}" if info.commit else called or info.name
+            ),
             claims=info.profile,
-            behaves_like=self.likeness.profiles,
-            apart_from=sorted(f"{'+' if trait in traits else '-'}{trait.id}" for trait in odd),
-            nearest_upstream=self.likeness.nearest_upstream.name,
-            departures=self.likeness.departures,
+            behaves_like=likeness.profiles,
+            apart_from=sorted(f"{'+' if t in likeness.traits else '-'}{t.id}" for t in odd),
+            unshown=sorted(defect.id for defect in likeness.unshown),
+            nearest_upstream=likeness.nearest_upstream.name,
+            departures=likeness.departures,
         )
 
 
-def _verdict(trait: Trait, gained: bool, base: Party, candidate: Party) -> Verdict:
+def _explanation(trait: Trait, gained: bool, base: Fitted, candidate: Fitted) -> Explanation:
     if trait.kind == Kind.DEFECT:
         return "known defect gained" if gained else "known defect fixed"
     having, lacking = (candidate, base) if gained else (base, candidate)
@@ -59,17 +57,17 @@ def _verdict(trait: Trait, gained: bool, base: Party, candidate: Party) -> Verdi
     return "upstream change" if trait in between else "unexplained"
 
 
-def _of_trait(trait: Trait, gained: bool, base: Party, candidate: Party) -> dict[str, str]:
+def _of_trait(trait: Trait, gained: bool, base: Fitted, candidate: Fitted) -> dict[str, str]:
     return {
-        "id": f"{'gained' if gained else 'lost'}:{trait.id}",
-        "verdict": _verdict(trait, gained, base, candidate),
+        "id": change_id(trait, gained),
+        "verdict": _explanation(trait, gained, base, candidate),
         "requirement": trait.requirement,
         "summary": f"{'Only the candidate' if gained else 'Only the base'}: {trait.summary}",
     }
 
 
 def explained(
-    trait: Trait, divergence: Divergence, found_by: str, base: Party, candidate: Party
+    trait: Trait, divergence: Divergence, found_by: str, base: Fitted, candidate: Fitted
 ) -> Difference:
     gained = trait in candidate.likeness.traits
     return _with_scenario(_of_trait(trait, gained, base, candidate), divergence, found_by)
@@ -90,19 +88,20 @@ def unexplained(
     return _with_scenario(fields, divergence, found_by)
 
 
-def death(role: str, found: Death) -> Difference:
+def death(role: str, found: Broken, found_by: str) -> Difference:
     """The id is that of the scenario, since a stack has addresses in it."""
-    scenario, how = found.scenario, found.died.how
-    text = casefile.death_text(scenario)
+    assert found.death
+    text, how = casefile.breach_text(found), found.death.how
     return Difference(
         id=f"{how}:{hashlib.sha256((role + text).encode()).hexdigest()[:10]}",
         verdict=how,
-        requirement=SUBJECTS[scenario.subject].nearest_requirement(scenario.steps[-1].verb, [DIED]),
+        requirement=found.requirement,
         summary=f"The {role} {'hangs' if how == 'hang' else 'crashes'} at the last of these steps.",
-        subject=scenario.subject,
-        found_by=found.found_by,
+        subject=found.transcript.subject,
+        found_by=found_by,
         scenario=text,
-        stack=printable(found.died.stack),
+        breaks=[found.requirement] if role == "candidate" else None,
+        stack=printable(found.death.stack),
     )
 
 
@@ -123,8 +122,11 @@ def missing(trait: Trait, wanted: bool, divergence: Divergence | None, found_by:
 def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str) -> Difference:
     scenario, mismatches = divergence.scenario, casefile.mismatches(divergence)
     title = f"The {scenario.subject} answers as the base does"
-    # A side that has died has no state to draw.
-    sides = ((), ()) if divergence.death else (divergence.expected, divergence.found)
+
+    def timeline(side: Transcript) -> list[Moment]:
+        drawn = moments(side, itertools.count(1), range(len(side.steps)))
+        return [] if divergence.death else list(drawn)  # one that has died has no state to draw
+
     return Difference.model_validate(
         fields
         | {
@@ -134,21 +136,19 @@ def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str
             "given": scenario.given.model_dump(context="file", exclude_defaults=True),
             "base": [mismatch.expected for mismatch in mismatches],
             "candidate": [mismatch.found for mismatch in mismatches],
-            "base_timeline": list(moments(scenario, itertools.count(1), sides[0])),
-            "candidate_timeline": list(moments(scenario, itertools.count(1), sides[1])),
+            "base_timeline": timeline(divergence.expected),
+            "candidate_timeline": timeline(divergence.found),
         }
     )
 
 
-def lost_offers(base: Party, candidate: Party) -> Iterator[Difference]:
+def lost_offers(base: Fitted, candidate: Fitted) -> Iterator[Difference]:
     """A candidate must not pass by offering less to compare."""
-    for name, offers in base.info.offers.items():
-        subject, kept = SUBJECTS[name], candidate.info.offers.get(name)
+    for name, offers in base.target.info.offers.items():
+        subject, kept = SUBJECTS[name], candidate.target.info.offers.get(name)
         leaves = subject.volcano_only and base.is_volcano and not candidate.is_volcano
         comparable = offers - subject.model_only - subject.cluster_only
-        if subject.later_offers.isdisjoint(kept or ()):  # it was written before there were any
-            comparable -= subject.later_offers
-        if candidate.info.name.startswith("python:"):
+        if candidate.target.info.is_class:
             comparable -= subject.driver_only
         for offer in [name] if kept is None else sorted(comparable - kept):
             meaning = subject.features.get(offer)

@@ -1,0 +1,1 @@
+"""The one judge, under every command: play, transcript, judge, attribute and verdict."""

@@ -1,0 +1,86 @@
+"""The requirements that a transcript exercises, and those that it breaks."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+
+from vcspec.base import Step
+from vcspec.cases.case import Scenario
+from vcspec.engine.transcript import Transcript
+from vcspec.errors import Died
+from vcspec.subjects import SUBJECTS
+from vcspec_reference.rules.rule import Rule
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A requirement, at the first step that shows it to be broken."""
+
+    transcript: Transcript
+    index: int
+    requirement: str
+    why: str
+
+    def __hash__(self) -> int:
+        return hash((self.index, self.requirement))
+
+    @property
+    def death(self) -> Died | None:
+        return self.transcript.death if self.index == len(self.transcript.replies) else None
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.transcript.head(self.index + 1).scenario
+
+    @property
+    def closing(self) -> list[Step]:
+        """The closing steps that it took to show."""
+        return self.transcript.steps[len(self.scenario.steps) : self.index + 1]
+
+    def recurs_in(self, model: Transcript) -> bool:
+        """The model acts at once. Real code may die once it settles, and err when it is late."""
+        subject, ours = SUBJECTS[model.subject], self.transcript
+        if self.death:
+            died_first = model.death and len(model.replies) <= self.index
+            between = ours.steps[len(model.replies) : self.index]
+            return bool(died_first) and all(map(subject.is_unsettled, between))
+        rules = [
+            r for r in (*subject.rules, *subject.exact_rules) if r.requirement == self.requirement
+        ]
+        theirs = next(iter(_by_rules(model, rules).broken), None)
+        if not theirs or theirs.index > self.index:
+            return False
+        return ours.time_after(self.index - 1) <= model.time_after(theirs.index) + ours.terms.late
+
+
+@dataclass(frozen=True)
+class Judgement:
+    exercised: set[str]
+    broken: list[Broken]  # the earliest first
+
+
+def judge(transcript: Transcript, exact: Container[str] = ()) -> Judgement:
+    """By every guarantee of its subject, and by the rules of these exact requirements."""
+    subject = SUBJECTS[transcript.subject]
+    rules = [*subject.rules, *(rule for rule in subject.exact_rules if rule.requirement in exact)]
+    if transcript.real_time:
+        return _by_rules(transcript, [rule for rule in rules if rule.live])
+    judgement = _by_rules(transcript, rules)
+    if transcript.replies or transcript.death:
+        judgement.exercised.add(subject.survival)
+    if death := transcript.death:
+        why = f"the {subject.name} {'hangs' if death.how == 'hang' else 'crashes'}"
+        judgement.broken.append(Broken(transcript, len(transcript.replies), subject.survival, why))
+    return judgement
+
+
+def _by_rules(transcript: Transcript, rules: list[Rule]) -> Judgement:
+    judgement, history = Judgement(set(), []), transcript.history
+    for rule in rules if len(history) else ():
+        ruling = rule(history)
+        if ruling.exercised:
+            judgement.exercised.add(rule.requirement)
+        if breach := ruling.breach:
+            index = transcript.step_of(breach.moment.index)
+            judgement.broken.append(Broken(transcript, index, rule.requirement, breach.why))
+    judgement.broken.sort(key=lambda broken: broken.index)
+    return judgement

@@ -1,0 +1,62 @@
+"""The model beside a target, one step at a time."""
+
+from collections import Counter
+
+from vcspec.base import Moves, Step
+from vcspec.base.verbs import Advance
+from vcspec.engine.judge.likeness import Divergence, first_divergence
+from vcspec.engine.play import Player, model_beside
+from vcspec.engine.transcript import Traits, Transcript
+from vcspec.subjects import SUBJECTS
+
+_BATCH = 12  # steps; waking a driver for each would cost more than the step
+
+
+class Lockstep:
+    """With a `target`, the model runs ahead of it, and waits only at a free choice.
+
+    A `generated` scenario keeps to the subject's contract. A written one may leave it on purpose.
+    """
+
+    def __init__(
+        self, seen: Transcript, traits: Traits, generated: bool, target: Player | None = None
+    ) -> None:
+        self.seen, self._target = seen, target
+        self.model, self._player = model_beside(seen, traits, *[target.catch_up] if target else [])
+        self.transcript = self._player.transcript
+        self.reached: Counter[str] = Counter()
+        self.divergence: Divergence | None = None
+        self.moves: Moves | None = None
+        if generated:
+            self._player.catch_up()
+            self.moves = SUBJECTS[seen.subject].moves(seen.given, self.transcript.first)
+
+    def take(self, step: Step) -> bool:
+        """False, with nothing done, for a step outside the contract."""
+        if self.moves and not (self._may_follow(step) and self.moves.allows(step)):
+            return False
+        if self._target:
+            self.seen.steps.append(step)
+            self._target.work_ahead(_BATCH)
+        reply = self._player.take(step)
+        if self.moves:
+            for place in self.moves.follow(step, reply or {"state": self.moves.state}):
+                self.reached[place] += 1
+        return True
+
+    def _may_follow(self, step: Step) -> bool:
+        """Once the model has died, there is only the wait in which real code dies too."""
+        own = self.transcript
+        if not own.death:
+            return True
+        return isinstance(step, Advance) and SUBJECTS[own.subject].is_unsettled(own.steps[-1])
+
+
+def follow(seen: Transcript, traits: Traits, generated: bool = False) -> Lockstep:
+    """Holds a transcript to the model, up to the first reply that the model would not give."""
+    lockstep = Lockstep(seen, traits, generated)
+    for index, step in enumerate(seen.steps):
+        if lockstep.divergence or not lockstep.take(step):
+            break
+        lockstep.divergence = first_divergence(lockstep.transcript, seen, index)
+    return lockstep

@@ -1,0 +1,48 @@
+"""The core requirements that go unchecked because of what a target does not offer."""
+
+from collections.abc import Set
+from functools import cache
+
+from vcspec.cases.loader import builtin_cases
+from vcspec.cases.needs import needs
+from vcspec.engine.judge.guarantees import judge
+from vcspec.engine.play import play
+from vcspec.engine.transcript import Terms, Traits
+from vcspec.subjects import SUBJECTS
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference.profiles import Profile
+
+
+def withheld(
+    subject: str, offers: frozenset[str], behaviours: Traits, exercised: Set[str]
+) -> dict[str, frozenset[str]]:
+    """Each with the offers that it lacks. What no driver of this profile has is not asked for."""
+    described = SUBJECTS[subject]
+    possible = described.offers_with(behaviours) - described.model_only
+    lacking = {}
+    for rule in described.rules:
+        missing = ((rule.needs | rule.provoked_by) & possible) - offers
+        if not missing and rule.requirement not in exercised and possible - offers:
+            missing = _fewest_that_exercise(rule.requirement, subject, offers, possible, behaviours)
+        if missing:
+            lacking[rule.requirement] = missing
+    return lacking
+
+
+def _fewest_that_exercise(
+    requirement: str, subject: str, offers: Set[str], possible: Set[str], behaviours: Traits
+) -> frozenset[str]:
+    """The further offers of the first built-in case that exercises it on the model."""
+    ways = [
+        (len(needed - offers), requirement not in case.covers, number, needed - offers)
+        for number, case in enumerate(builtin_cases())
+        if case.scenario.subject == subject and (needed := needs(case.scenario)) <= possible
+    ]
+    fitting = (way for *_, n, way in sorted(ways) if requirement in _exercised_by(n, behaviours))
+    return next(fitting, frozenset())
+
+
+@cache
+def _exercised_by(case: int, behaviours: Traits) -> set[str]:
+    model, scenario = ReferenceTarget(Profile("", behaviours)), builtin_cases()[case].scenario
+    return judge(play(model, scenario, Terms(behaviours), closing=True)).exercised

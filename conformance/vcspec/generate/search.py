@@ -1,0 +1,146 @@
+"""Plays and judges the scenarios of a search, whether they are drawn or enumerated."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from vcspec.base import Draw, Moves, Step
+from vcspec.cases.case import Scenario
+from vcspec.engine.attribute import bearing_on, is_known
+from vcspec.engine.judge.guarantees import Broken, Judgement, judge
+from vcspec.engine.judge.likeness import Divergence, first_divergence
+from vcspec.engine.lockstep import Lockstep, follow
+from vcspec.engine.play import Player, play, playing
+from vcspec.engine.transcript import Terms, Transcript
+from vcspec.generate.explore import make_up
+from vcspec.generate.shrink import shrink
+from vcspec.requirements import Level, requirements
+from vcspec.subjects import SUBJECTS
+from vcspec.targets.base import Target
+
+
+@dataclass
+class Findings:
+    """Of one scenario, or of all so far."""
+
+    scenarios: int = 0
+    steps: Counter[str] = field(default_factory=Counter)
+    reached: Counter[tuple[str, str]] = field(default_factory=Counter)
+    exercised: set[str] = field(default_factory=set)
+    known: dict[str, Broken] = field(default_factory=dict)  # the first that a listed defect breaks
+    left_out: dict[str, frozenset[str]] = field(default_factory=dict)  # for lack of these offers
+    finding: Divergence | Broken | None = None
+
+    def add(self, later: "Findings") -> None:
+        self.scenarios += later.scenarios
+        self.steps.update(later.steps)
+        self.reached.update(later.reached)
+        self.exercised |= later.exercised
+        self.known = later.known | self.known
+        self.finding = self.finding or later.finding
+
+
+def moves_at(level: Level, subject: str) -> type[Moves]:
+    described = SUBJECTS[subject]
+    return (level == "core" and described.core_moves) or described.moves
+
+
+@dataclass(frozen=True)
+class Search:
+    """It goes past the defects in its terms, and no others."""
+
+    target: Target
+    terms: Terms
+    level: Level = "exact"
+
+    def offers(self, subject: str) -> frozenset[str]:
+        made = self.target.info.offers.get(subject, frozenset())
+        return made & SUBJECTS[subject].offers_with(self.terms.behaviours)
+
+    def made_up(self, subject: str, draw: Draw, most: int) -> Findings:
+        offers = self.offers(subject)
+        empty = Scenario(subject, moves_at(self.level, subject).setting(draw, offers), ())
+        if self.level == "core":
+            seen, reached = self._walk(empty, lambda m, take: make_up(m, offers, draw, take, most))
+            findings = _sorted_out(seen, judge(seen))
+        else:
+            with playing(self.target, self.blank(empty)) as player:
+                lockstep = Lockstep(player.transcript, self.terms.traits, True, player)
+                assert lockstep.moves
+                make_up(lockstep.moves, offers, draw, lockstep.take, most)
+                findings, reached = self.compared(player, lockstep.transcript), lockstep.reached
+        findings.reached.update({(subject, place): times for place, times in reached.items()})
+        return findings
+
+    def blank(self, scenario: Scenario) -> Transcript:
+        return Transcript.of(self.target.info, scenario, self.terms)
+
+    def compared(self, player: Player, model: Transcript) -> Findings:
+        """With no closing steps: they may go where the model and real code are free to differ."""
+        seen, subject = player.transcript, SUBJECTS[model.subject]
+        player.work_ahead()
+        # While the target works, the rules judge the answers that it is likely to give.
+        likely = not subject.lag and seen.offers.issuperset(subject.expect.offered_by.values())
+        ahead = judge(model, requirements()) if likely else None
+        player.catch_up()
+        alike = not seen.death and seen.replies == model.replies
+        divergence = None if alike else first_divergence(model, seen)
+        if divergence and not divergence.found.death:
+            return Findings(1, Counter({subject.name: divergence.index + 1}), finding=divergence)
+        seen.on_model[self.terms.defects & bearing_on(subject.name)] = model
+        return _sorted_out(seen, ahead if ahead and alike else judge(seen, requirements()))
+
+    def retraced(self, scenario: Scenario, exact: Collection[str] = ()) -> Findings:
+        """By the rules alone, as far as the target's answers allow the steps, and then closed."""
+        seen, _ = self._walk(scenario, lambda _, take: all(map(take, scenario.steps)))
+        judgement = judge(seen, exact)
+        if exact:
+            judgement.broken[:] = [each for each in judgement.broken if each.requirement in exact]
+        return _sorted_out(seen, judgement)
+
+    def _walk(
+        self, scenario: Scenario, go: Callable[[Moves, Callable[[Step], bool]], object]
+    ) -> tuple[Transcript, Counter[str]]:
+        """The moves follow the target's own answers."""
+        seen, reached = self.blank(replace(scenario, steps=())), Counter[str]()
+
+        def take(step: Step) -> bool:
+            reply = not seen.death and moves.allows(step) and player.take(step)
+            if reply:
+                moves.history = seen.history
+                reached.update(moves.follow(step, reply))
+            return bool(reply)
+
+        with playing(self.target, seen) as player:
+            player.catch_up()
+            if not seen.death:
+                moves = moves_at("core", seen.subject)(seen.given, seen.first)
+                moves.history = seen.history
+                go(moves, take)
+            player.close()
+        return seen, reached
+
+    def minimal(self, finding: Divergence | Broken) -> Divergence | Broken:
+        if isinstance(finding, Divergence):
+            return shrink(finding, self._diverges)
+        return shrink(finding, partial(self._breaks, finding.requirement))
+
+    def _diverges(self, scenario: Scenario) -> Divergence | None:
+        found = follow(play(self.target, scenario), self.terms.traits, generated=True).divergence
+        return None if found and found.found.death else found
+
+    def _breaks(self, requirement: str, scenario: Scenario) -> Broken | None:
+        found = self.retraced(scenario, [requirement]).finding
+        return found if isinstance(found, Broken) and found.scenario.steps else None
+
+
+def _sorted_out(seen: Transcript, judgement: Judgement) -> Findings:
+    steps = Counter({seen.subject: len(seen.steps[: seen.closing_from])})
+    findings = Findings(1, steps, exercised=judgement.exercised)
+    for broken in (replace(each, transcript=seen) for each in judgement.broken):
+        if not is_known(broken):
+            findings.finding = broken
+            break
+        findings.known[broken.requirement] = broken
+    return findings
