@@ -140,7 +140,7 @@ def test_an_entry_that_does_not_apply_is_told_and_fails_unless_live(with_known, 
     assert "the known failure 'other' does not apply" in ran[2]
 
 
-@pytest.mark.parametrize(("target", "outcome"), [(Drifting(), "passed"), (None, "failed")])
+@pytest.mark.parametrize(("target", "outcome"), [(Drifting(), "known"), (None, "failed")])
 def test_at_the_core_level_an_entry_is_stale_only_if_it_is_at_the_exact_one(
     with_known, target, outcome
 ):
