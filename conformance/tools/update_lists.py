@@ -35,16 +35,24 @@ LOCAL = {
 # Where real time decides whether a defect shows. A late bind may be within the tolerance, and a
 # probe may bring a snapshot between a node's going and its return. And with no proxy to settle it,
 # a worker's snapshot may or may not fall into a bind that is refused.
-_TIMED = {
-    "scheduler/waiting/woken-at-once": "never-parks",
-    "scheduler/nodes/returns-larger": "returned-node-looks-old",
+_TIMED = [
+    KnownFailure(case="scheduler/waiting/woken-at-once", defect="never-parks", racy=True),
+    KnownFailure(case="scheduler/nodes/returns-larger", defect="returned-node-looks-old", racy=True),
+]
+# The model takes no such snapshot, so these say what is found when the room stays hidden.
+_HIDDEN = {
+    "scheduler/binding/refused-backs-off": ["web unbound", "binds of web: 1"],
+    "scheduler/binding/refused-frees-room": ["web unbound"],
+    "scheduler/binding/refused-then-accepted": ["web unbound", "condition of web: Unschedulable"],
+    "scheduler/gates/holds-no-room": ["web unbound"],
 }
-_HIDDEN = ("refused-then-accepted", "refused-frees-room", "refused-backs-off")
 RACY = {
     "local-volcano": _TIMED,
     "kind": _TIMED
-    | {f"scheduler/binding/{name}": "refused-bind-hides-room" for name in _HIDDEN}
-    | {"scheduler/gates/holds-no-room": "refused-bind-hides-room"},
+    + [
+        KnownFailure(case=case, defect="refused-bind-hides-room", found=found, racy=True)
+        for case, found in _HIDDEN.items()
+    ],
 }
 
 
@@ -95,8 +103,7 @@ def update(name: str) -> None:
     if name in (*go_targets(), *RACY):
         applicable = [case for case in cases if case.id not in left_out]
         known = {entry.case: entry for entry in predicted_failures(applicable, profile)}
-        for case, defect in RACY.get(name, {}).items():
-            known[case] = KnownFailure(case=case, defect=defect, racy=True)
+        known |= {entry.case: entry for entry in RACY.get(name, ())}
         entries = [known[case].model_dump(exclude_unset=True) for case in sorted(known)]
         document = {"format": 1, "known_failures": entries}
         _write(f"known-failures/{name}.yaml", HEADER + yaml.safe_dump(document, sort_keys=False))

@@ -132,9 +132,10 @@ def _misfit(
         return f"is at step {entry.step}, and this is step {', '.join(map(str, steps))}"
     found = [*(unmet[0].found if unmet else ()), *(finding.why for finding in broken)]
     quoted = json.dumps(found, ensure_ascii=False)
-    if entry.found is not None:
+    modelled = bool(entry.trait) and all(is_known(finding, entry.trait) for finding in findings)
+    if entry.found is not None and not (entry.racy and modelled):  # a race may go the model's way
         return None if set(found) <= set(entry.found) else f"is not this one, found: {quoted}"
-    if entry.trait and not all(is_known(finding, entry.trait) for finding in findings):
+    if entry.trait and not modelled:
         return f"shows otherwise on the model; if this is it, list it with found: {quoted}"
     if entry.racy and not entry.trait:  # it would allow any result at all
         return f"is racy, and does not say how it fails; if so, list it with found: {quoted}"
