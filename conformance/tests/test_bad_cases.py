@@ -133,7 +133,6 @@ MALFORMED = {
     ),
     "alias-cycle": ("a: &a [*a]\n", 1, "limit of 64 levels"),
     "alias-of-nothing": (steps("add: *web"), 4, "undefined alias"),
-    "anchor-used-again": (steps("add: &a a", "add: &a b"), 5, "duplicate anchor"),
     "merge-of-text": (steps("add: {<<: web}"), 4, "<< merges mappings only"),
     "list-as-key": (steps("[add]: web"), 4, "a key must be text"),
     "too-long": (steps("add: a", "advance: 24h", "advance: 1ms"), 6, "may last 24h at most"),

@@ -31,6 +31,11 @@ SAVED = {
     "utf-32": PASSES.encode("utf-32"),
     "comments": "# why\n\n" + PASSES.replace("\n", "  # note\n\n"),
     "empty-documents": f"---\n---\n{PASSES}...\n---\n# nothing\n",
+    "anchor-again": PASSES.replace("Added", "&pod Added")
+    .replace("add: web", "add: &pod web")
+    .replace("[web]", "[*pod]"),
+    "anchor-in-manifest": "{apiVersion: v1, kind: Pod, name: &pod web}\n---\n"
+    + PASSES.replace("[web]", "[*pod]"),
     "anchors": PASSES.replace("add: web", "add: &pod web").replace("[web]", "[*pod]"),
     "merge-key": PASSES.replace("{active: [web]}", "{<<: {active: []}, active: [web]}"),
     "json": json.dumps(yaml.safe_load(PASSES), indent="\t"),

@@ -48,7 +48,7 @@ def reports(tmp_path_factory):
     command = [sys.executable, "-m", "vcspec", "run", "cases.yaml", "--target", target]
     command += [f"--report={name}:report.{name}" for name in ("html", "junit", "markdown")]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    assert done.returncode == 3, done.stderr
+    assert done.returncode == 1, done.stderr
     (folder / "report.terminal").write_text(done.stdout + done.stderr)
     return folder
 

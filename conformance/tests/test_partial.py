@@ -72,7 +72,9 @@ def test_it_is_partial_whenever_all_cases_of_its_subject_were_chosen(how):
     assert run_only_add(**how).verdict == "partial"
 
 
-@pytest.mark.parametrize("how", [{"keyword": "places/add"}, {"real_time": True}], ids=str)
+@pytest.mark.parametrize(
+    "how", [{"selectors": ["queue/places/add", "queue/gauges"]}, {"real_time": True}], ids=str
+)
 def test_a_selection_or_a_live_target_names_what_it_left_unchecked(how):
     run = run_only_add(**how)
     assert (run.verdict, run.exit_code) == ("no new failures", 0)

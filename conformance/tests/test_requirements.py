@@ -23,11 +23,10 @@ def test_every_requirement_has_a_case_and_every_case_has_only_requirements():
 
 
 def test_exactly_the_core_requirements_have_rules_in_their_subject():
-    """One each, so that a requirement is exercised when its rule is."""
     ruled = [(f"{name}.md", rule.requirement) for name, s in SUBJECTS.items() for rule in s.rules]
     ruled += [(f"{name}.md", subject.survival) for name, subject in SUBJECTS.items()]
     core = [(r.page, r.id) for r in requirements().values() if r.level == "core"]
-    assert sorted(ruled) == sorted(core)
+    assert set(ruled) == set(core)
 
 
 def test_every_exact_requirement_that_says_never_or_always_has_a_rule():

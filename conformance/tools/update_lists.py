@@ -37,7 +37,9 @@ LOCAL = {
 # a worker's snapshot may or may not fall into a bind that is refused.
 _TIMED = [
     KnownFailure(case="scheduler/waiting/woken-at-once", defect="never-parks", racy=True),
-    KnownFailure(case="scheduler/nodes/returns-larger", defect="returned-node-looks-old", racy=True),
+    KnownFailure(
+        case="scheduler/nodes/returns-larger", defect="returned-node-looks-old", racy=True
+    ),
 ]
 # The model takes no such snapshot, so these say what is found when the room stays hidden.
 _HIDDEN = {

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import yaml
+from yaml.composer import Composer
 
 from vcspec.errors import InputError
 
@@ -102,7 +103,7 @@ def read(path: Path) -> list[Any]:
 def documents(text: str, source: str, digest: Callable[[Any], Any] | None = None) -> Iterator[Any]:
     """Each document of `text` that is not empty.
 
-    A List's `items` may come as `digest(item)`, so that a long one need not be held whole.
+    A List's `items` come as `digest(item)`, so that a long one need not be held whole.
     """
     if re.match(r"\s*[{\[]", text):
         # JSON escapes an emoji as a surrogate pair, which is the one thing in it that YAML refuses.
@@ -128,33 +129,37 @@ def _likely_cause(text: str, line: int) -> str | None:
     return next((cause for sign, cause in _CAUSES.items() if re.search(sign, two_lines)), None)
 
 
-class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
-    """PyYAML composes the nodes, and calls the resolver's methods around each but an alias."""
+class _Loader(Composer):
+    """PyYAML's composer, with our limits. An anchor holds to the end of its file."""
 
     def __init__(self, text: str, source: str, digest: Callable[[Any], Any] | None) -> None:
-        super().__init__(text)
-        self._source, self._digest = source, digest
+        super().__init__()
+        parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
+        self.check_event, self.peek_event = parser.check_event, parser.peek_event
+        self.get_event = parser.get_event
+        # No tag is guessed.
+        self.resolve = self.descend_resolver = self.ascend_resolver = lambda *_: None
+        self._source, self._digest, self._anchors = source, digest, self.anchors
         self._path: list[Any] = []  # the key or index of each node that is being composed
         self._spare = MAX_ALIAS_NODES  # a node that is written adds one, and each use takes one
 
-    def resolve(self, kind: Any, text: Any, implicit: Any) -> None:
-        """No tag is guessed."""
-
-    def descend_resolver(self, parent: Any, index: Any) -> None:
-        depth = len(self._path)
-        if depth > MAX_DEPTH:  # at once, since the composer's recursion would crash
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event, depth = self.peek_event(), len(self._path)
+        if depth > MAX_DEPTH:
             raise self._error(parent.start_mark.line + 1, _TOO_DEEP)
-        self._path.append(index)
-        self._spare += 1
-        in_items = depth == 2 and getattr(self._path[1], "value", None) == "items"
-        if in_items and self._digest and isinstance(index, int) and parent.value:
-            item = parent.value[-1]
-            digested = self._digest(self.value(item, depth))
-            parent.value[-1] = yaml.ScalarNode(_AS_IT_IS, digested, item.start_mark)
+        self.anchors = self._anchors
+        if not isinstance(event, yaml.AliasEvent):
+            self.anchors.pop(event.anchor, None)
             self._spare += 1
-
-    def ascend_resolver(self) -> None:
+        self._path.append(index)
+        node = super().compose_node(parent, index)
         self._path.pop()
+        in_items = depth == 2 and getattr(self._path[1], "value", None) == "items"
+        if in_items and self._digest and isinstance(index, int):
+            digested = self._digest(self.value(node, depth))
+            node = yaml.ScalarNode(_AS_IT_IS, digested, event.start_mark)
+            self._spare += 1
+        return node
 
     def value(self, node: Any, depth: int = 0, line: int = 1) -> Any:
         """With its aliases written out. `line` is that of the nearest key outside any alias."""

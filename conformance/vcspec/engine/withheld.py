@@ -19,13 +19,16 @@ def withheld(
     """Each with the offers that it lacks. What no driver of this profile has is not asked for."""
     described = SUBJECTS[subject]
     possible = described.offers_with(behaviours) - described.model_only
-    lacking = {}
+    wanted: dict[str, set[str]] = {}
     for rule in described.rules:
-        missing = ((rule.needs | rule.provoked_by) & possible) - offers
-        if not missing and rule.requirement not in exercised and possible - offers:
-            missing = _fewest_that_exercise(rule.requirement, subject, offers, possible, behaviours)
+        wanted.setdefault(rule.requirement, set()).update(rule.needs, rule.provoked_by)
+    lacking = {}
+    for requirement, by_its_rules in wanted.items():
+        missing = (possible & by_its_rules) - offers
+        if not missing and requirement not in exercised and possible - offers:
+            missing = _fewest_that_exercise(requirement, subject, offers, possible, behaviours)
         if missing:
-            lacking[rule.requirement] = missing
+            lacking[requirement] = missing
     return lacking
 
 

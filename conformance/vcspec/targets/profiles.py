@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated
 
 import yaml
-from pydantic import AfterValidator
 
 from vcspec import yamlfile
-from vcspec.errors import InputError, suggestion
+from vcspec.base.values import one_of
+from vcspec.errors import InputError
 from vcspec.requirements import requirements
 from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
@@ -19,24 +19,14 @@ _DEFECTS = {trait.id: trait for trait in Trait if trait.kind == Kind.DEFECT}
 _BEHAVIOURS = {trait.id: trait for trait in Trait if trait.kind != Kind.DEFECT}
 
 
-def _among(kind: str, known: list[str]) -> AfterValidator:
-    def check(name: str) -> str:
-        if name not in known:
-            hint = suggestion(name, known) or "; 'vcspec list profiles' shows them"
-            raise ValueError(f"no {kind} '{name}'{hint}")
-        return name
-
-    return AfterValidator(check)
-
-
-_Behaviour = Annotated[str, _among("behaviour", list(_BEHAVIOURS))]
-_Defect = Annotated[str, _among("defect", list(_DEFECTS))]
+_Behaviour = Annotated[str, one_of("behaviour", _BEHAVIOURS)]
+_Defect = Annotated[str, one_of("defect", _DEFECTS)]
 
 
 class ProfileFile(Strict):
     format: FormatVersion = 1
 
-    like: Annotated[str, _among("built-in profile", list(PROFILES))]
+    like: Annotated[str, one_of("built-in profile", PROFILES)]
 
     behaviours: dict[_Behaviour, bool] | None = None
     """Where it departs from that."""

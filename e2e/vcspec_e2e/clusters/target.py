@@ -1,6 +1,6 @@
 """The cluster target. The live targets differ only in the cluster that they give it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 
@@ -42,7 +42,7 @@ class LiveTarget(base.Target):
 
     def run_each(
         self, cases: Sequence[Case], run: Callable[[Case], base.Outcome]
-    ) -> Iterator[tuple[Case, base.Outcome]]:
+    ) -> Generator[tuple[Case, base.Outcome], None, None]:
         widths = {name: subject.side_by_side for name, subject in self._subjects.items()}
         subjects = {case.scenario.subject for case in cases}
         pools = {subject: ThreadPoolExecutor(widths.get(subject, 1)) for subject in subjects}

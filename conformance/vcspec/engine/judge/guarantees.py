@@ -74,13 +74,14 @@ def judge(transcript: Transcript, exact: Container[str] = ()) -> Judgement:
 
 
 def _by_rules(transcript: Transcript, rules: list[Rule]) -> Judgement:
-    judgement, history = Judgement(set(), []), transcript.history
-    for rule in rules if len(history) else ():
-        ruling = rule(history)
-        if ruling.exercised:
-            judgement.exercised.add(rule.requirement)
-        if breach := ruling.breach:
-            index = transcript.step_of(breach.moment.index)
-            judgement.broken.append(Broken(transcript, index, rule.requirement, breach.why))
-    judgement.broken.sort(key=lambda broken: broken.index)
-    return judgement
+    """A requirement is exercised only if each of its rules is."""
+    history = transcript.history
+    rulings = [(rule.requirement, rule(history)) for rule in rules if len(history)]
+    idle = {requirement for requirement, ruling in rulings if not ruling.exercised}
+    broken: dict[str, Broken] = {}
+    breaches = [(requirement, ruling.breach) for requirement, ruling in rulings if ruling.breach]
+    for requirement, breach in sorted(breaches, key=lambda each: each[1].moment.index):
+        index = transcript.step_of(breach.moment.index)
+        broken.setdefault(requirement, Broken(transcript, index, requirement, breach.why))
+    exercised = {requirement for requirement, _ in rulings} - idle
+    return Judgement(exercised | broken.keys(), list(broken.values()))
