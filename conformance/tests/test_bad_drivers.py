@@ -1,4 +1,4 @@
-"""Whatever a driver does wrong is exit 3 with the evidence, and leaves no process behind."""
+"""Whatever a driver does wrong is shown with the evidence, and leaves no process behind."""
 
 import json
 import os
@@ -9,11 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from commandline import PASSES, eventually, finish, is_running, run, start, write_cases
+from commandline import FAILS, PASSES, eventually, finish, is_running, run, start, write_cases
 
 from vcspec.targets.process import Broken, LineProcess
 
 DRIVER = Path(__file__).with_name("unruly_driver.py")
+DIED = (1, {"a": "passed", "b": "failed", "c": "passed"})
+BROKE_OFF = (3, {"a": "passed", "b": "error"})
 
 
 def driver(fault, **hello):
@@ -61,8 +63,7 @@ def test_a_fault_is_shown_with_request_and_stderr_and_earlier_results_are_kept(
     folder, fault, cause
 ):
     ran = run(folder, "cases", driver(fault), *(["--timeout=3"] if fault == "hang" else []))
-    goes_on = {"c": "passed"} if fault in ("crash", "hang") else {}
-    assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error", **goes_on})
+    assert (ran.status, ran.outcomes) == (DIED if fault in ("crash", "hang") else BROKE_OFF)
     assert cause in ran.output
     assert 'request   {"verb": "add", "pod": "bad"' in ran.output
     assert "stderr    last words" in ran.output
@@ -79,8 +80,7 @@ def test_a_fault_is_shown_with_request_and_stderr_and_earlier_results_are_kept(
 )
 def test_too_much_output_is_an_error_with_a_short_message(folder, fault, cause):
     ran = run(folder, "cases", driver(fault), "--timeout=3")
-    goes_on = {"c": "passed"} if fault == "endless-stderr" else {}
-    assert (ran.status, ran.outcomes) == (3, {"a": "passed", "b": "error", **goes_on})
+    assert (ran.status, ran.outcomes) == (DIED if fault == "endless-stderr" else BROKE_OFF)
     assert cause in ran.output
     assert len(ran.output) < 3000
 
@@ -122,6 +122,12 @@ def test_a_driver_that_leaves_or_is_stopped_from_outside_has_not_crashed(ending,
     assert broken.value.how == how
 
 
+def test_a_failure_stays_one_when_the_driver_breaks_down_later(folder):
+    write_cases(folder, a=FAILS)
+    ran = run(folder, "cases", driver("junk"))
+    assert (ran.status, ran.outcomes) == (1, {"a": "failed", "b": "error"})
+
+
 def test_a_driver_must_report_what_it_offers(folder):
     ran = run(folder, "cases", driver("none", offers={"queue": ["add", "gauges"]}))
     assert (ran.status, ran.outcomes) == (3, {"a": "error"})
@@ -131,12 +137,12 @@ def test_a_driver_must_report_what_it_offers(folder):
 def test_a_crash_is_never_a_known_failure(folder):
     (folder / "known.yaml").write_text("known_failures: [{case: b, defect: crashes}]")
     ran = run(folder, "cases", driver("crash"), "--known-failures=known.yaml")
-    assert (ran.status, ran.outcomes["b"]) == (3, "error")
+    assert (ran.status, ran.outcomes) == DIED
 
 
-def test_a_crash_in_one_worker_process_is_exit_3_for_the_whole_run(folder):
+def test_a_crash_in_one_worker_process_fails_the_whole_run(folder):
     ran = run(folder, "cases", driver("crash"), "-n2")
-    assert (ran.status, ran.outcomes["b"]) == (3, "error")
+    assert (ran.status, ran.outcomes) == DIED
 
 
 @pytest.mark.parametrize(

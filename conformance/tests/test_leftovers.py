@@ -84,7 +84,7 @@ def test_a_go_build_under_way_ends_with_its_compilers(folder, number, status):
     assert none_stays(folder)
 
 
-@pytest.mark.parametrize("command", ["run queue/backoff", "fuzz -n2"])
+@pytest.mark.parametrize("command", ["run queue/backoff", "run queue/backoff -n2", "fuzz -n2"])
 def test_sigkill_ends_a_class_that_keeps_the_interpreters_lock(folder, command):
     (folder / "mine.py").write_text(KEEPS_THE_LOCK)
     process = start(folder, *command.split(), "--target=python:mine:Queue", "--timeout=200")
