@@ -77,9 +77,8 @@ class Cluster:
 
     def has_settled(self, moment: Moment) -> bool:
         """Whether this step ends the time that a scheduler in good order gets to act."""
-        in_order = self.outages.running and not self.outages.broken
-        due = self.quiet_since + max(self.history.late, 1)
-        return in_order and began(moment) < due <= moment.time
+        due, outages = self.quiet_since + (self.history.late or 1), self.outages
+        return moment.time >= due > began(moment) and outages.running and not outages.broken
 
     def newest_waiting(self) -> Pod | None:
         return next(reversed(self.waiting.values()), None)

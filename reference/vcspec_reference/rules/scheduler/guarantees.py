@@ -28,7 +28,7 @@ def no_overcommit(history: History) -> Checks:
             chosen = pod.submitted - 1 if held_up else began(moment) - history.late
             if (excess := -cluster.free[node]) > cluster.lost_since(node, chosen):
                 yield Breach(moment, f"the pods on {pod.node} ask for {excess} cpu too many")
-        left = cluster.has_settled(moment) and cluster.newest_waiting()
+        left = cluster.newest_waiting() if cluster.has_settled(moment) else None
         if left and len(cluster.free) > len(cluster.removed) and left.cpu > cluster.most_room():
             yield KEPT
 
