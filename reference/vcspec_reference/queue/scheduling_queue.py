@@ -316,5 +316,6 @@ class PriorityQueue:
         for place in (self._active, self._backoff.pods, self._parked):
             found = place.values() if keys is None else map(place.get, keys)
             listed.append([queued.pod.uid for queued in found if queued])
-        in_flight = self._in_flight if among is None else self._in_flight.keys() & among.keys()
-        return Places(*listed, list(in_flight) if self.config.hints_on else [])
+        flying = self._in_flight if among is None else self._in_flight.keys() & among.keys()
+        active, backoff, parked = listed
+        return Places(active, backoff, parked, list(flying) if self.config.hints_on else [])
