@@ -20,6 +20,17 @@
   - 'Value: "Value" -> "VALUE"'
   - 'Candidates: dict [ str , int ] -> None'
   - 'Rank: tuple [ int ,...] -> None'
+  - 'Place: "active" -> "ACTIVE"'
+  - 'Place: "active" -> "XXactiveXX"'
+  - 'Place: "backoff" -> "BACKOFF"'
+  - 'Place: "backoff" -> "XXbackoffXX"'
+  - 'Place: "parked" -> "PARKED"'
+  - 'Place: "parked" -> "XXparkedXX"'
+  - 'Place: Literal [ "active" , "backoff" , "parked" ] -> None'
+  - 'T: "T" -> "XXTXX"'
+  - 'T: "T" -> "t"'
+  - 'T: "T" -> None'
+  - '_Version: tuple [ Node , int , int ] -> None'
 - reason: Only the wording of a refusal changes, which is not specified.
   mutants:
   - 'Admission.update: "the queue cannot change" -> None'
@@ -43,7 +54,7 @@
   - 'Job.deleting: False -> None'
   - 'Pod.urgency: None -> ""'
   - 'QueuedPod.gated_by: None -> ""'
-  - 'SchedulingQueue.__init__: False -> None'
+  - 'PriorityQueue.__init__: False -> None'
   - 'Submitted.node: None -> ""'
   - 'WorkQueue.take: False -> None'
   - 'WorkQueue.take: False -> None (2)'
@@ -56,12 +67,14 @@
   - 'QueuedPod.cycle: 0 -> 1'
   - 'WILDCARD: ANY -> None (2)'
   - 'QueueConfig.send_patch: None -> 0'
+  - 'Faults.watcher: None -> 0'
+  - 'SchedulingQueue.__init__: None -> 0'
   - 'WorkQueue.add: None -> ""'
 - reason: Any value does that differs from those it is compared with, or is ordered as before.
   mutants:
   - 'Node.generation: 0 -> 1'
-  - 'Node.reserve: += -> -='
-  - 'Node.reserve: 1 -> 2'
+  - 'Scheduler._reserve: += -> -='
+  - 'Scheduler._reserve: 1 -> 2'
   - 'resume: "ended" -> "XXendedXX"'
   - 'resume: "ended" -> "ENDED"'
   - 'Wake.AT_ONCE: 2 -> 3'
@@ -69,7 +82,7 @@
   - 'Job.phase: "Pending" -> "XXPendingXX"'
   - 'Job.phase: "Pending" -> "pending"'
   - 'Job.phase: "Pending" -> "PENDING"'
-  - 'SchedulingQueue.__init__: 1 -> 2'
+  - 'PriorityQueue.__init__: 1 -> 2'
   - 'Submitted.message: "" -> None'
   - 'Submitted.message: "" -> "XXXX"'
   - 'Scheduler._serve_bind: "conflict" -> "XXconflictXX"'
@@ -82,16 +95,12 @@
   mutants:
   - 'HINTS: "queue" -> "XXqueueXX"'
   - 'HINTS: "queue" -> "QUEUE"'
-  - 'HINTS: "queue" -> "XXqueueXX" (2)'
-  - 'HINTS: "queue" -> "QUEUE" (2)'
 - reason: The name of the scheduler's plugin is not specified.
   mutants:
   - 'FIT: "Fit" -> None'
   - 'FIT: "Fit" -> "XXFitXX"'
   - 'FIT: "Fit" -> "fit"'
   - 'FIT: "Fit" -> "FIT"'
-  - 'HintHasNoPlugin._hint_plugin: "" -> None'
-  - 'HintHasNoPlugin._hint_plugin: "" -> "XXXX"'
 - reason: Nothing follows a bind that succeeded, so it need not be answered.
   mutants:
   - 'Scheduler._serve_bind: "ok" -> None'

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vcspec_reference import Pod, QueueConfig, SchedulingQueue, Trait, VirtualClock
+from vcspec_reference import Places, Pod, QueueConfig, SchedulingQueue, Trait, VirtualClock
 from vcspec_reference.defects import Halt, with_defects
 from vcspec_reference.defects.defect import DEFECTS
 from vcspec_reference.profiles import Kind
@@ -76,3 +76,17 @@ def test_the_entry_that_add_leaves_in_backoff_misses_an_update_or_a_delete(delet
     clock.time += 2000
     queue.tick()
     assert queue.pop().pod is old
+
+
+def test_activate_leaves_one_entry_of_a_pod_that_an_update_left_in_two_places():
+    hints = {"Fit": {"Pod/UpdatePodLabel": "queue"}}
+    config = QueueConfig(clock=VirtualClock(0), early_pop=False, hints=hints)
+    queue = with_defects(SchedulingQueue, {Trait.UPDATE_COPIES_PARKED_POD})(config)
+    queue.add(old := Pod("web", "web"))
+    queued = queue.pop()
+    queued.rejectors = frozenset({"Fit"})
+    queue.fail(queued)
+    queue.update(old, new := Pod("web", "web", labels={"app": "shop"}, tolerations=1))
+    assert queue.places() == Places([], ["web"], ["web"], [])
+    queue.activate(new)
+    assert queue.places() == Places(["web"], [], [], [])

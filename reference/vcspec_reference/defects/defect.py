@@ -14,7 +14,7 @@ DEFECTS: dict[Trait, type] = {}  # in the order of their definitions
 class Halt(Exception):
     """The model gives no answer, since the real code would crash or spin."""
 
-    def __init__(self, cause: str, how: Literal["crash", "hang"] = "crash") -> None:
+    def __init__(self, cause: str, how: Literal["crash", "hang"]) -> None:
         super().__init__(cause)
         self.how = how
 

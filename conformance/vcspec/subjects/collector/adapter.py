@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from vcspec.base import Among, FaultAdapter, Reply, Setup, Step
 from vcspec.base.values import key_of, name_of
@@ -13,6 +13,8 @@ from vcspec.subjects.collector.fuse import FusedApi, TooManyCalls
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Collector, CollectorConfig, Job, VirtualClock
 from vcspec_reference.clock import whole_second
+
+_WORDS: dict[bool, Literal["kept", "terminating"]] = {False: "kept", True: "terminating"}
 
 
 class CollectorAdapter(FaultAdapter[CollectorState]):
@@ -56,34 +58,32 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
 
     def _among(self, keys: Iterable[str]) -> Among:
         """A warning comes with no call, and dependants follow a Job that is going or gone."""
-        warned = set(getattr(self._collector, "skew_warnings", ()))
-        among = super()._among([*keys, *map(key_of, warned ^ self._warned)])
-        self._warned = warned
+        warned = getattr(self._collector, "skew_warnings", frozenset())
+        if warned != self._warned:
+            keys = [*keys, *map(key_of, self._warned.symmetric_difference(warned))]
+            self._warned = set(warned)
+        among = super()._among(keys)
         for name in among.keys() & self._owned.keys():
             if (job := self._job(name)) is None or job.deleting:
                 among |= super()._among(self._owned[name])
         return among
 
     def _state(self, among: Among) -> CollectorState:
-        api, keys = self._api, among.values()
-        going = {name: job.deleting for name in among if (job := self._job(name))}
-        for name in among.keys() & self._owners.keys():
-            if name in (owned := api.dependants[self._owners[name]]):
-                going[name] = owned[name]
-        deleted = [key for key in keys if key in api.deletes]
-        return {
-            "objects": {name: "terminating" if going[name] else "kept" for name in going},
-            "skew_warnings": [name for name in among if name in self._warned],
-            "reads": {name_of(key): api.reads[key] for key in keys if key in api.reads},
-            "deletes": {name_of(key): api.deletes[key] for key in deleted},
-            "last_delete": {
-                name_of(key): {
-                    "uid": api.last_delete[key][0],
-                    "propagation": api.last_delete[key][1],
-                }
-                for key in deleted
-            },
-        }
+        api = self._api
+        state: CollectorState = {"objects": {}, "reads": {}, "deletes": {}, "last_delete": {}}
+        state["skew_warnings"] = list(self._warned.intersection(among))
+        for name, key in among.items():
+            if job := self._job(name):
+                state["objects"][name] = _WORDS[job.deleting]
+            elif name in self._owners and name in (owned := api.dependants[self._owners[name]]):
+                state["objects"][name] = _WORDS[owned[name]]
+            if key in api.reads:
+                state["reads"][name_of(key)] = api.reads[key]
+            if key in api.deletes:
+                uid, propagation = api.last_delete[key]
+                state["deletes"][name_of(key)] = api.deletes[key]
+                state["last_delete"][name_of(key)] = {"uid": uid, "propagation": propagation}
+        return state
 
     def _job(self, name: str) -> Job | None:
         job = self._api.jobs.get(key_of(name))

@@ -90,10 +90,13 @@ class QueueAdapter(Adapter[QueueState]):
     def _state(self, among: Among) -> QueueState:
         queue = self._queue
         state = cast(QueueState, view_of(queue.places(among) if self._is_model else queue.places()))
-        state["held"] = [pod for pod in among if pod in self._held]
+        state["held"] = list(self._held.intersection(among))
         state["waiting"] = self._waiting
-        state["refusals"] = {pod: self._refusals[pod] for pod in among if pod in self._refusals}
-        state["patched"] = [pod for pod in among for _ in range(self._patched.get(pod, 0))]
+        state["refusals"], state["patched"] = {}, []
+        for pod in among:
+            if pod in self._refusals:
+                state["refusals"][pod] = self._refusals[pod]
+            state["patched"] += [pod] * self._patched.get(pod, 0)
         if hasattr(queue, "get"):
             state["cycle"] = queue.cycle
             state["queued"] = queued_pods(state)
@@ -104,10 +107,10 @@ class QueueAdapter(Adapter[QueueState]):
             state.update(cast(QueueState, queue.metric_readings()))
         if self._is_model:
             state["flight_gauge"] = queue.flight_gauge()
-            found = filter(None, (queue.get(among[pod]) for pod in state["queued"]))
-            state["first_attempt"] = {
-                q.pod.uid: q.first_attempt - EPOCH for q in found if q.first_attempt is not None
-            }
+            state["first_attempt"] = {}
+            for pod in state["queued"]:
+                if (queued := queue.get(among[pod])) and queued.first_attempt is not None:
+                    state["first_attempt"][queued.pod.uid] = queued.first_attempt - EPOCH
         return state
 
     def add(self, step: verbs.Add) -> None:

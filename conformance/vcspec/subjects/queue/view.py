@@ -57,7 +57,7 @@ def new_pod(name: str, **fields: Any) -> Pod:
 
 
 def view_of(places: Places) -> QueueView:
-    return cast(QueueView, {place: sorted(uids) for place, uids in vars(places).items()})
+    return cast(QueueView, {place: list(uids) for place, uids in vars(places).items()})
 
 
 def details(queue: SchedulingQueue, view: QueueView) -> dict[str, PodDetails]:
