@@ -29,7 +29,7 @@ class Model:
         try:
             return self._fold(self.adapter.perform(step, self._pass_time))
         except Halt as halt:
-            raise Died(f"the model stopped: {halt}", "crash", str(halt)) from None
+            raise Died(f"the model stopped: {halt}", halt.how, str(halt)) from None
 
     def _pass_time(self, milliseconds: int) -> None:
         self.clock.time += milliseconds
