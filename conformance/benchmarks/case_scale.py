@@ -4,16 +4,16 @@ Each figure is that of a whole `vcspec run` and of its driver, less that of a ru
 starting up would flatter the ratio.
 """
 
-import atexit
 import json
 import resource
-import runpy
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from measuring import RSS_UNIT, conclude
+
+from vcspec import cli
 
 MOST_GROWTH = 15
 MOST_MEGABYTES = 1000
@@ -42,28 +42,36 @@ SECONDS, MEGABYTES = "CPU seconds", "MB"
 Cost = dict[str, list[float]]  # by unit: of vcspec, and of its driver
 
 
-def run_and_tell_cost() -> None:
-    """In a process of its own, with vcspec's arguments."""
+def measure(target: str, *paths: str) -> None:
+    """In a process of its own. It tells the cost of the last run, which finds all imported."""
+    both = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    for path in paths:
+        before = [sum(resource.getrusage(of)[:2]) for of in both]
+        try:
+            cli.main(["run", path, "--target", target])
+        except SystemExit as ended:
+            if ended.code:
+                raise
+    after = [resource.getrusage(of) for of in both]
+    seconds = [sum(usage[:2]) - spent for usage, spent in zip(after, before, strict=True)]
+    megabytes = [usage.ru_maxrss * RSS_UNIT / 1e6 for usage in after]
+    print(json.dumps({SECONDS: seconds, MEGABYTES: megabytes}))
 
-    def tell() -> None:
-        usages = [resource.getrusage(of) for of in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-        seconds = [usage.ru_utime + usage.ru_stime for usage in usages]
-        megabytes = [usage.ru_maxrss * RSS_UNIT / 1e6 for usage in usages]
-        print(json.dumps({SECONDS: seconds, MEGABYTES: megabytes}))
 
-    atexit.register(tell)
-    runpy.run_module("vcspec", run_name="__main__")
+def case_file(folder: str, steps: str, objects: int) -> str:
+    path = Path(folder, f"with-{objects}.yaml")
+    steps = steps.replace("..N", f"..{objects}").replace(" N,", f" {objects},")
+    path.write_text(f"title: Large\ncovers: [SCALE]\nsteps: [{steps}]\n")
+    return str(path)
 
 
 def cost(target: str, steps: str, objects: int, runs: int) -> Cost:
     """The least of some runs, so that neither noise nor a first build counts."""
     costs: list[Cost] = []
-    steps = steps.replace("..N", f"..{objects}").replace(" N,", f" {objects},")
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "large.yaml")
-        path.write_text(f"title: Large\ncovers: [SCALE]\nsteps: [{steps}]\n")
+        paths = [case_file(folder, steps, count) for count in (1, objects)]
         for _ in range(runs):
-            command = [sys.executable, __file__, "run", str(path), "--target", target]
+            command = [sys.executable, __file__, target, *paths]
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode:
                 sys.exit(f"{target}, {objects} objects:\n{(done.stdout + done.stderr)[-3000:]}")
@@ -94,4 +102,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    run_and_tell_cost() if sys.argv[1:2] == ["run"] else main()
+    measure(*sys.argv[1:]) if sys.argv[1:] else main()
