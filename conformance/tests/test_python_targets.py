@@ -80,9 +80,10 @@ def test_time_is_frozen_whatever_the_module_is_called(tmp_path):
     ],
     ids=["raises", "exits", "skips", "constructor", "none", "no-places", "hangs", "import", "slow"],
 )
-def test_a_class_that_breaks_is_exit_3_with_the_cause(tmp_path, body, cause):
+def test_a_class_that_breaks_is_red_with_the_cause(tmp_path, body, cause):
+    """One that cannot even be made gives no evidence about a queue."""
     ran = run_class(tmp_path, body, "cases", "--timeout=2")
-    assert ran.status == 3
+    assert ran.status == (3 if "loaded" in cause or "constructor" in cause else 1)
     assert cause in ran.output
 
 

@@ -136,6 +136,8 @@ class Search:
 
 
 def _sorted_out(seen: Transcript, judgement: Judgement) -> Findings:
+    if seen.death and not seen.steps:  # as it was set up, which no case could show
+        raise seen.death
     steps = Counter({seen.subject: len(seen.steps[: seen.closing_from])})
     findings = Findings(1, steps, exercised=judgement.exercised)
     for broken in (replace(each, transcript=seen) for each in judgement.broken):
