@@ -94,7 +94,11 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
     """A claim decides only between profiles that fit equally well."""
     claimed = target.profile
     refuted: dict[str, list[Evidence]] = {}
-    for name in sorted(PROFILES, key=lambda name: name != claimed):
+    # A fork of Volcano is one still, whichever upstream queue it has taken.
+    beyond_upstream = any(SUBJECTS[subject].volcano_only for subject in target.offers)
+    forked = beyond_upstream and claimed in PROFILES and is_volcano(PROFILES[claimed].traits)
+    names = [name for name in PROFILES if is_volcano(PROFILES[name].traits) or not forked]
+    for name in sorted(names, key=lambda name: name != claimed):
         limit = min(map(len, refuted.values()), default=len(evidence))
         refuted[name] = _refuting(evidence, PROFILES[name].traits, limit)
     fewest = min(map(len, refuted.values()))
@@ -110,10 +114,9 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
     for subject, made in target.offers.items():
         for offer, trait in SUBJECTS[subject].offer_traits.items():
             traits = traits | {trait} if offer in made else traits - {trait}
-    if fewest:  # a fork of Volcano is one still, whichever upstream queue it has taken
-        forked = is_volcano(traits | PROFILES[origin].traits)
-        family = [name for name in refuted if is_volcano(PROFILES[name].traits) == forked]
-        best = [min(family, key=lambda name: len(PROFILES[name].traits ^ traits))]
+    if fewest:
+        family = [n for n in refuted if is_volcano(PROFILES[n].traits) == is_volcano(traits)]
+        best = [min(family or names, key=lambda name: len(PROFILES[name].traits ^ traits))]
     defects = (trait for trait in traits if trait.kind == Kind.DEFECT)
     unshown = frozenset(defect for defect in defects if not showing(defect, traits, evidence))
     return Likeness(best, traits, departures, unshown)
