@@ -55,7 +55,7 @@ class Likeness:
     profiles: list[str]  # the best fits; the evidence does not tell them apart
     traits: Traits  # those of the first, corrected where the evidence says so
     departures: int
-    unshown: Traits  # the defects among them that nothing showed
+    unshown: Traits  # the defects of that profile, of which nothing told either way
 
     @property
     def nearest_upstream(self) -> Profile:
@@ -106,8 +106,11 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
     # A fork that has moved on is still best described from where it began.
     origin = claimed if fewest and claimed and claimed in PROFILES else best[0]
     fits = []
-    for name in dict.fromkeys([origin, best[0]]):
-        fits.append(_corrected(evidence, PROFILES[name].traits))
+    # Two defects that spoil the same scenarios cannot be taken away one at a time.
+    for start in dict.fromkeys(
+        [PROFILES[origin], PROFILES[best[0]], PROFILES[origin].without_defects()]
+    ):
+        fits.append(_corrected(evidence, start.traits))
         if not fits[-1][1]:
             break
     traits, departures = min(fits, key=lambda fit: fit[1])
@@ -117,7 +120,7 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
     if fewest:
         family = [n for n in refuted if is_volcano(PROFILES[n].traits) == is_volcano(traits)]
         best = [min(family or names, key=lambda name: len(PROFILES[name].traits ^ traits))]
-    defects = (trait for trait in traits if trait.kind == Kind.DEFECT)
+    defects = (t for t in traits | PROFILES[best[0]].traits if t.kind == Kind.DEFECT)
     unshown = frozenset(defect for defect in defects if not showing(defect, traits, evidence))
     return Likeness(best, traits, departures, unshown)
 
