@@ -31,7 +31,7 @@ class AdmissionMoves(Moves[AdmissionState]):
     simplifiable = False
     needs = frozenset({"admit_job"})
     length = 20
-    weights = {"queue": 2, "create": 5, "edit": 3}
+    weights = {"queue": 2, "create": 5, "edit": 3, "twins": 1}
     essential = frozenset(weights)
     hard_places = ("accepted", "refused")
 
@@ -59,6 +59,11 @@ class AdmissionMoves(Moves[AdmissionState]):
         if draw.one_in(4):
             changes["tasks.0.template.spec.imagePullPolicy"] = "Always"
         yield verbs.AdmitJob(set=changes, strict=draw.one_in(3), outcome="accepted")
+
+    def twins(self, draw: Draw) -> Iterator[Step]:
+        """Jobs that differ only in their TTL, so that nothing else can be why one is refused."""
+        for ttl in (None, *draw.some(TTLS, 3)):
+            yield verbs.AdmitJob(set={TTL: ttl}, outcome="accepted")
 
     def edit(self, draw: Draw) -> Iterator[Step]:
         task = load_job(MINIMAL, None)["spec"]["tasks"][0] | {"name": "second"}

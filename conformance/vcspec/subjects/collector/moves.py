@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from vcspec.base import Draw, FaultMoves, Given, Reply, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Refuse, Stall, Start, Stop
+from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference.admission.admission import MAX_TTL
@@ -16,6 +16,14 @@ PHASES: tuple[verbs.Phase, ...] = (
     *get_args(verbs.Phase),
     *("Completed", "Completed", "Failed", "Terminated") * 4,
 )
+# A TTL, a phase and its time.
+_UNEXPIRED: tuple[tuple[int | None, verbs.Phase, int | None], ...] = (
+    (None, "Completed", 0),
+    (30, "Completed", 0),
+    (0, "Running", 0),
+    (0, "Completed", None),
+)
+CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
 OFFSETS = (None, 0, 0, 0, 0, 0, -1000, -5000, -600_000, 2000, 10_000)
 _COUNTED: dict[str, Literal["reads", "deletes"]] = {"get": "reads", "delete": "deletes"}
 
@@ -34,7 +42,10 @@ class CollectorMoves(FaultMoves[CollectorState]):
         "cache": 3,
         "refuse": 3,
         "retries": 2,
-        "swap": 1,
+        "swap": 2,
+        "reprieve": 6,
+        "unexpired": 5,
+        "downtime": 1,
         "stall": 3,
         "mend": 4,
         "restart": 1,
@@ -106,7 +117,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
     def refuse(self, draw: Draw) -> Iterator[Step]:
         for job in self._any(draw):
             yield Refuse(
-                call=draw.pick(("get", "delete")),
+                call=draw.pick(CALLS),
                 of=job,
                 answer=draw.pick(("error", "error", "not_found")),
                 times=draw.pick((None, 1, 2, 4)),
@@ -115,23 +126,67 @@ class CollectorMoves(FaultMoves[CollectorState]):
     def retries(self, draw: Draw) -> Iterator[Step]:
         """A Job that falls due while its calls fail, which single steps seldom add up to."""
         name = draw.pick(NAMES)
-        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=0)
-        yield Refuse(call=draw.pick(("get", "delete")), of=name, times=draw.pick((None, 1, 3, 17)))
+        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=0, finalizer=draw.one_in(3))
+        yield Refuse(call=draw.pick(CALLS), of=name, times=draw.pick((None, 1, 3, 17)))
         yield verbs.SetPhase(job=job)
         yield Advance(by=draw.pick((4, 5, 15, 34, 35, 1000, 1000, 400_000)))
 
     def swap(self, draw: Draw) -> Iterator[Step]:
         """A Job is replaced, unseen by the cache, before its deadline."""
-        if self._frozen:
-            return
+        yield from self._clear_the_way()
         name = draw.pick(NAMES)
         yield verbs.CreateJob(job=(first := self._fresh(name)), ttl=2)
         yield from (verbs.SetPhase(job=first), verbs.FreezeCache())
         yield verbs.CreateJob(job=(second := self._fresh(name)), ttl=draw.pick(TTLS))
-        yield from (verbs.SetPhase(job=second), Advance(by=2000))
+        yield from (verbs.SetPhase(job=second), Advance(by=draw.pick((2000, 5000))))
+
+    def reprieve(self, draw: Draw) -> Iterator[Step]:
+        """A Job is spared, perhaps unseen by the cache, or while a call about it fails."""
+        yield from self._clear_the_way()
+        name, call, failing = draw.pick(NAMES), draw.pick(CALLS), draw.one_in(3)
+        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=2)
+        if failing:
+            yield Refuse(call=call, of=name)
+        yield from (
+            verbs.SetPhase(job=job),
+            Advance(by=(3000 if failing and draw.one_in(2) else 500)),
+        )
+        if draw.one_in(2):
+            yield verbs.FreezeCache()
+        if draw.one_in(2):
+            yield verbs.SetTtl(job=job, ttl=draw.pick((None, 30)))
+        else:
+            yield verbs.SetPhase(job=job, phase="Running")
+        if failing and draw.one_in(2):
+            yield from (Advance(by=2000), Mend(call=call, of=name))
+        yield Advance(by=5000)
+
+    def unexpired(self, draw: Draw) -> Iterator[Step]:
+        """A Job lacks one thing to expire, for long enough that a wrong collector takes it."""
+        yield from self._clear_the_way()
+        ttl, phase, at = draw.pick(_UNEXPIRED)
+        yield verbs.CreateJob(job=(job := self._fresh(draw.pick(NAMES))), ttl=ttl)
+        yield from (verbs.SetPhase(job=job, phase=phase, at=at), Advance(by=5000))
+
+    def _clear_the_way(self) -> Iterator[Step]:
+        """A collector that is held up keeps every Job, rightly or not."""
+        for call, name in sorted(self._stalled):
+            yield Mend.model_validate({"call": call, "of": name})
+        if self._frozen:
+            yield verbs.ThawCache()
+
+    def downtime(self, draw: Draw) -> Iterator[Step]:
+        """A Job finishes while the collector is off."""
+        yield verbs.CreateJob(job=(job := self._fresh(draw.pick(NAMES))), ttl=draw.pick((0, 2, 5)))
+        if self._running:
+            yield Stop()
+        yield from (verbs.SetPhase(job=job), Advance(by=draw.pick((1, 3000))), Start())
 
     def stall(self, draw: Draw) -> Iterator[Step]:
-        return (Stall(call=draw.pick(("get", "delete")), of=job) for job in self._any(draw))
+        for job in self._any(draw):
+            yield Stall(call=draw.pick(CALLS), of=job)
+            if draw.one_in(2):  # so that the call is made
+                yield from (verbs.SetTtl(job=job, ttl=0), verbs.SetPhase(job=job))
 
     def restart(self, draw: Draw) -> Iterator[Step]:
         if self._running:

@@ -62,6 +62,7 @@ class QueueMoves(Moves[QueueState]):
         "replace": 1,
         "assigned_pod": 2,
         "retry": 2,
+        "outrank": 1,
         "patch_status": 1,
         "close": 1,
     }
@@ -159,6 +160,14 @@ class QueueMoves(Moves[QueueState]):
                 yield from (verbs.Activate(pod=pod), verbs.Pop())
                 yield verbs.Fail(pod=pod, rejectors=draw.some(["Fit"], 4))
 
+    def outrank(self, draw: Draw) -> Iterator[Step]:
+        """A newer pod has the higher priority, and both have had time to become ready."""
+        free = [name for name in NAMES if name not in self._latest][:2]
+        for name, priority in zip(free, (6, 7), strict=False):
+            self._latest[name] = self._fresh(name)
+            yield verbs.Add(pod=self._latest[name], priority=priority)
+        yield from (Advance(by=2000), verbs.Pop(), verbs.Pop()) if free else ()
+
     def wait(self, draw: Draw) -> Iterator[Step]:
         edge, sweep = self._until(1000), self._until(SWEEP_PERIOD, self.given.start)
         near = (1, 300, 1000, edge - 1, edge, edge, edge + 999, edge + 1000, 2000, 4000, 10_000)
@@ -228,7 +237,7 @@ class QueueMoves(Moves[QueueState]):
                 )
 
     def close(self, draw: Draw) -> Iterator[Step]:
-        if not self._closed and draw.one_in(5):
+        if not self._closed and draw.one_in(2 if self.state["waiting"] else 6):
             yield verbs.Close()
 
     def allows(self, step: Step) -> bool:

@@ -1,11 +1,10 @@
-"""Generated steps for any scheduler: pods of several sizes, and a backlog to start on."""
+"""Generated steps for any scheduler: pods of several sizes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from vcspec.base import Draw, Given, Reply, Step
-from vcspec.base.verbs import Start
 from vcspec.subjects.scheduler import verbs
-from vcspec.subjects.scheduler.moves import NAMES, SchedulerMoves
+from vcspec.subjects.scheduler.moves import SchedulerMoves
 from vcspec.subjects.scheduler.state import SchedulerState
 
 
@@ -17,25 +16,7 @@ def _filled(state: SchedulerState) -> SchedulerState:
 class SchedulerCoreMoves(SchedulerMoves):
     def __init__(self, given: Given, state: SchedulerState) -> None:
         super().__init__(given, _filled(state))
-        self._running = given.running
         self._sizes: dict[str, int] = {}
-
-    @classmethod
-    def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
-        given = super().setting(draw, offers)
-        if "start" in offers and draw.one_in(3):
-            return Given(**given.model_dump(exclude_unset=True), running=False)
-        return given
-
-    def propose(self, move: str, draw: Draw) -> Iterable[Step]:
-        return super().propose(move if self._running else "backlog", draw)
-
-    def backlog(self, draw: Draw) -> Iterator[Step]:
-        if not self._node:
-            yield from self.node(draw)
-        for name in NAMES:
-            yield from self._new_pod(draw, name)
-        yield Start()
 
     def _new_pod(self, draw: Draw, name: str) -> Iterator[verbs.SubmitPod]:
         for pod in super()._new_pod(draw, name):
@@ -52,5 +33,4 @@ class SchedulerCoreMoves(SchedulerMoves):
     def follow(self, step: Step, reply: Reply[SchedulerState]) -> list[str]:
         if isinstance(step, verbs.SubmitPod):
             self._sizes[step.pod] = step.cpu
-        self._running |= isinstance(step, Start)
         return super().follow(step, {**reply, "state": _filled(reply["state"])})

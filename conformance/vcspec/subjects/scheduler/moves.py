@@ -37,9 +37,11 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         "remove": 2,
         "refuse": 3,
         "compete": 2,
+        "bypass": 2,
+        "outage": 2,
         "stall": 3,
         "mend": 4,
-        "conflict": 2,
+        "conflict": 4,
         "name_rejector": 1,
         "resize": 2,
         "replace_node": 2,
@@ -62,16 +64,20 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         self._priorities: set[int] = set()
         self._gated: set[str] = set()
         self._paused = True
-        self._stopped = self._starting = False
+        self._stopped, self._starting = not given.running, False
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
-        return Given(start=_START, workers=draw.pick((1, 2)) if "workers" in offers else None)
+        if "start" in offers and draw.one_in(3):
+            return Given(start=_START, running=False)
+        return Given(start=_START, workers=draw.pick((1, 2, 2)) if "workers" in offers else None)
 
     def propose(self, move: str, draw: Draw) -> Iterable[Step]:
         if not self._paused:
             yield _PAUSE
-        if self._stopped and draw.one_in(2):
+        if self._stopped and not self._generations:
+            move = "backlog"
+        elif self._stopped and draw.one_in(2):
             move = "restart"
         for step in super().propose(move, draw):
             yield step
@@ -164,6 +170,30 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         yield free
         yield from self.wait(draw)
 
+    def backlog(self, draw: Draw) -> Iterator[Step]:
+        """Pods that wait for the start. The lesser ones claim an urgency."""
+        yield verbs.AddNode(node=f"node-{self.now}", cpu=draw.pick((1, 2)))
+        pods = [pod for name in NAMES for pod in self._new_pod(draw, name)]
+        for pod in pods:
+            urgency = "50" if pod.priority < max(other.priority for other in pods) else None
+            yield pod.model_copy(update={"urgency": urgency, "gated": False})
+        yield from self.restart(draw)
+
+    def bypass(self, draw: Draw) -> Iterator[Step]:
+        """A pod is held back beside free room, by a gate or by a size that fits no node."""
+        yield from self._clear(draw)
+        pod, gated = self._fresh(NAMES[0]), draw.one_in(2)
+        yield verbs.SubmitPod(pod=pod, priority=self.now, gated=gated, cpu=1 if gated else 4)
+        yield Advance(by=1900)
+        yield from self._new_pod(draw, NAMES[1])
+
+    def outage(self, draw: Draw) -> Iterator[Step]:
+        """Binds fail for long enough to show a hot loop."""
+        yield from self._clear(draw)
+        yield Refuse(call="bind", of=NAMES[0])
+        yield from self._new_pod(draw, NAMES[0])
+        yield from (Advance(by=1900), Mend(call="bind", of=NAMES[0]))
+
     def refuse(self, draw: Draw) -> Iterator[Step]:
         yield from self._clear(draw)
         for pod in self._new_pod(draw, draw.pick(NAMES)):
@@ -178,6 +208,8 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         for pod in self._new_pod(draw, draw.pick(NAMES)):
             yield Stall(call="bind" if draw.one_in(2) else "attempt", of=_name(pod.pod))
             yield pod
+            if draw.one_in(2):
+                yield verbs.EditPod(pod=pod.pod, labels={"at": str(self.now)})
 
     def conflict(self, draw: Draw) -> Iterator[Step]:
         """Two workers on one snapshot, of which the second then stops before its next Pop."""
