@@ -93,7 +93,7 @@ def test_the_model_keeps_every_rule(subject, profile, data, late):
 
 def lagging(history, lag):
     """As a live target shows it: a new object at once, and all else some steps later."""
-    late = History(history.given, history.traits, history.offers, history.late)
+    late = History(history.given, history.traits, history.offers, history.late, lags=True)
     late.begin({"objects": {}, "reads": {}, "deletes": {}, "last_delete": {}})
     for moment in history:
         shown = history[moment.index - lag].state if moment.index >= lag else history[0].before
@@ -130,7 +130,7 @@ def test_a_deletion_that_shows_only_after_an_edit_is_early_unless_the_history_ma
     steps = [*FINISHED, "advance by: 2000", "set_ttl job: a, ttl: null"]
     history = lagging(play("collector", steps), 1)
     assert breaches(LIVE, history) == {}
-    history.closed = True
+    history.lags = False
     assert list(breaches(LIVE, history)) == ["TTL-UNSET"]
 
 

@@ -108,6 +108,7 @@ class Transcript:
     def _history(self) -> History:
         terms = self.terms
         history = History(self.given.model_dump(), terms.behaviours, self.offers, terms.late)
+        history.lags = self.real_time
         history.begin(self.first or {})
         return history
 

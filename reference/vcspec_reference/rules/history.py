@@ -46,6 +46,7 @@ class History:
     offers: frozenset[str] = frozenset()  # the target's, for this subject
     late: int = DEFAULT_LATE  # how many milliseconds after it is due a thing may happen
     closed: bool = False  # all closing steps were taken, so what is owed "in the end" is due
+    lags: bool = False  # it was taken in real time, so a state may be older than its step
     _moments: list[Moment] = field(default_factory=list)
     _readings: dict[object, tuple[int, Any]] = field(default_factory=dict)
 

@@ -22,8 +22,8 @@ def _early(history: History) -> Iterator[Deletion]:
 
 
 def _surely_early(history: History) -> Iterator[Deletion]:
-    """A live history, which is never closed, may show a deletion only after a later edit."""
-    return (gone for gone in _early(history) if history.closed or not gone.job.once_expired)
+    """A history that lags may show a deletion only after a later edit."""
+    return (gone for gone in _early(history) if not (history.lags and gone.job.once_expired))
 
 
 def _prompt(history: History) -> Iterator[Deletion]:
