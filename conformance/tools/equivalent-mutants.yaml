@@ -73,7 +73,6 @@
 - reason: Any value does that differs from those it is compared with, or is ordered as before.
   mutants:
   - 'Node.generation: 0 -> 1'
-  - 'Scheduler._reserve: += -> -='
   - 'Scheduler._reserve: 1 -> 2'
   - 'resume: "ended" -> "XXendedXX"'
   - 'resume: "ended" -> "ENDED"'
