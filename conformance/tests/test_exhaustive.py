@@ -83,7 +83,7 @@ def test_it_finds_a_pod_that_two_changes_of_an_update_wake(monkeypatch):
     space = SUBJECTS["queue"].space
     early_pop_off = list(space.settings(SUBJECTS["queue"].offers))[4]
     monkeypatch.setattr(space, "settings", lambda offers: [early_pop_off])
-    edit = Edit.model_validate({"in": "_wake_again", "old": "wake is Wake.AT_ONCE", "new": "False"})
+    edit = Edit(old="may_move_on and", new="False and")
     fault = Fault(name="once", breaks="QUEUE-HINT-PENDING", guarantee="none", edits=(edit,))
     findings, _ = search_all(search(only("queue", FaultyTarget(fault)), SOUND), 4, 1)
     verbs = [step.verb for step in findings.finding.scenario.steps]
@@ -144,7 +144,7 @@ def test_a_listed_defect_that_the_target_lacks_is_named_and_not_demanded(tmp_pat
 
 
 def test_a_finding_beside_a_defect_is_saved_with_the_right_answer(tmp_path):
-    edit = Edit(old="queued.rejectors |= {refuser}", new="self._metrics.rejected_by[refuser] += 1")
+    edit = Edit(old="queued.rejectors |= {refuser}", new="self._rejected_by[refuser] += 2")
     fault = Fault(name="twice", breaks="QUEUE-GATE", guarantee="none", edits=(edit,))
     defective = Profile(SOUND.name, SOUND.traits | {Trait.GATE_COUNTS_AGAIN})
     target = FaultyTarget(fault)
