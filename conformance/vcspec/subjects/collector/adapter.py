@@ -58,7 +58,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
 
     def _among(self, keys: Iterable[str]) -> Among:
         """A warning comes with no call, and dependants follow a Job that is going or gone."""
-        warned = getattr(self._collector, "skew_warnings", frozenset())
+        warned: set[str] = getattr(self._collector, "skew_warnings", set())
         if warned != self._warned:
             keys = [*keys, *map(key_of, self._warned.symmetric_difference(warned))]
             self._warned = set(warned)
