@@ -90,3 +90,9 @@ claim-name-frozen:
   edits:
     - old: if own_claim else volume
       new: if False else volume
+crashes-on-odd-ttl:
+  breaks: ADMIT-SURVIVES
+  guarantee: ADMIT-SURVIVES
+  edits:
+    - old: yield f'{TTL} must be an integer'
+      new: 1 / 0

@@ -317,3 +317,9 @@ overdue-jobs-not-listed:
       new: awaits_collection(job) and (known or (job.finished_at or 0) + job.ttl * 1000 > self.config.clock.now())
     - old: self._cache[key] = job
       new: known = key in self._cache; self._cache[key] = job
+crashes-without-finish-time:
+  breaks: TTL-SURVIVES
+  guarantee: TTL-SURVIVES
+  edits:
+    - old: raise NoFinishTime
+      new: 1 / 0

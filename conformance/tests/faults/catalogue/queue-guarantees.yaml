@@ -103,3 +103,10 @@ update-misses-gated-pod:
     - in: _update_parked
       old: queued.pod.key in self._parked
       new: queued.pod.key in self._parked and not queued.gated_by
+crashes-without-old-pod:
+  breaks: QUEUE-SURVIVES
+  guarantee: QUEUE-SURVIVES
+  edits:
+    - in: PriorityQueue.update_without_old
+      old: self.add(pod)
+      new: 1 / 0
