@@ -17,6 +17,7 @@ from vcspec import cli
 
 MOST_GROWTH = 15
 MOST_MEGABYTES = 1000
+LONG_SECONDS = 30  # such a run is not repeated
 # By name: the most objects, and the steps for N of them. A case has 10,000 steps at most.
 CASES = {
     "pods popped": (5000, "add: p-1..N, repeat: {times: N, steps: [{pop: {attempts: 1}}]}"),
@@ -65,25 +66,25 @@ def case_file(folder: str, steps: str, objects: int) -> str:
     return str(path)
 
 
-def cost(target: str, steps: str, objects: int, runs: int) -> Cost:
-    """The least of some runs, so that neither noise nor a first build counts."""
+def cost(target: str, steps: str, objects: int) -> Cost:
+    """The least of three runs, so that neither noise nor a first build counts."""
     costs: list[Cost] = []
     with tempfile.TemporaryDirectory() as folder:
         paths = [case_file(folder, steps, count) for count in (1, objects)]
-        for _ in range(runs):
+        for _ in range(3):
             command = [sys.executable, __file__, target, *paths]
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode:
                 sys.exit(f"{target}, {objects} objects:\n{(done.stdout + done.stderr)[-3000:]}")
             costs.append(json.loads(done.stdout.splitlines()[-1]))
+            if sum(costs[-1][SECONDS]) > LONG_SECONDS:
+                break
     return {unit: min((each[unit] for each in costs), key=sum) for unit in costs[0]}
 
 
 def goals_of(target: str, name: str) -> dict[str, bool]:
     most, steps = CASES[name]
-    start, small, large = (
-        cost(target, steps, objects, runs) for objects, runs in ((1, 3), (most // 10, 3), (most, 1))
-    )
+    start, small, large = (cost(target, steps, objects) for objects in (1, most // 10, most))
     goals = {f"{target}, {name}: under {MOST_MEGABYTES} MB": sum(large[MEGABYTES]) < MOST_MEGABYTES}
     for unit, idle in start.items():
         few, many = ([a - b for a, b in zip(c[unit], idle, strict=True)] for c in (small, large))
