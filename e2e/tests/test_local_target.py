@@ -91,6 +91,12 @@ def test_a_collector_that_trusts_its_cache_breaks_the_fresh_read(tmp_path):
     assert "report kept" in run.cases[case]["failure"]["expected"]
 
 
+def test_a_look_just_before_a_deadline_keeps_up_with_no_other_case_beside_it(tmp_path):
+    case = "collector/stale-cache/ttl-raised"
+    run = local(tmp_path, case).finish()
+    assert run.outcomes == {case: "passed"}, run.output
+
+
 def test_the_proxy_shows_polling_and_a_careless_delete(tmp_path):
     cases = ["collector/deadline/no-polling", "collector/delete/options"]
     run = local(tmp_path, *cases, *faulty("--polls", "--careless")).finish()

@@ -57,6 +57,9 @@ class CollectorAttempt(World):
             self._act(step, slot)
         self._slot = slot
         if self._pacer:
+            following = next(iter(self.scenario.steps[index + 1 :]), None)
+            if isinstance(step, common.Advance) and isinstance(following, CollectorExpect):
+                self._answers_too_late(following)  # its canary must go out before that second ends
             self.run.sleep_until(self._real(slot.begin))
             self._pacer.follow(step, self._real(0))
             self._acted = self.run.clock.earliest()
@@ -117,18 +120,20 @@ class CollectorAttempt(World):
             self.run.wait(lambda: self.seen(job).deleted_by, self.run.tolerance)
 
     def _expect(self, step: CollectorExpect) -> State:
-        slot, run = self._slot, self.run
-        ahead = [self.deadline(job) for job in slot.deadlines if job in step.kept]
-        due = min(ahead, default=math.inf)
-        if due - self._real(slot.begin) <= 1:
-            # A collector that would delete early must not pass by being starved until it is time.
-            run.sleep_until(due - 1)
-            answered = self._heard(due - 1)
-            if answered and answered >= due and not self.overshot(step, self.view()):
-                raise Behind("the collector did not answer within the last second of a TTL")
-        run.sleep_until(self._real(slot.begin))
-        since = max(self._real(slot.begin), self._acted)
+        if self._answers_too_late(step) and not self.overshot(step, self.view()):
+            raise Behind("the collector did not answer within the last second of a TTL")
+        self.run.sleep_until(self._real(self._slot.begin))
+        since = max(self._real(self._slot.begin), self._acted)
         return self.judge(step, since, self.view)
+
+    def _answers_too_late(self, step: CollectorExpect) -> bool:
+        """A collector that would delete early must not pass by being starved until it is time."""
+        ahead = [self.deadline(job) for job in self._slot.deadlines if job in step.kept]
+        due = min(ahead, default=math.inf)
+        if due - self._real(self._slot.begin) > 1:
+            return False
+        self.run.sleep_until(due - 1)
+        return (self._heard(due - 1) or 0) >= due
 
     def deadline(self, job: str) -> float:
         """The soonest that it may go. Infinite unless the case has it still ahead."""
