@@ -73,9 +73,9 @@ def test_it_is_partial_whenever_all_cases_of_its_subject_were_chosen(how):
 
 
 @pytest.mark.parametrize("live", [False, True])
-def test_a_selection_or_a_live_target_names_what_it_left_unchecked(partial, live):
-    one = next(result.id for result in partial.cases if result.outcome == "passed")
-    run = run_only_add(real_time=live, selectors=["queue" if live else one])
+def test_a_selection_or_a_live_target_names_what_it_left_unchecked(live):
+    one = RunOptions(spec=TargetSpec("reference"), selectors=["queue/places/add"])
+    run = run_only_add(real_time=True) if live else run_cases(one)
     assert (run.verdict, run.exit_code) == ("no new failures", 0)
     assert "QUEUE-STAYS-DELETED" in terminal.render(run).partition("UNCHECKED queue")[2]
 

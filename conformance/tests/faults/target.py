@@ -48,7 +48,9 @@ def catching_case(fault: Fault) -> str | None:
     """The first case that fails on the fault, among those that would name the broken rule."""
     covering = (case for case in builtin_cases() if fault.breaks in case.covers)
     failed = _failures(fault, covering, "exact")
-    return next((result.id for result in failed if _names(result, fault.breaks)), None)
+    return next(
+        (result.id for result in failed if result.died or _names(result, fault.breaks)), None
+    )
 
 
 def catching_case_at_core(fault: Fault, every_case: bool = True) -> str | None:
@@ -72,7 +74,5 @@ def _failures(fault: Fault, cases: Iterable[Case], level: Level) -> Iterator[Cas
 
 
 def _names(result: CaseResult, requirement: str) -> bool:
-    if result.died:
-        return True  # it keeps no guarantee from then on
     breached = any(breach.requirement == requirement for breach in result.breaches)
-    return breached or bool(result.failure and requirement in result.covers)
+    return breached or bool(result.failure and not result.died and requirement in result.covers)

@@ -58,10 +58,11 @@ def compare(
 
     on_progress("finding the causes")
     sample = pairs[: case_count + _IDENTIFYING] if case_count else pairs
-    explainer = Explainer(
-        Fitted(base, likeness([pair.base for pair in sample], base.info)),
-        Fitted(candidate, likeness([pair.candidate for pair in sample], candidate.info)),
-    )
+    of_base, of_candidate = [pair.base for pair in sample], [pair.candidate for pair in sample]
+    ours, theirs = likeness(of_base, base.info), likeness(of_candidate, candidate.info)
+    ours = ours.as_near_to(theirs, of_base)
+    theirs = theirs.as_near_to(ours, of_candidate)
+    explainer = Explainer(Fitted(base, ours), Fitted(candidate, theirs))
     comparison = Comparison(
         vcspec_version=version("vcspec"),
         base=explainer.base.side(names[0]),

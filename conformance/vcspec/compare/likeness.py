@@ -1,7 +1,7 @@
 """Which profile a target behaves like, judged by its answers alone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from vcspec.cases.case import Case, Scenario
 from vcspec.engine.attribute import bearing_on
@@ -57,6 +57,13 @@ class Likeness:
     departures: int
     unshown: Traits  # the defects of that profile, of which nothing told either way
 
+    def as_near_to(self, other: "Likeness", evidence: Sequence[Evidence]) -> "Likeness":
+        """A defect that nothing showed on this side is taken to be as it is on the other."""
+        traits = self.traits
+        for defect in (t for t in Trait if t in self.unshown & (self.traits ^ other.traits)):
+            traits = traits if showing(defect, traits, evidence) else traits ^ {defect}
+        return replace(self, traits=traits)
+
     @property
     def nearest_upstream(self) -> Profile:
         upstream = [profile for profile in PROFILES.values() if not is_volcano(profile.traits)]
@@ -96,20 +103,18 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
     refuted: dict[str, list[Evidence]] = {}
     # A fork of Volcano is one still, whichever upstream queue it has taken.
     beyond_upstream = any(SUBJECTS[subject].volcano_only for subject in target.offers)
-    forked = beyond_upstream and claimed in PROFILES and is_volcano(PROFILES[claimed].traits)
-    names = [name for name in PROFILES if is_volcano(PROFILES[name].traits) or not forked]
+    forks = [name for name in PROFILES if is_volcano(PROFILES[name].traits)]
+    names = forks if beyond_upstream and claimed in forks else list(PROFILES)
     for name in sorted(names, key=lambda name: name != claimed):
         limit = min(map(len, refuted.values()), default=len(evidence))
         refuted[name] = _refuting(evidence, PROFILES[name].traits, limit)
     fewest = min(map(len, refuted.values()))
     best = [name for name in refuted if len(refuted[name]) == fewest]
     # A fork that has moved on is still best described from where it began.
-    origin = claimed if fewest and claimed and claimed in PROFILES else best[0]
+    origin = PROFILES[claimed if fewest and claimed and claimed in PROFILES else best[0]]
     fits = []
     # Two defects that spoil the same scenarios cannot be taken away one at a time.
-    for start in dict.fromkeys(
-        [PROFILES[origin], PROFILES[best[0]], PROFILES[origin].without_defects()]
-    ):
+    for start in dict.fromkeys([origin, PROFILES[best[0]], origin.without_defects()]):
         fits.append(_corrected(evidence, start.traits))
         if not fits[-1][1]:
             break
@@ -118,7 +123,7 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
         for offer, trait in SUBJECTS[subject].offer_traits.items():
             traits = traits | {trait} if offer in made else traits - {trait}
     if fewest:
-        family = [n for n in refuted if is_volcano(PROFILES[n].traits) == is_volcano(traits)]
+        family = [name for name in names if (name in forks) == is_volcano(traits)]
         best = [min(family or names, key=lambda name: len(PROFILES[name].traits ^ traits))]
     defects = (t for t in traits | PROFILES[best[0]].traits if t.kind == Kind.DEFECT)
     unshown = frozenset(defect for defect in defects if not showing(defect, traits, evidence))

@@ -1,9 +1,11 @@
 """A finding as an ordinary case. That of a divergence expects what its `expected` side answered."""
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import yaml
+from pydantic import ValidationError
 
 from vcspec.base import Expect, Given, Mismatch, Step
 from vcspec.cases.case import Scenario
@@ -37,7 +39,9 @@ def case_steps(divergence: Divergence) -> list[Step]:
     )
     expect = SUBJECTS[divergence.scenario.subject].expect
     fields = expect.telling(divergence.parts, expected, found, known)
-    return [*steps, expect(**fields)] if fields else steps
+    with suppress(ValidationError):  # no case can expect nothing, or a count below 0
+        steps.append(expect(**fields))
+    return steps
 
 
 def mismatches(divergence: Divergence) -> list[Mismatch]:

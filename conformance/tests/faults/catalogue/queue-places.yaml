@@ -279,7 +279,7 @@ patch-dropped:
       new: pass
 update-needs-old-pod:
   breaks: QUEUE-UPDATE-NO-OLD
-  guarantee: QUEUE-NOT-LOST
+  guarantee: QUEUE-SURVIVES
   defect: update-needs-old-pod
 needless-patch-is-an-error:
   breaks: QUEUE-PATCH-REFUSED

@@ -179,11 +179,11 @@ removed-node-still-used:
       new: self.nodes[name]
 orphan-pod-crashes:
   breaks: SCHED-SURVIVES
-  guarantee: SCHED-BIND
+  guarantee: SCHED-SURVIVES
   defect: orphan-pod-crashes
 name-clash-spins:
   breaks: SCHED-SURVIVES
-  guarantee: SCHED-BIND
+  guarantee: SCHED-SURVIVES
   defect: name-clash-spins
 node-forgets-pods:
   breaks: SCHED-NO-OVERCOMMIT
@@ -196,7 +196,7 @@ returned-node-looks-old:
   defect: returned-node-looks-old
 bind-record-spins:
   breaks: SCHED-SURVIVES
-  guarantee: SCHED-BIND
+  guarantee: SCHED-SURVIVES
   defect: bind-record-spins
 orphans-are-unbound:
   breaks: SCHED-NODE-GONE
@@ -223,7 +223,7 @@ finished-pod-keeps-room:
   defect: finished-pod-keeps-room
 shrunk-node-spins:
   breaks: SCHED-SURVIVES
-  guarantee: SCHED-BIND
+  guarantee: SCHED-SURVIVES
   defect: shrunk-node-spins
 missed-delete-ignored:
   breaks: SCHED-MISSED-DELETE

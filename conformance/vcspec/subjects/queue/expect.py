@@ -17,10 +17,10 @@ Times = dict[Name, Duration | None]
 
 
 class Gauges(Strict):
-    active: Count = 0
-    backoff: Count = 0
-    unschedulable: Count = 0
-    gated: Count = 0
+    active: int = 0  # a gauge that drifts can fall below 0
+    backoff: int = 0
+    unschedulable: int = 0
+    gated: int = 0
 
 
 class QueueExpect(ViewExpect):
