@@ -85,10 +85,9 @@ def test_markup_stays_text_in_junit(reports):
         "property",
         "testcase",
         "failure",
-        "error",
     }
     assert f"{SHOWN} in activeQ" in root.find(".//failure").text
-    assert SHOWN in root.find(".//error").text
+    assert f"stderr    {SHOWN}" in root.findall(".//failure")[1].text
 
 
 def test_markup_stays_text_in_markdown(reports):

@@ -94,16 +94,16 @@ def test_the_closing_steps_look_just_before_a_deadline(tmp_path):
 @pytest.mark.parametrize(
     ("start", "expectation", "message"),
     [
-        ("create_job", "kept: [a], gone: [a]", "both kept and gone"),
-        ("create_job", "terminating: [a], gone: [a]", "both terminating and gone"),
-        ("create_job", "kept: [a], terminating: [a]", "both kept and terminating"),
+        ("create_job", "kept: [a], gone: [a]", "both in 'kept' and in 'gone'"),
+        ("create_job", "terminating: [a], gone: [a]", "both in 'terminating' and in 'gone'"),
+        ("create_job", "kept: [a], terminating: [a]", "both in 'kept' and in 'terminating'"),
         ("create_job", "reads: {a: {at_least: 3, at_most: 2}}", "at_least is more than at_most"),
         (
             "create_job",
             "deletes: {a: {at_most: 0}}, last_delete: {a: {uid: a, propagation: Foreground}}",
             "a last delete and no deletes",
         ),
-        ("submit_pod", "bound: [a], unbound: [a]", "both bound and unbound"),
+        ("submit_pod", "bound: [a], unbound: [a]", "both in 'bound' and in 'unbound'"),
         ("submit_pod", "bound: [a], binds: {a: 0}", "bound with no bind request"),
     ],
 )

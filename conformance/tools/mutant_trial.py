@@ -7,7 +7,6 @@ import signal
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -21,7 +20,8 @@ from pydantic import BaseModel
 
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
-from vcspec.errors import Died, InputError
+from vcspec.engine.play import play
+from vcspec.errors import InputError
 from vcspec.runner.applicability import why_not_applicable
 from vcspec.runner.known import load_known_failures, shipped_list
 from vcspec.targets.reference import ReferenceTarget
@@ -52,14 +52,14 @@ class Trial:
     def ends_as_it_must(self) -> bool:
         # Looked up now, since a mutant's process has imported it afresh.
         build = importlib.import_module(ReferenceTarget.__module__).ReferenceTarget
-        died = importlib.import_module(Died.__module__).Died
-        with _target(build, self.profile).session(self.case.scenario) as send:
-            for step, number in zip(self.case.scenario.steps, self.case.numbers, strict=True):
-                with suppress(died):
-                    if not any(step.mismatches(send(step))):
-                        continue
-                return self.known_to_fail and self.known_step in (None, number)
-        return not self.known_to_fail
+        afresh = importlib.import_module(play.__module__).play
+        seen = afresh(_target(build, self.profile), self.case.scenario)
+        answered = enumerate(zip(seen.steps, seen.replies, strict=False))
+        wrong = (index for index, (step, reply) in answered if any(step.mismatches(reply)))
+        first = next(wrong, len(seen.replies) if seen.death else None)
+        if first is None:
+            return not self.known_to_fail
+        return self.known_to_fail and self.known_step in (None, self.case.numbers[first])
 
 
 @cache

@@ -71,7 +71,7 @@ class Expect(Step):
 
     def _refuse_both(self, one: str, other: str) -> None:
         if both := set(getattr(self, one)).intersection(getattr(self, other)):
-            raise ValueError(f"'{min(both)}' cannot be both {one} and {other}")
+            raise ValueError(f"'{min(both)}' cannot be both in '{one}' and in '{other}'")
 
     @classmethod
     def narrowing(cls, written: "Expect") -> Self:
