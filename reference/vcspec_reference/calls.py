@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from typing import Literal
-
-from vcspec_reference.collector.jobs import Job
+from typing import Any, Literal
 
 Status = Literal["ok", "not_found", "conflict", "error"]
 
@@ -12,7 +10,7 @@ Status = Literal["ok", "not_found", "conflict", "error"]
 @dataclass(slots=True)
 class Reply:
     status: Status | None = None  # None while the call is stalled
-    job: Job | None = None
+    job: Any = None  # the Job that a read found, if any
 
 
 # A worker's task. It yields wherever a real worker would block.

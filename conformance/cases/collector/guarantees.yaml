@@ -153,3 +153,17 @@ steps:
   - expect: {kept: [waiting]}
   - advance: 1ms
   - expect: {gone: [waiting], within: 1s}
+---
+name: successor-in-its-turn
+title: A Job that took an expiring one's name is spared, and goes once it has expired itself
+covers: [TTL-SUCCESSOR]
+by_rules: true
+steps:
+  - create_job: {job: report, ttl: 2}
+  - set_phase: report
+  - freeze_cache
+  - create_job: {job: report#2, ttl: 1}
+  - advance: 4s
+  - thaw_cache
+  - set_phase: report#2
+  - advance: 3s
