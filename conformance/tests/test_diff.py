@@ -14,6 +14,7 @@ from vcspec.compare.upstream import Upgrade
 from vcspec.engine.play import play
 from vcspec.errors import InputError
 from vcspec.reports import comparison as report
+from vcspec.reports.formats import COMPARISON_FORMATS
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -128,7 +129,7 @@ def test_only_accepted_differences_pass(upgrade):
     assert upgrade.exit_code == 1
     waive(upgrade, {"lost:pop-clears-rejectors": "<b>|reviewed"})
     assert upgrade.exit_code == 0
-    assert "| &#60;b&#62;&#124;reviewed |" in report.as_markdown(upgrade)
+    assert "| &#60;b&#62;&#124;reviewed |" in COMPARISON_FORMATS["markdown"](upgrade)
 
 
 def test_a_waiver_that_matches_nothing_fails(upgrade):

@@ -19,6 +19,7 @@ from vcspec.compare.compare import compare
 from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
 from vcspec.reports import comparison as report
+from vcspec.reports.formats import COMPARISON_FORMATS
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -47,7 +48,7 @@ def unaccepted(found):
 def test_a_whole_port_passes_with_no_waiver_and_says_what_it_cannot_see():
     found = gate(volcano(), volcano(PORT), OF_THE_PORT, UPGRADE)
     assert (found.exit_code, len(found.differences)) == (0, len(PORT))
-    text = report.as_markdown(found)
+    text = COMPARISON_FORMATS["markdown"](found)
     assert text.startswith("# Passes: 3 fixes, 2 expected changes\n")
     assert "PopSpecificPod" in text.partition("## Changed upstream, and not seen here")[2]
 
@@ -95,7 +96,7 @@ def test_a_fix_needs_no_waiver_and_may_have_one(waivers):
     found = gate(volcano(), volcano({Trait.GAUGES_DRIFT}), ["queue/gauges"])
     waive(found, dict.fromkeys(waivers, "reviewed"))
     assert (found.exit_code, [d.id for d in found.differences]) == (0, ["fixed:gauges-drift"])
-    assert "lost:" not in report.as_markdown(found) + report.terminal(found)
+    assert "lost:" not in COMPARISON_FORMATS["markdown"](found) + report.terminal(found)
 
 
 def test_undoing_a_fix_fails():
@@ -170,7 +171,7 @@ def test_the_sides_are_named_by_commit():
     base, candidate = volcano(), volcano()
     base.info = replace(base.info, name="volcano", commit="0123abc")
     candidate.info = replace(candidate.info, name="volcano", commit="4567def")
-    text = report.as_markdown(gate(base, candidate, ["queue/pop"]))
+    text = COMPARISON_FORMATS["markdown"](gate(base, candidate, ["queue/pop"]))
     assert "From volcano at 0123abc to volcano at 4567def" in text
 
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from vcspec.compare.results import Comparison, Difference, Side
-from vcspec.reports import html
+from vcspec.reports.formats import COMPARISON_FORMATS, RUN_FORMATS
 from vcspec.runner.results import CaseResult, Moment, Run, TargetRecord
 
 MARKUP = '<img src=x onerror="document.title=1"></svg><script>alert(1)</script>|[a](b)]]>\x1b[2J'
@@ -120,7 +120,7 @@ def test_a_requirement_gets_the_worst_verdict_of_its_cases(outcomes, verdict):
         for outcome in outcomes
     ]
     run = Run(vcspec_version="1", target=TargetRecord(name="n", version="v"), cases=cases)
-    assert f"{verdict}MINE-1" in Page(html.render(run)).text
+    assert f"{verdict}MINE-1" in Page(RUN_FORMATS["html"](run)).text
 
 
 def test_a_comparison_draws_both_sides_and_keeps_markup_as_text():
@@ -139,7 +139,7 @@ def test_a_comparison_draws_both_sides_and_keeps_markup_as_text():
         accepted=MARKUP,
     )
     side = Side(target=TargetRecord(name=MARKUP, version=MARKUP), claims=MARKUP)
-    source = html.render_comparison(
+    source = COMPARISON_FORMATS["html"](
         Comparison(vcspec_version="1", base=side, candidate=side, differences=[difference])
     )
     _, base, candidate = (Page(part).text for part in source.split("<h3>"))

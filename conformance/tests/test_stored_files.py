@@ -11,7 +11,7 @@ from vcspec.cases.loader import load_file
 from vcspec.compare.accept import load_waivers
 from vcspec.compare.results import Comparison
 from vcspec.engine.lockstep import follow
-from vcspec.reports import html
+from vcspec.reports.formats import COMPARISON_FORMATS, RUN_FORMATS
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import load_known_failures
 from vcspec.runner.results import Run
@@ -80,7 +80,7 @@ def test_a_trace_keeps_its_messages_and_the_model_answers_as_it_recorded():
 
 @pytest.mark.parametrize(
     ("name", "model", "render"),
-    [("run.json", Run, html.render), ("diff.json", Comparison, html.render_comparison)],
+    [("run.json", Run, RUN_FORMATS["html"]), ("diff.json", Comparison, COMPARISON_FORMATS["html"])],
 )
 def test_a_json_report_keeps_every_value_and_can_be_shown(name, model, render):
     written = json.loads((STORED / name).read_text())

@@ -1,8 +1,7 @@
 import pytest
 
 from vcspec.cases.loader import load_file
-from vcspec.reports.html import picture_of
-from vcspec.reports.timeline import MAX_COLUMNS, MAX_LANES
+from vcspec.reports.timeline import MAX_COLUMNS, MAX_LANES, picture_of
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES

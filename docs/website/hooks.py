@@ -16,7 +16,8 @@ from mkdocs.structure.files import File, Files
 from model_runs import model_runs
 
 import vcspec_reference
-from vcspec.reports.html import TEMPLATES, picture_of
+from vcspec.reports.pages import TEMPLATES
+from vcspec.reports.timeline import picture_of
 from vcspec.requirements import requirements
 
 _MODEL = Path(vcspec_reference.__file__).parent

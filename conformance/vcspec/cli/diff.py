@@ -1,6 +1,5 @@
 """vcspec diff"""
 
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -9,21 +8,14 @@ from vcspec.cases.loader import builtin_cases, select_cases
 from vcspec.cli import console, options
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import DEFAULT_STEPS, compare
-from vcspec.compare.results import Comparison
 from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
 from vcspec.reports import comparison as report
-from vcspec.reports import html
 from vcspec.reports.files import Reports
+from vcspec.reports.formats import COMPARISON_FORMATS
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import is_live, open_target
 from vcspec.text import one_line
-
-FORMATS: dict[str, Callable[[Comparison], str]] = {
-    "json": lambda comparison: comparison.model_dump_json(indent=2) + "\n",
-    "markdown": report.as_markdown,
-    "html": html.render_comparison,
-}
 
 
 @click.command("diff")
@@ -37,7 +29,9 @@ FORMATS: dict[str, Callable[[Comparison], str]] = {
     metavar="OLDER..NEWER",
     help="The candidate is a port of Kubernetes' changes between these releases: demand them all.",
 )
-@click.option("--report", "reports", metavar="FORMAT:FILE", multiple=True, help=", ".join(FORMATS))
+@click.option(
+    "--report", "reports", metavar="FORMAT:FILE", multiple=True, help=", ".join(COMPARISON_FORMATS)
+)
 @click.option("--cases", metavar="PATH", multiple=True, help="Your own, beside the built-in ones.")
 @click.option("--generated-only", is_flag=True, help="Leave out the built-in cases.")
 @options.seed
@@ -71,7 +65,7 @@ def command(
     """
     for name in filter(is_live, (base, candidate)):
         raise InputError(f"diff needs virtual time, which the live target {name} does not have")
-    files = Reports.parse(reports, FORMATS)
+    files = Reports.parse(reports, COMPARISON_FORMATS)
     upgrade = None if upstream is None else Upgrade.parse(upstream)
     waivers = load_waivers(accept) if accept else {}
     chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]

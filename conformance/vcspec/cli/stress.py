@@ -1,18 +1,14 @@
 """vcspec stress"""
 
-from collections.abc import Callable
-
 import click
 
 from vcspec.cli import console, options
 from vcspec.reports.files import Reports
+from vcspec.reports.formats import as_json
 from vcspec.stress import report
-from vcspec.stress.results import StressRun
 from vcspec.stress.run import StressOptions, run_stress
 
-FORMATS: dict[str, Callable[[StressRun], str]] = {
-    "json": lambda run: run.model_dump_json(indent=2) + "\n"
-}
+FORMATS = {"json": as_json}
 
 
 @click.command("stress")

@@ -1,20 +1,29 @@
-"""The files in which a run can be reported."""
+"""The files in which each command's findings can be reported."""
 
 from collections.abc import Callable
+from functools import partial
 
-from vcspec.reports import html, junit, markdown
+from pydantic import BaseModel
+
+from vcspec.compare.results import Comparison
+from vcspec.reports import junit
+from vcspec.reports.pages import comparison_page, run_page
 from vcspec.runner.results import Run
 
 
-def _json(run: Run) -> str:
-    return (
-        run.model_dump_json(indent=2, exclude={"cases": {"__all__": {"timeline", "given"}}}) + "\n"
-    )
+def as_json(found: BaseModel) -> str:
+    drawn = {"cases": {"__all__": {"timeline", "given"}}} if isinstance(found, Run) else None
+    return found.model_dump_json(indent=2, exclude=drawn) + "\n"
 
 
 RUN_FORMATS: dict[str, Callable[[Run], str]] = {
-    "html": html.render,
-    "json": _json,
+    "html": partial(run_page, "html"),
+    "json": as_json,
     "junit": junit.render,
-    "markdown": markdown.render,
+    "markdown": partial(run_page, "md"),
+}
+COMPARISON_FORMATS: dict[str, Callable[[Comparison], str]] = {
+    "json": as_json,
+    "markdown": partial(comparison_page, "md"),
+    "html": partial(comparison_page, "html"),
 }

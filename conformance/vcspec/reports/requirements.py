@@ -19,6 +19,10 @@ class Row:
     def outcome(self) -> str:
         return min((outcome for _, outcome in self.results), key=WORST_FIRST.index)
 
+    @property
+    def rank(self) -> int:
+        return WORST_FIRST.index(self.outcome)
+
 
 def by_requirement(run: Run) -> list[Row]:
     """Every one of ours, and then the user's own."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from vcspec.base import Given, Lanes, Reply, Whereabouts
 from vcspec.reports.steps import step_text, verb_of
-from vcspec.runner.results import Moment
+from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec_reference.clock import SECOND, whole_second
 
@@ -88,14 +88,19 @@ def seconds(milliseconds: int) -> str:
     return f"{milliseconds / SECOND:.3f}".rstrip("0").rstrip(".") + " s"
 
 
+def picture_of(result: CaseResult) -> Picture | None:
+    failure = result.failure
+    about = [*failure.expected, *failure.found] if failure else []
+    # A large case keeps the state of only a few of its moments.
+    timeline = [moment for moment in result.timeline if moment.state] or result.timeline
+    return lay_out(result.subject, timeline, result.given, bool(failure), about)
+
+
 def lay_out(
-    subject: str,
-    moments: Sequence[Moment],
-    given: Given,
-    wrong: bool = False,
-    about: Iterable[str] = (),
+    subject: str, moments: Sequence[Moment], setting: object, wrong: bool, about: Iterable[str]
 ) -> Picture | None:
     """`wrong` marks the last step. Lanes named in the words `about` it are hidden last."""
+    given = Given.model_validate(setting)
     follower = SUBJECTS[subject].lanes(given)
     shown = _worth_a_column(list(_frames(moments, follower)), wrong)
     names = list(dict.fromkeys(name for frame in shown for name in frame.lanes))
