@@ -3,12 +3,15 @@
 from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
+from pydantic_core import ErrorDetails
 
 from vcspec.errors import InputError, suggestion
 from vcspec.yamlfile import line_of
 
 Model = TypeVar("Model", bound=BaseModel)
 Value = TypeVar("Value")
+_CAUSES = {"extra_forbidden": "unknown key", "missing": "missing"}
+_CAUSES |= dict.fromkeys(("model_type", "dict_type"), "should be a mapping of keys to values")
 
 
 class Strict(BaseModel):
@@ -35,6 +38,11 @@ FormatVersion = Annotated[int, AfterValidator(_known_format)]
 Omittable = Annotated[Value | None, AfterValidator(refuse_null)]
 
 
+def cause_of(error: ErrorDetails) -> str:
+    told = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return _CAUSES.get(error["type"], told)
+
+
 def validate(
     model: type[Model], raw: Any, source: str, line: int = 1, label: str = "", context: Any = None
 ) -> Model:
@@ -44,14 +52,9 @@ def validate(
         error = min(invalid.errors(), key=lambda found: found["type"] != "extra_forbidden")
     path = error["loc"]
     where = ".".join(str(part) for part in (label, *path) if part not in ("", "[key]"))
+    cause = cause_of(error)
     if error["type"] == "extra_forbidden":
-        cause = "unknown key" + suggestion(str(path[-1]), _field_names(model))
-    elif error["type"] == "missing":
-        cause = "missing"
-    elif error["type"] in ("model_type", "dict_type"):
-        cause = "should be a mapping of keys to values"
-    else:
-        cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        cause += suggestion(str(path[-1]), _field_names(model))
     raise InputError(f"{source}:{line_of(raw, path, line)}: {where + ': ' if where else ''}{cause}")
 
 

@@ -62,7 +62,7 @@ def _dump_duration(milliseconds: int, info: SerializationInfo) -> int | str:
     return format_duration(milliseconds) if info.context == "file" else milliseconds
 
 
-def _not_negative(milliseconds: int) -> int:
+def not_negative(milliseconds: int) -> int:
     if milliseconds < 0:
         raise ValueError("must not be negative")
     return milliseconds
@@ -120,7 +120,7 @@ Offset = Annotated[
         mode="validation",
     ),
 ]
-Duration = Annotated[Offset, AfterValidator(_not_negative)]
+Duration = Annotated[Offset, AfterValidator(not_negative)]
 _NAME_SCHEMA = {"title": "name", "type": TEXT, "pattern": "^[a-z0-9][-a-z0-9/#.]*$"}
 Name = Annotated[str, AfterValidator(_name), WithJsonSchema(_NAME_SCHEMA)]
 Plugin = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9]*$")]

@@ -13,30 +13,19 @@ from vcspec.errors import InputError, TargetError, VcspecError
 from vcspec.reports.files import remove_old
 from vcspec.supervisor import supervise
 
-# Imported on demand, so that no command pays for another's libraries.
-COMMANDS = {
-    "run": "vcspec.cli.run",
-    "fuzz": "vcspec.cli.fuzz",
-    "diff": "vcspec.cli.diff",
-    "profile": "vcspec.cli.profile",
-    "stress": "vcspec.cli.stress",
-    "explain": "vcspec.cli.explain",
-    "list": "vcspec.cli.listing",
-    "schema": "vcspec.cli.schema",
-    "kit": "vcspec.cli.kit",
-    "clean": "vcspec.cli.clean",
-    "serve": "vcspec.cli.serve",
-}
+# Each is a module here, imported on demand so that no command pays for another's libraries.
+COMMANDS = ["run", "fuzz", "diff", "profile", "stress", "explain"]
+COMMANDS += ["list", "schema", "kit", "clean", "serve"]
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(COMMANDS[cmd_name]).command
+        command: click.Command = importlib.import_module(f"vcspec.cli.{cmd_name}").command
         return command
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from vcspec.errors import InputError
-from vcspec.text import printable
+from vcspec.text import one_line, printable
 
 _COLOURS = {
     r"^(BROKEN|FAILED|ERROR|PROBLEM|DIVERGED|UNACCEPTED)\b": "red",
@@ -86,7 +86,7 @@ class Progress:
     def __call__(self, status: str) -> None:
         if time.monotonic() - self._shown_at > 0.2:
             self._shown_at = time.monotonic()
-            self._write(status)
+            self._write(one_line(status))
 
     def __exit__(self, *_: object) -> None:
         self._write("")

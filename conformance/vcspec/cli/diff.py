@@ -9,13 +9,11 @@ from vcspec.cli import console, options
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import DEFAULT_STEPS, compare
 from vcspec.compare.upstream import Upgrade
-from vcspec.errors import InputError
 from vcspec.reports import comparison as report
 from vcspec.reports.files import Reports
 from vcspec.reports.formats import COMPARISON_FORMATS
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.registry import is_live, open_target
-from vcspec.text import one_line
+from vcspec.targets.registry import open_target
 
 
 @click.command("diff")
@@ -29,9 +27,7 @@ from vcspec.text import one_line
     metavar="OLDER..NEWER",
     help="The candidate is a port of Kubernetes' changes between these releases: demand them all.",
 )
-@click.option(
-    "--report", "reports", metavar="FORMAT:FILE", multiple=True, help=", ".join(COMPARISON_FORMATS)
-)
+@options.reports(help=", ".join(COMPARISON_FORMATS))
 @click.option("--cases", metavar="PATH", multiple=True, help="Your own, beside the built-in ones.")
 @click.option("--generated-only", is_flag=True, help="Leave out the built-in cases.")
 @options.seed
@@ -63,8 +59,7 @@ def command(
       vcspec diff exec:./before exec:./after --upstream 1.35..1.36
       vcspec diff volcano exec:./my-fork --accept accepted.yaml --report markdown:upgrade.md
     """
-    for name in filter(is_live, (base, candidate)):
-        raise InputError(f"diff needs virtual time, which the live target {name} does not have")
+    options.require_virtual_time(base, candidate)
     files = Reports.parse(reports, COMPARISON_FORMATS)
     upgrade = None if upstream is None else Upgrade.parse(upstream)
     waivers = load_waivers(accept) if accept else {}
@@ -75,14 +70,7 @@ def command(
         console.Progress() as progress,
     ):
         comparison = compare(
-            ours,
-            theirs,
-            chosen,
-            seed,
-            steps,
-            lambda status: progress(one_line(status)),
-            upgrade,
-            (base, candidate),
+            ours, theirs, chosen, seed, steps, progress, upgrade, (base, candidate)
         )
     waive(comparison, waivers)
     options.conclude(comparison, report.terminal(comparison), files, comparison.exit_code)

@@ -12,7 +12,6 @@ from vcspec.cli import console, options
 from vcspec.engine.judge.guarantees import Broken
 from vcspec.engine.transcript import Terms
 from vcspec.engine.workers import Jobs
-from vcspec.errors import InputError
 from vcspec.generate.conclusion import concluded
 from vcspec.generate.exhaustive import MAX_DEPTH, PAIR_DEPTH, search_all
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
@@ -21,7 +20,7 @@ from vcspec.reports import searched
 from vcspec.requirements import Level, requirements
 from vcspec.runner.known import KnownFailures, shipped_list
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.registry import is_live, open_target, profile_of
+from vcspec.targets.registry import open_target, profile_of
 from vcspec_reference.rules.history import DEFAULT_LATE
 
 
@@ -45,12 +44,9 @@ from vcspec_reference.rules.history import DEFAULT_LATE
     metavar="DEPTH",
     help=f"The depth on two pods, and on Jobs.  [default: DEPTH, but at most {PAIR_DEPTH}]",
 )
-@click.option("-n", "--jobs", type=click.IntRange(1, 64), default=1, help="Worker processes.")
-@click.option(
-    "--known-failures",
-    type=click.Path(path_type=Path),
-    metavar="FILE",
-    help="Search past the defects named here, in place of those listed for the target.",
+@options.jobs
+@options.known_failures(
+    help="Search past the defects named here, in place of those listed for the target."
 )
 @click.option(
     "--save",
@@ -85,8 +81,7 @@ def command(
       vcspec fuzz --target exec:./my-driver --level core --seed 7 --steps 1000000 -n 4
       vcspec fuzz --target volcano --exhaustive 5
     """
-    if is_live(target):
-        raise InputError(f"fuzz needs virtual time, which the live target {target} does not have")
+    options.require_virtual_time(target)
     source = click.get_current_context().get_parameter_source
     if exhaustive and {source("seed"), source("steps")} != {ParameterSource.DEFAULT}:
         raise click.UsageError("--exhaustive draws nothing, so it takes neither --seed nor --steps")

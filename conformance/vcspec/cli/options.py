@@ -1,28 +1,20 @@
 """The options that several commands share, and the files that they ask for."""
 
 import sys
+from functools import partial
+from pathlib import Path
 from typing import NoReturn, get_args
 
 import click
 
-from vcspec.base.values import format_duration, parse_duration
+from vcspec.base.values import format_duration, not_negative, parse_duration
 from vcspec.cli import console
 from vcspec.errors import InputError
 from vcspec.reports.files import Found, Reports
 from vcspec.requirements import Level
+from vcspec.targets.registry import is_live
 from vcspec_reference.profiles import PROFILES
 from vcspec_reference.rules.history import DEFAULT_LATE
-
-
-def _duration(context: click.Context, option: click.Parameter, text: str) -> int:
-    try:
-        milliseconds = parse_duration(text)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-    if milliseconds < 0:
-        raise click.BadParameter("must not be negative")
-    return milliseconds
-
 
 level = click.option(
     "--level",
@@ -36,7 +28,7 @@ late = click.option(
     metavar="DURATION",
     default=format_duration(DEFAULT_LATE),
     show_default=True,
-    callback=_duration,
+    type=lambda text: not_negative(parse_duration(text)),
     help="How long after it is due a thing may happen, at the core level.",
 )
 allow_partial = click.option(
@@ -61,6 +53,19 @@ timeout = click.option(
 seed = click.option(
     "--seed", type=int, default=0, show_default=True, help="The same seed gives the same scenarios."
 )
+jobs = click.option("-n", "--jobs", type=click.IntRange(1, 64), default=1, help="Worker processes.")
+known_failures = partial(
+    click.option, "--known-failures", type=click.Path(path_type=Path), metavar="FILE"
+)
+reports = partial(click.option, "--report", "reports", metavar="FORMAT:FILE", multiple=True)
+
+
+def require_virtual_time(*targets: str) -> None:
+    for name in filter(is_live, targets):
+        command = click.get_current_context().info_name
+        raise InputError(
+            f"{command} needs virtual time, which the live target {name} does not have"
+        )
 
 
 def conclude(found: Found, text: str, files: Reports[Found], status: int) -> NoReturn:

@@ -8,11 +8,9 @@ from vcspec.cases.loader import builtin_cases
 from vcspec.cli import console, options
 from vcspec.compare.likeness import is_volcano, likeness_of
 from vcspec.compare.results import change_id
-from vcspec.errors import InputError
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.profiles import as_text, effect
-from vcspec.targets.registry import is_live, open_target
-from vcspec.text import one_line
+from vcspec.targets.registry import open_target
 from vcspec_reference.profiles import PROFILES, Trait
 
 
@@ -30,10 +28,9 @@ def command(target: str, timeout: float) -> None:
       vcspec profile exec:./base > profile.yaml
       vcspec run --target exec:./branch --profile profile.yaml
     """
-    if is_live(target):
-        raise InputError(f"profile needs virtual time, which the live {target} does not have")
+    options.require_virtual_time(target)
     with open_target(TargetSpec(target, timeout=timeout)) as opened, console.Progress() as progress:
-        found = likeness_of(opened, builtin_cases(), lambda status: progress(one_line(status)))
+        found = likeness_of(opened, builtin_cases(), progress)
     claimed = PROFILES.get(opened.info.profile or "")
     release = claimed if claimed and is_volcano(claimed.traits) else PROFILES[found.profiles[0]]
     seen = found.traits - found.unshown

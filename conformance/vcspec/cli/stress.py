@@ -1,5 +1,7 @@
 """vcspec stress"""
 
+from typing import Any
+
 import click
 
 from vcspec.cli import console, options
@@ -28,11 +30,9 @@ FORMATS = {"json": as_json}
     help="Chooses the calls, but not how they interleave.",
 )
 @click.option("--race", is_flag=True, help="Also run Go's race detector. Its first build is slow.")
-@click.option("--report", "reports", metavar="FORMAT:FILE", multiple=True, help=", ".join(FORMATS))
+@options.reports(help=", ".join(FORMATS))
 @options.timeout
-def command(
-    target: str, rounds: int, seed: int, race: bool, reports: tuple[str, ...], timeout: float
-) -> None:
+def command(reports: tuple[str, ...], **given: Any) -> None:
     """Race workers, events and updates against a real queue.
 
     Checks that no pod is lost, handed out twice or left waiting, and that nothing stays in flight.
@@ -45,7 +45,7 @@ def command(
       vcspec stress --target exec:./my-driver --rounds 200000 --report json:stress.json
     """
     files = Reports.parse(reports, FORMATS)
-    chosen = StressOptions(target=target, rounds=rounds, seed=seed, race=race, timeout=timeout)
+    chosen = StressOptions(**given)
     with console.Progress() as progress:
-        run = run_stress(chosen, lambda work: progress(f"{work.rounds} of {rounds} rounds"))
+        run = run_stress(chosen, lambda work: progress(f"{work.rounds} of {chosen.rounds} rounds"))
     options.conclude(run, report.render(run), files, run.exit_code)

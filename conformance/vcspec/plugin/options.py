@@ -12,9 +12,10 @@ from vcspec.base.values import Duration
 from vcspec.errors import InputError
 from vcspec.reports.files import remove_old
 from vcspec.requirements import Level
-from vcspec.runner.plan import RunOptions, parse_settings
+from vcspec.runner.plan import RunOptions
 from vcspec.targets.base import TargetSpec
 from vcspec.text import printable
+from vcspec.validation import cause_of
 from vcspec_reference.rules.history import DEFAULT_LATE
 
 
@@ -49,17 +50,14 @@ def run_options(config: pytest.Config, selectors: Sequence[str]) -> RunOptions:
         given = _Given(**{name: value for name, value in written.items() if value is not None})
     except ValidationError as invalid:
         error = invalid.errors()[0]
-        cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+        cause = cause_of(error)
         if error["type"] == "missing":
             cause = "missing, so the other --vcspec options would do nothing"
         raise InputError(f"--vcspec-{error['loc'][0]}: {cause}") from None
-    return RunOptions(
-        spec=TargetSpec(given.target, given.profile, given.timeout, parse_settings(given.set)),
+    return RunOptions.of(
+        **given.model_dump(exclude={"set", "report"}),
+        settings=given.set,
         selectors=selectors,
-        level=given.level,
-        late=given.late,
-        allow_partial=given.allow_partial,
-        known_failures=given.known_failures,
         jobs=max(len(config.getoption("tx", None) or ()), 1),
         timelines=any(report.startswith("html:") for report in given.report),
         project=config.rootpath,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 from vcspec.base.values import format_duration
 from vcspec.cases.case import Case
@@ -30,15 +31,18 @@ class RunOptions:
     timelines: bool = False
     project: Path | None = None  # under pytest: the folder from which its own cases take their ids
 
-
-def parse_settings(arguments: Iterable[str]) -> dict[str, list[str]]:
-    settings: dict[str, list[str]] = {}
-    for argument in arguments:
-        name, equals, value = argument.partition("=")
-        if not equals:
-            raise InputError(f"--set {argument}: write NAME=VALUE")
-        settings.setdefault(name, []).append(value)
-    return settings
+    @classmethod
+    def of(
+        cls, target: str, profile: str | None, timeout: float, settings: Iterable[str], **rest: Any
+    ) -> Self:
+        """From options as a command line has them."""
+        by_name: dict[str, list[str]] = {}
+        for setting in settings:
+            name, equals, value = setting.partition("=")
+            if not equals:
+                raise InputError(f"--set {setting}: write NAME=VALUE")
+            by_name.setdefault(name, []).append(value)
+        return cls(spec=TargetSpec(target, profile, timeout, by_name), **rest)
 
 
 @dataclass(frozen=True)
