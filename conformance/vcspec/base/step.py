@@ -122,6 +122,10 @@ class Step(Strict):
     def mismatches(self, reply: Reply) -> Iterable[Mismatch]:
         return ()
 
+    def core_mismatches(self, reply: Reply) -> Iterable[Mismatch]:
+        """At the core level. It may accept more, or mark a mismatch as `may_be_late`."""
+        return self.mismatches(reply)
+
     def expecting(self, result: dict[str, Any], in_full: bool) -> "Step":
         """A copy that expects this result. Unless `in_full`, it may leave the details out."""
         return self.model_copy(update=result)

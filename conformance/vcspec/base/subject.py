@@ -1,6 +1,6 @@
 """The description of a subject."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar, Generic
 
 from pydantic import TypeAdapter
@@ -9,10 +9,9 @@ from vcspec.base.adapter import Adapter
 from vcspec.base.expect import Expect
 from vcspec.base.given import Given
 from vcspec.base.lanes import Lanes
-from vcspec.base.mismatch import Mismatch
 from vcspec.base.moves import Moves
 from vcspec.base.space import Space
-from vcspec.base.step import Reply, S, Step
+from vcspec.base.step import S, Step
 from vcspec_reference import Trait
 from vcspec_reference.rules.history import History
 from vcspec_reference.rules.rule import Rule
@@ -45,14 +44,16 @@ class Subject(Generic[S]):
     lanes: type[Lanes[S]] = Lanes
 
     rules: ClassVar[Sequence[Rule]] = ()  # one or more for each of its core requirements
-    exact_rules: ClassVar[
-        Sequence[Rule]
-    ] = ()  # for each exact one that says never or always, and more
+    exact_rules: ClassVar[Sequence[Rule]] = ()  # for each exact one that says never or always
     # For the core level, if `moves` will not do: these follow the target's replies, which may be
     # unlike the model's, may be wrong, and lack the parts that the target does not offer.
     core_moves: type[Moves[S]] | None = None
     space: type[Space] | None = None  # for the exhaustive search
 
+    # Steps after a scenario's last, which clear its faults and let time pass. Each is taken, and
+    # added to the history, before the next is asked for. One that the target does not offer is
+    # left out. They follow any scenario, also one outside the contract.
+    closing: Callable[[History], Iterable[Step]] = staticmethod(lambda history: ())
     lag: ClassVar[int] = 0  # ms that real code may take over what the model does within a step
 
     features: ClassVar[Mapping[str, str]]  # offers other than a verb's name, and what each means
@@ -77,23 +78,6 @@ class Subject(Generic[S]):
     def needs(self, given: Given, steps: Sequence[Step]) -> Iterable[str]:
         """The offers that a scenario needs, beyond those of each step by itself."""
         return ["workers"] * (given.workers is not None) + ["start"] * (not given.running)
-
-    def closing(self, history: History) -> Iterable[Step]:
-        """Steps after a scenario's last, which clear its faults and let time pass.
-
-        Each is taken, and added to the history, before the next is asked for, so a generator can
-        follow the target's answers. One that the target does not offer is left out. Afterwards
-        `history.closed` is true. They follow any scenario, also one outside the contract.
-        """
-        return ()
-
-    def core_mismatches(self, step: Step, reply: Reply[S]) -> Iterable[Mismatch]:
-        """How a step's expectations are judged at the core level, in a case where they bind.
-
-        This is the place to accept what is as good, and to mark a mismatch as `may_be_late`. It
-        must accept whatever `step.mismatches` does, and must not drop what a case expects.
-        """
-        return step.mismatches(reply)
 
     def essence(self, state: S) -> S:
         """The state without what each implementation may choose for itself."""

@@ -8,7 +8,6 @@ from vcspec.base import Expect, Mismatch, Reply, Step
 from vcspec.base.expect import strides
 from vcspec.cases.case import Scenario
 from vcspec.engine.transcript import Transcript
-from vcspec.subjects import SUBJECTS
 
 Reading = Callable[[Step, Reply], Iterable[Mismatch]]  # of a step's expectations, at one level
 
@@ -35,7 +34,7 @@ def unmet_expectations(transcript: Transcript, by_rules: bool = False) -> list[U
     """A case that the rules judge does not expect even what a verb does by default."""
     own = transcript.steps[: transcript.closing_from]
     asked = (index for index, step in enumerate(own) if step.asserts() or not by_rules)
-    checks = ((index, partial(_mismatches, _as_written, index)) for index in asked)
+    checks = ((index, partial(_as_written, index)) for index in asked)
     return [
         Unmet(transcript, i, found, check) for i, check in checks if (found := check(transcript))
     ]
@@ -58,8 +57,8 @@ def first_at_core(unmet: Iterable[Unmet], play: Callable[[Scenario], Transcript]
     return None
 
 
-def _as_written(step: Step, reply: Reply) -> Iterable[Mismatch]:
-    return step.mismatches(reply)
+def _as_written(index: int, transcript: Transcript) -> list[Mismatch]:
+    return _mismatches(lambda step, reply: step.mismatches(reply), index, transcript)
 
 
 def _mismatches(reading: Reading, index: int, transcript: Transcript) -> list[Mismatch]:
@@ -80,7 +79,7 @@ def _within(index: int, transcript: Transcript) -> Iterator[Reply]:
 
 
 def _at_core(index: int, transcript: Transcript) -> list[Mismatch]:
-    return _mismatches(SUBJECTS[transcript.subject].core_mismatches, index, transcript)
+    return _mismatches(lambda step, reply: step.core_mismatches(reply), index, transcript)
 
 
 def _not_merely_late(index: int, transcript: Transcript) -> list[Mismatch]:
@@ -89,9 +88,9 @@ def _not_merely_late(index: int, transcript: Transcript) -> list[Mismatch]:
 
 def _never_met(index: int, transcript: Transcript) -> list[Mismatch]:
     """Neither at the step, nor after any of the waits that follow it."""
-    left, reading = _at_core(index, transcript), SUBJECTS[transcript.subject].core_mismatches
+    left, step = _at_core(index, transcript), transcript.steps[index]
     for later in transcript.replies[index + 1 :]:
         reply = transcript.replies[index] | {"state": later["state"]}
-        still = {mismatch.expected for mismatch in reading(transcript.steps[index], reply)}
+        still = {mismatch.expected for mismatch in step.core_mismatches(reply)}
         left = [mismatch for mismatch in left if mismatch.expected in still]
     return left

@@ -27,6 +27,7 @@ class Collector(Subject[CollectorState]):
     moves = moves.CollectorMoves
     core_moves = core_moves.CollectorCoreMoves
     space = CollectorSpace
+    closing = staticmethod(closing.closing)
     rules = rules_in(guarantees)
     exact_rules = rules_in(exact)
 
@@ -52,9 +53,6 @@ class Collector(Subject[CollectorState]):
         "reads": "TTL-FRESH-READ",
         "deletes": "TTL-FRESH-READ",
     }
-
-    def closing(self, history: History) -> Iterable[Step]:
-        return closing.closing(history)
 
     def needs(self, given: Given, steps: Sequence[Step]) -> Iterator[str]:
         yield from super().needs(given, steps)

@@ -28,6 +28,7 @@ class Queue(Subject[QueueState]):
     moves = moves.QueueMoves
     core_moves = CoreMoves
     space = QueueSpace
+    closing = staticmethod(closing_steps)
     rules = rules_in(guarantees)
     exact_rules = rules_in(exact)
 
@@ -76,14 +77,6 @@ class Queue(Subject[QueueState]):
             yield "early-pop-off"
         if not given.features.SchedulerQueueingHints:
             yield "hints-off"
-
-    def closing(self, history: History) -> Iterable[Step]:
-        return closing_steps(history)
-
-    def core_mismatches(self, step: Step, reply: Reply[QueueState]) -> Iterable[Mismatch]:
-        if isinstance(step, expect.QueueExpect):
-            return step.core_mismatches(reply)
-        return step.mismatches(reply)
 
     def tolerates(self, step: Step, part: str, ours: QueueState, theirs: QueueState) -> bool:
         return part in ("pods", "first_attempt") and in_two_places(ours)

@@ -26,6 +26,7 @@ class Scheduler(Subject[SchedulerState]):
     lag = moves.BIND_DELAY
     moves = moves.SchedulerMoves
     core_moves = core_moves.SchedulerCoreMoves
+    closing = staticmethod(closing.closing)
     rules = rules_in(guarantees)
     exact_rules = rules_in(exact)
 
@@ -49,9 +50,6 @@ class Scheduler(Subject[SchedulerState]):
 
     survival = "SCHED-SURVIVES"
     requirement = "SCHED-BIND"
-
-    def closing(self, history: History) -> Iterable[Step]:
-        return closing.closing(history)
 
     def essence(self, state: SchedulerState) -> SchedulerState:
         return unnamed(state)

@@ -7,6 +7,7 @@ from vcspec.base.values import key_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.state import SchedulerState
+from vcspec_reference.rules.outages import name_of
 
 BIND_DELAY = 100
 # Steps stay two rounds of binds (20 ms each) away from a window's edge, on either side.
@@ -19,11 +20,6 @@ _START_UP = Advance(by=200)  # a real one polls twice for its caches
 def settled(step: Step) -> bool:
     """Whether a real scheduler has had the time to bind."""
     return isinstance(step, Expect) or (isinstance(step, Advance) and step.by == BIND_DELAY)
-
-
-def _name(pod: str) -> str:
-    """Without its UID, as calls are broken by."""
-    return pod.partition("#")[0]
 
 
 class SchedulerMoves(FaultMoves[SchedulerState]):
@@ -111,7 +107,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
 
     def replace_node(self, draw: Draw) -> Iterator[Step]:
         if self._node and self.given.workers != 2:
-            name = _name(self._node)
+            name = name_of(self._node)
             yield verbs.RemoveNode(node=self._node)
             yield from self.submit(draw) if draw.one_in(2) else ()
             yield verbs.AddNode(node=f"{name}#{self.now}", cpu=draw.pick((1, 2, 3)))
@@ -141,7 +137,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
     def finish(self, draw: Draw) -> Iterator[Step]:
         """A pod ends, another may take its room, and it is cleared away."""
         for pod in self._any(draw):
-            if self._node and self.state["nodes"][pod] == _name(self._node):
+            if self._node and self.state["nodes"][pod] == name_of(self._node):
                 yield verbs.FinishPod(pod=pod, phase=draw.pick(("Succeeded", "Failed")))
                 yield from self.submit(draw)
                 yield verbs.RemovePod(pod=pod)
@@ -199,14 +195,14 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         for pod in self._new_pod(draw, draw.pick(NAMES)):
             call = draw.pick(("bind", "bind", "lookup", "snapshot"))
             yield Refuse.model_validate(
-                {"call": call, "of": _name(pod.pod), "times": draw.pick((1, 2))}
+                {"call": call, "of": name_of(pod.pod), "times": draw.pick((1, 2))}
             )
             yield pod
             yield from self.wait(draw)
 
     def stall(self, draw: Draw) -> Iterator[Step]:
         for pod in self._new_pod(draw, draw.pick(NAMES)):
-            yield Stall(call="bind" if draw.one_in(2) else "attempt", of=_name(pod.pod))
+            yield Stall(call="bind" if draw.one_in(2) else "attempt", of=name_of(pod.pod))
             yield pod
             if draw.one_in(2):
                 yield verbs.EditPod(pod=pod.pod, labels={"at": str(self.now)})
@@ -219,8 +215,8 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         pods = [pod for name in NAMES[:2] for pod in self._new_pod(draw, name)]
         for pod in pods:
             yield from (
-                Stall(call="attempt", of=_name(pod.pod)),
-                Stall(call="next", of=_name(pod.pod)),
+                Stall(call="attempt", of=name_of(pod.pod)),
+                Stall(call="next", of=name_of(pod.pod)),
                 pod,
             )
         yield Mend(call="attempt", of=NAMES[0])
@@ -239,21 +235,21 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         if isinstance(step, verbs.SubmitPod) and step.priority in self._priorities:
             return False  # pods that failed together would be in a full tie
         if isinstance(step, verbs.SubmitPod) and step.gated:
-            if ("bind", _name(step.pod)) in self._refused:
+            if ("bind", name_of(step.pod)) in self._refused:
                 return False  # two reasons for refusal would add a third round of binds
         elif isinstance(step, verbs.AddNode) and self._node:
             return False  # which of two nodes is chosen is not specified
         elif isinstance(step, verbs.AddNode) and "#" in step.node and self.given.workers == 2:
             return False  # what is seen of it may depend on which worker looks
         elif isinstance(step, Mend) and step.call == "attempt":
-            namesakes = [pod for pod in self.state["in_flight"] if _name(pod) == step.of]
+            namesakes = [pod for pod in self.state["in_flight"] if name_of(pod) == step.of]
             if len(namesakes) > 1:
                 return False  # two workers would go on at once, in either order
         return self._paused and not self._may_hide_room(step) and not self._races_bind(step)
 
     def _races_bind(self, step: Step) -> bool:
         """In Volcano 1.15.1, two handlers race to decide whether such an edit frees the room."""
-        if not isinstance(step, verbs.EditPod) or ("bind", _name(step.pod)) not in self._stalled:
+        if not isinstance(step, verbs.EditPod) or ("bind", name_of(step.pod)) not in self._stalled:
             return False
         return step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
 
@@ -265,7 +261,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         """
         waiting = {pod for pod, node in self.state["nodes"].items() if not node}
         if isinstance(step, verbs.SubmitPod) and waiting:
-            refused = any(("bind", _name(pod)) in self._refused for pod in (*waiting, step.pod))
+            refused = any(("bind", name_of(pod)) in self._refused for pod in (*waiting, step.pod))
             return refused or step.gated or bool(waiting & self._gated)
         if isinstance(step, Refuse) and step.call == "bind":
             return bool(waiting)
@@ -286,7 +282,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             self._gated.update([step.pod] * step.gated)
         elif isinstance(step, verbs.AddNode | verbs.RemoveNode):
             self._node = step.node if isinstance(step, verbs.AddNode) else None
-            if self._node and _name(self._node) in before["nodes"].values():
+            if self._node and name_of(self._node) in before["nodes"].values():
                 yield "node back under its pods"
         elif isinstance(step, verbs.EditPod) and step.pod in before["in_flight"]:
             yield "update in flight"
