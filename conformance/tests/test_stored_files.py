@@ -5,8 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
+import traces
 
-from vcspec import traces
 from vcspec.cases.loader import load_file
 from vcspec.compare.accept import load_waivers
 from vcspec.compare.results import Comparison

@@ -5,8 +5,8 @@ import re
 from dataclasses import replace
 
 import pytest
+import traces
 
-from vcspec import traces
 from vcspec.cases.loader import builtin_cases
 from vcspec.engine.lockstep import follow
 from vcspec.engine.play import play

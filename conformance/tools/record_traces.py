@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 import click
+import traces
 
-from vcspec import traces
 from vcspec.cases.case import Scenario
 from vcspec.cases.loader import builtin_cases
 from vcspec.engine.play import play
