@@ -17,11 +17,9 @@ class Clock(Protocol):
 
 class WallClock:
     def now(self) -> int:
-        """The system's time of day."""
         return round(time.time() * SECOND)
 
     def steady(self) -> int:
-        """The system's monotonic time."""
         return round(time.monotonic() * SECOND)
 
 
@@ -33,7 +31,6 @@ class VirtualClock:
     step: int = 0
 
     def now(self) -> int:
-        """The time of day follows a step."""
         return self.time + self.step
 
     def steady(self) -> int:

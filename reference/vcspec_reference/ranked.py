@@ -12,7 +12,6 @@ class Ranked(Generic[Value]):
     """Values by key, lowest rank first. Equal ranks keep the order in which they were put."""
 
     def __init__(self) -> None:
-        """It starts empty."""
         self._values: dict[str, Value] = {}
         # (*rank, turn, key): flat, and without the value, so that the cycle collector ignores it.
         self._entries: dict[str, tuple[Any, ...]] = {}
@@ -20,11 +19,9 @@ class Ranked(Generic[Value]):
         self._turns = itertools.count()
 
     def __len__(self) -> int:
-        """How many values it holds."""
         return len(self._values)
 
     def __contains__(self, key: str) -> bool:
-        """Whether it holds a value under the key."""
         return key in self._values
 
     def put(self, key: str, value: Value, rank: Rank) -> None:
@@ -35,16 +32,13 @@ class Ranked(Generic[Value]):
         heapq.heappush(self._heap, entry)
 
     def get(self, key: str) -> Value | None:
-        """The value under the key, if there is one."""
         return self._values.get(key)
 
     def rank(self, key: str) -> Rank:
-        """The rank with which the key's value was put."""
         *rank, _turn, _key = self._entries[key]
         return tuple(rank)
 
     def remove(self, key: str) -> None:
-        """No value is left under the key."""
         if key in self._values:
             del self._values[key], self._entries[key]
 

@@ -11,7 +11,6 @@ class JobApi:
     """A collector calls `get` and `delete`. The rest is for whoever plays the cluster."""
 
     def __init__(self) -> None:
-        """The server starts with no Jobs and no faults."""
         self.jobs: dict[str, Job] = {}
         self.dependants: dict[str, dict[str, bool]] = {}  # owner's UID -> name -> being deleted
         self.finalized: set[str] = set()  # the Jobs (by UID) and dependants that have a finalizer

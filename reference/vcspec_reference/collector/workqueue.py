@@ -37,7 +37,6 @@ class WorkQueue:
             self._later.put(key, key, when)
 
     def wake_due(self) -> None:
-        """Every Job whose wake-up has come is added."""
         while (key := self._later.first()) and self._later.rank(key)[0] <= self._clock.steady():
             self._later.remove(key)
             self.add(key)

@@ -53,7 +53,6 @@ class BackoffQueue:
             self.early.put(key, queued, (end, *order(queued, self._config.by_urgency)))
 
     def remove(self, key: str) -> None:
-        """Neither a flush nor Pop will find the pod."""
         self.pods.remove(key)
         self.early.remove(key)
 

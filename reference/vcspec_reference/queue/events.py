@@ -20,7 +20,6 @@ class Event:
 
     @property
     def wildcard(self) -> bool:
-        """A wildcard is an event of every resource."""
         return self.resource == ANY
 
     def matches(self, registered: str) -> bool:

@@ -46,7 +46,6 @@ class QueuedPod:
 
     @property
     def all_rejectors(self) -> frozenset[str]:
-        """A pending plugin is a rejector too."""
         return self.rejectors | self.pending
 
     def clear_rejectors(self) -> None:

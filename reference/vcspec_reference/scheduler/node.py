@@ -22,5 +22,4 @@ class Node:
         self.used += cpu
 
     def release(self, uid: str) -> None:
-        """Whatever room the pod held is free again."""
         self.used -= self.pods.pop(uid, 0)

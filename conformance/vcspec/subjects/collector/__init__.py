@@ -1,6 +1,6 @@
 """The Job TTL collector."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
@@ -10,7 +10,7 @@ from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
 from vcspec_reference.collector.jobs import FINISHED
 from vcspec_reference.rules.collector import exact, guarantees
-from vcspec_reference.rules.history import History
+from vcspec_reference.rules.history import History as History
 from vcspec_reference.rules.rule import rules_in
 
 

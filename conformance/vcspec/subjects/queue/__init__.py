@@ -1,8 +1,10 @@
 """The scheduling queue."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from vcspec.base import TIMED, Given, Mismatch, Reply, Step, Subject, verbs_in
+from vcspec.base import TIMED, Given, Step, Subject, verbs_in
+from vcspec.base import Mismatch as Mismatch
+from vcspec.base import Reply as Reply
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import adapter, expect, lanes, moves, verbs
 from vcspec.subjects.queue.closing import closing_steps
@@ -11,7 +13,7 @@ from vcspec.subjects.queue.space import QueueSpace
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view import in_two_places
 from vcspec_reference import Trait
-from vcspec_reference.rules.history import History
+from vcspec_reference.rules.history import History as History
 from vcspec_reference.rules.queue import exact, guarantees
 from vcspec_reference.rules.rule import rules_in
 

@@ -1,13 +1,11 @@
 """Volcano's agent scheduler: the workers and the binder around a queue."""
 
-from collections.abc import Iterable
-
 from vcspec.base import TIMED, WORKERS, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
 from vcspec.subjects.queue.view import in_two_places
 from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
 from vcspec.subjects.scheduler.state import SchedulerState, unnamed
-from vcspec_reference.rules.history import History
+from vcspec_reference.rules.history import History as History
 from vcspec_reference.rules.rule import rules_in
 from vcspec_reference.rules.scheduler import exact, guarantees
 
