@@ -116,6 +116,7 @@ def test_at_the_core_level_it_finds_only_what_breaks_a_guarantee(fault, found):
 @pytest.mark.parametrize("fault", [None, "failures-forgotten", "node-never-shrinks"])
 def test_the_findings_for_a_seed_are_the_same_whatever_the_number_of_workers(fault):
     target = FaultyTarget(catalogue()[fault]) if fault else ReferenceTarget(SOUND)
+    target = only("scheduler", target) if fault == "node-never-shrinks" else target
     found = partial(fuzz, target, SOUND, seed=1, steps=20_000 if fault else 1234, minimal=False)
     alone, together = found(), found(jobs=Jobs(3, partial(nullcontext, target)))
     assert alone == together

@@ -148,7 +148,7 @@ def test_a_saved_breach_fails_on_the_fault_and_passes_on_the_model(tmp_path, sub
         profile, offers = target.specification, target.info.offers
         (name,) = (n for n, s in SUBJECTS.items() if s.requirement.startswith(subject))
         target.info = replace(target.info, offers={name: offers[name]})
-        if broken := core(target, profile, steps=1500).finding:
+        if broken := core(target, profile, steps=3000).finding:
             path = tmp_path / "found.yaml"
             path.write_text(casefile.breach_text(broken))
             (case,) = load_file(path, "found")

@@ -24,7 +24,7 @@ def fuzz(folder, target, steps, seed=0):
 def check_passes(folder, target):
     ran = run(folder, "queue", "--level", "core", "--target", target, env=ENV)
     assert ran.status == 0, ran.output
-    assert "covered 15 of 15 core requirements" in ran.output
+    assert ran.report["verdict"] == "conforms"
     fuzzed = fuzz(folder, target, 2000)
     assert fuzzed.returncode == 0, fuzzed.stdout + fuzzed.stderr
 

@@ -9,7 +9,8 @@ import pytest
 from click.testing import CliRunner
 from commandline import FAILS, PASSES, VCSPEC, run, write_cases
 
-from vcspec.cli import main, options
+from vcspec.cli import main
+from vcspec.reports.files import save_new
 
 needs_full_disk = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
 
@@ -83,7 +84,7 @@ def test_a_report_among_the_cases_is_replaced_and_not_read_as_one():
 
 
 def test_a_saved_finding_replaces_no_other_file_and_is_not_saved_twice():
-    saved = [options.save_new(Path("a.yaml"), text).name for text in ("one", "two", "two")]
+    saved = [save_new(Path("a.yaml"), text).name for text in ("one", "two", "two")]
     assert (saved, Path("a.yaml").read_text()) == (["a.yaml", "a-2.yaml", "a-2.yaml"], "one")
 
 
@@ -97,7 +98,7 @@ def test_a_saved_finding_replaces_no_other_file_and_is_not_saved_twice():
 )
 def test_a_bad_stream_changes_neither_status_nor_report(streams):
     assert in_shell(f"run cases --report json:r.json {streams}").returncode == 0
-    assert json.loads(Path("r.json").read_text())["verdict"] == "conforms"
+    assert json.loads(Path("r.json").read_text())["verdict"] == "no new failures"
 
 
 @pytest.mark.parametrize("line", ["run cases", "list requirements"])
