@@ -45,7 +45,9 @@ def test_a_guarantee_is_a_core_requirement_and_to_break_one_is_to_be_marked():
 
 
 @pytest.mark.parametrize(
-    "fault", [f for n, f in enumerate(FAULTS) if f.defect or not n % 12], ids=lambda f: f.name
+    "fault",
+    [f for n, f in enumerate(FAULTS) if f.defect or f.breaks == "TTL-SKEW-WARNING" or not n % 12],
+    ids=lambda f: f.name,
 )
 def test_run_pytest_and_diff_are_red_and_diff_names_a_defects_gain_and_fix(fault):
     """`tox -e faults` does this for every fault."""

@@ -89,7 +89,7 @@ class Subject(Generic[S]):
 
     def tolerates(self, step: Step, part: str, ours: S, theirs: S) -> bool:
         """Whether two right answers to this step may differ in this part as they do."""
-        return self.expect.offered_by.get(part) in self.model_only
+        return False
 
     def nearest_requirement(self, verb: str, parts: list[str]) -> str:
         """The one to read first about a difference in these parts, at this verb."""

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, TypeAdapter, field_validator
 from pydantic_core import PydanticCustomError
 
-from vcspec.base import Reply, Step
+from vcspec.base import Reply, State, Step
 from vcspec.cases.case import Scenario
 from vcspec.errors import misspelt
 from vcspec.subjects import SUBJECTS, VERBS
@@ -83,10 +83,9 @@ def read_reply(
     if "state" not in raw:
         raise ValueError("state: missing")
     state = SUBJECTS[subject].state.validate_python(raw["state"], strict=True)
+    drop_unoffered(state, subject, offers)
     for key, offer in SUBJECTS[subject].expect.offered_by.items():
-        if offer not in offers:
-            state.pop(key, None)
-        elif key not in state:
+        if offer in offers and key not in state:
             raise ValueError(f"state.{key}: missing, although the driver offers '{offer}'")
     reply: Reply = {"state": _sort_lists(state)}
     if (among := raw.get("among")) is not None:
@@ -98,6 +97,12 @@ def read_reply(
             raise ValueError("result: missing")
         reply["result"] = _sort_lists(result.validate_python(raw["result"], strict=True))
     return reply
+
+
+def drop_unoffered(state: State, subject: str, offers: frozenset[str]) -> None:
+    for key, offer in SUBJECTS[subject].expect.offered_by.items():
+        if offer not in offers:
+            state.pop(key, None)
 
 
 class Folding:

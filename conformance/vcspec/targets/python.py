@@ -19,7 +19,7 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import Died, How, InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
-from vcspec.targets.protocol import Folding, check_spelling
+from vcspec.targets.protocol import Folding, check_spelling, drop_unoffered
 from vcspec_reference import WallClock
 from vcspec_reference.profiles import Profile
 
@@ -75,7 +75,7 @@ class PythonTarget(Target):
             milliseconds=EPOCH + scenario.given.start
         )
         setup = Setup(scenario.given, WallClock(), self._traits, self._class)
-        fold = Folding(scenario.subject)
+        fold, offers = Folding(scenario.subject), self.info.offers[scenario.subject]
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
             freeze_time(start) as frozen,
@@ -86,7 +86,9 @@ class PythonTarget(Target):
 
             def send(step: Step) -> Reply:
                 with self._guarded(step.verb):
-                    return fold(adapter.perform(step, pass_time))
+                    reply = adapter.perform(step, pass_time)
+                    drop_unoffered(reply["state"], scenario.subject, offers)
+                    return fold(reply)
 
             with self._guarded(_CONSTRUCTOR):
                 adapter = SUBJECTS[scenario.subject].adapter(setup)
