@@ -1,5 +1,6 @@
 """A faulty implementation as a target, and the cases that catch it."""
 
+import signal
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -16,6 +17,13 @@ from vcspec.runner.results import CaseResult
 from vcspec.targets.base import Session
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import PROFILES, TRAITS, Profile
+
+SPIN_SECONDS = 3  # of CPU time in one step, so that a busy machine makes no difference
+
+
+def _spins(*_: object) -> None:
+    """A queue that retries at once makes the scheduler around it loop for ever."""
+    raise Died("the faulty model spins", "hang", "")
 
 
 class FaultyTarget(ReferenceTarget):
@@ -36,11 +44,15 @@ class FaultyTarget(ReferenceTarget):
 
             def send(step: Step) -> Reply:
                 try:
+                    signal.setitimer(signal.ITIMER_VIRTUAL, SPIN_SECONDS)
                     with self._patch.applied():
                         return model(step)
                 except ArithmeticError as error:  # how the faults that crash do it
                     raise Died(str(error), "crash", repr(error)) from None
+                finally:
+                    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
+            signal.signal(signal.SIGVTALRM, _spins)
             yield send
 
 
