@@ -60,6 +60,9 @@ get-pod-misses-backoff:
   edits:
     - old: self._backoff.pods.get(key) or
       new: ''
+    # Only GetPod is at fault: a return still finds the pod.
+    - old: 'if self.get(queued.pod.key):'
+      new: 'if self.get(queued.pod.key) or queued.pod.key in self._backoff.pods:'
 gauges-drift:
   breaks: QUEUE-GAUGES
   guarantee: none
