@@ -60,7 +60,7 @@ from vcspec_reference.rules.history import DEFAULT_LATE
 def command(
     target: str,
     level: Level,
-    late: int,
+    late: int | None,
     allow_partial: bool,
     profile: str | None,
     seed: int,
@@ -87,6 +87,7 @@ def command(
         raise click.UsageError("--exhaustive draws nothing, so it takes neither --seed nor --steps")
     if pair_depth and not exhaustive:
         raise click.UsageError("--pair-depth goes with --exhaustive")
+    late = DEFAULT_LATE if late is None else late
     spec = TargetSpec(target, profile, timeout)
     defects = KnownFailures.of(spec, known_failures).defects
     team = Jobs(jobs, partial(open_target, spec))

@@ -26,10 +26,9 @@ level = click.option(
 late = click.option(
     "--late",
     metavar="DURATION",
-    default=format_duration(DEFAULT_LATE),
-    show_default=True,
+    show_default=f"{format_duration(DEFAULT_LATE)}, and longer on a live target",
     type=lambda text: not_negative(parse_duration(text)),
-    help="How long after it is due a thing may happen, at the core level.",
+    help="How long after it is due a thing may happen, at the core level or on a live target.",
 )
 allow_partial = click.option(
     "--allow-partial", is_flag=True, help="Pass although it withholds what a guarantee needs."

@@ -8,7 +8,7 @@ import pytest
 OPTIONS = {
     "target": ("TARGET", "Run vcspec's cases, and yours, on it. See 'vcspec list targets'."),
     "level": ("core|exact", "Is it correct, or also just like its profile (the default)?"),
-    "late": ("DURATION", "How late it may be at the core level. The default is 1s."),
+    "late": ("DURATION", "How late it may be. The default is 1s, or a live target's own."),
     "profile": ("NAME_OR_FILE", "The version to hold it to."),
     "known-failures": ("FILE", "The cases that are known to fail."),
     "timeout": ("SECONDS", "How long a driver may take over one reply."),

@@ -16,13 +16,12 @@ from vcspec.runner.plan import RunOptions
 from vcspec.targets.base import TargetSpec
 from vcspec.text import printable
 from vcspec.validation import cause_of
-from vcspec_reference.rules.history import DEFAULT_LATE
 
 
 class _Given(BaseModel):
     target: str
     level: Level = "exact"
-    late: Duration = DEFAULT_LATE
+    late: Duration | None = None
     profile: str | None = None
     known_failures: Path | None = None
     timeout: Annotated[float, Field(gt=0, le=86_400)] = TargetSpec.timeout

@@ -26,7 +26,10 @@ def conclude(run: Run, plan: Plan, tested: tuple[TargetInfo, Profile] | None) ->
     run.problems += _unmatched(plan, latest)
     if tested and tested[0].real_time:
         run.scope = "live"
-        run.notes.append("the target runs in real time, where most rules cannot judge it")
+        if unruled := sorted({r.subject for r in run.cases if r.levels} - tested[0].records):
+            run.notes.append(f"in real time, most rules cannot judge the {' or '.join(unruled)}")
+        if run.counts["failed"]:
+            run.notes.append(f"it may be {run.late_ms / 1000:g}s late; to allow more, give --late")
     elif {r.subject for r in run.cases} != SUBJECTS.keys() or not latest.keys() >= _built_in_ids():
         run.scope = "selection"
     for result in run.cases:

@@ -24,16 +24,25 @@ class RunOptions:
     selectors: Sequence[str] = ()
     keyword: str = ""
     level: Level = "exact"
-    late: int = DEFAULT_LATE  # ms
     allow_partial: bool = False
     known_failures: Path | None = None
     jobs: int = 1
     timelines: bool = False
     project: Path | None = None  # under pytest: the folder from which its own cases take their ids
 
+    @property
+    def late(self) -> int:
+        return DEFAULT_LATE if self.spec.late is None else self.spec.late
+
     @classmethod
     def of(
-        cls, target: str, profile: str | None, timeout: float, settings: Iterable[str], **rest: Any
+        cls,
+        target: str,
+        profile: str | None,
+        timeout: float,
+        settings: Iterable[str],
+        late: int | None,
+        **rest: Any,
     ) -> Self:
         """From options as a command line has them."""
         by_name: dict[str, list[str]] = {}
@@ -42,7 +51,7 @@ class RunOptions:
             if not equals:
                 raise InputError(f"--set {setting}: write NAME=VALUE")
             by_name.setdefault(name, []).append(value)
-        return cls(spec=TargetSpec(target, profile, timeout, by_name), **rest)
+        return cls(spec=TargetSpec(target, profile, timeout, by_name, late), **rest)
 
 
 @dataclass(frozen=True)
@@ -71,10 +80,11 @@ class Plan:
         # An entry goes by the id, which for an own case depends on the folder that was named.
         own = listed and case.selector != case.id
         words = ["vcspec", "run", f"{as_argument(case.path)}::{case.id}" if own else case.selector]
+        usual = None if spec.late else format_duration(DEFAULT_LATE)
         for option, value, default in [
             ("--target", spec.name, "reference"),
             ("--level", options.level, RunOptions.level),
-            ("--late", format_duration(options.late), format_duration(DEFAULT_LATE)),
+            ("--late", format_duration(options.late), usual),
             ("--profile", spec.profile, None),
             ("--known-failures", options.known_failures if listed else None, None),
             ("--timeout", f"{spec.timeout:g}", f"{TargetSpec.timeout:g}"),

@@ -62,6 +62,7 @@ class Runner:
                 self._profile = profile_of(spec, self._target)
                 self.run.target = TargetRecord.of(self._target.info)
                 self.run.profile = self._profile.name
+                self.run.late_ms = self._target.info.late or self.run.late_ms
         return self._target
 
     def results(self, cases: Sequence[Case], jobs: int = 1) -> Generator[CaseResult, None, None]:

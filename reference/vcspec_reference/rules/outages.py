@@ -42,7 +42,7 @@ class Outages:
         verb, arguments = moment.verb, moment.arguments
         if verb in ("start", "stop"):
             self.running = verb == "start"
-        elif verb in ("freeze_cache", "thaw_cache"):
+        elif verb in ("freeze_cache", "thaw_cache", "break_watch"):
             self.frozen = verb == "freeze_cache"
         elif verb in ("refuse", "stall", "mend"):
             call = arguments["call"], name_of(arguments["of"])
