@@ -163,7 +163,7 @@ def test_in_real_time_an_early_delete_breaks_its_guarantee_in_any_case(judged, l
     assert (result.levels.core, result.broken) == ("failed", {"TTL-NEVER-EARLY": None})
 
 
-def test_in_real_time_a_case_that_only_rules_can_judge_does_not_apply(judged):
+def test_in_real_time_a_case_that_only_rules_can_judge_needs_a_recording(judged):
     target = changed(ReferenceTarget(PROFILE), real_time=True)
     assert judged(FINISHED, "TTL-IN-TIME", target, "by_rules: true").outcome == "not_applicable"
 

@@ -13,6 +13,7 @@ from vcspec.lifeline import ending
 from vcspec.resources import FIXTURES
 from vcspec.subjects.admission import verbs as admission_verbs
 from vcspec.subjects.collector import verbs as collector_verbs
+from vcspec.subjects.collector.closing import closing as closing_steps
 from vcspec.subjects.collector.expect import CollectorExpect
 from vcspec.subjects.collector.state import CollectorState
 from vcspec.subjects.scheduler import verbs as scheduler_verbs
@@ -20,5 +21,5 @@ from vcspec.subjects.scheduler.expect import SchedulerExpect
 from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec.targets import base as target_base
 from vcspec.targets import gobuild
-from vcspec.targets.base import Target, TargetSpec
+from vcspec.targets.base import Brief, Recording, Target, TargetSpec
 from vcspec.targets.reference import Model

@@ -39,6 +39,12 @@ def test_a_bad_setting_is_named(given, message):
         parse(LocalSettings, given)
 
 
+def test_late_takes_the_place_of_a_targets_tolerance_even_if_it_is_shorter():
+    assert [parse(KindSettings, {}, late).tolerance for late in (None, 1000)] == [15_000, 1000]
+    with pytest.raises(InputError, match=r"--late: .* between 1s and 1h"):
+        parse(LocalSettings, {}, 0)
+
+
 @pytest.mark.parametrize(
     ("context", "message"), [("", "the current one is never assumed"), ("tset", "mean 'test'")]
 )

@@ -64,6 +64,30 @@ def test_a_collector_that_deletes_early_breaks_the_deadline(tmp_path):
     assert not leavings(run)
 
 
+@pytest.mark.parametrize(
+    "caught",
+    [
+        {
+            "--longest-ttl=86399": ("guarantees/long-ttls", "TTL-NEVER-EARLY"),
+            "--gives-up-on=0": ("retries/outage", "TTL-KEEPS-TRYING"),
+            "--skips-ahead": ("guarantees/watch-expired", "TTL-IN-TIME"),
+        },
+        {
+            "--local-time": ("deadline/exact", "TTL-NEVER-EARLY"),
+            "--first-page": ("guarantees/backlog", "TTL-SURVIVES-RESTART"),
+            "--watches-once": ("guarantees/watch-closed", "TTL-IN-TIME"),
+        },
+    ],
+    ids=" ".join,
+)
+def test_the_rules_alone_catch_what_real_controllers_get_wrong(tmp_path, caught):
+    """Several faults share a control plane. Each shows in one case, and not in the others."""
+    wanted = {f"collector/{case}": requirement for case, requirement in caught.values()}
+    run = local(tmp_path, *wanted, "--level=core", "--late=1s", *faulty(*caught)).finish()
+    assert run.status == 1, run.output
+    assert [case for case in wanted if wanted[case] not in run.cases[case]["broken"]] == []
+
+
 def test_a_collector_whose_clock_is_ahead_by_no_more_than_the_skew_passes(tmp_path):
     ahead = ["collector/deadline/exact", *faulty("--early=0.5")]
     assert local(tmp_path, *ahead, "--set", "skew=100ms").finish().status == 1
@@ -107,8 +131,10 @@ def test_the_proxy_shows_polling_and_a_careless_delete(tmp_path):
 
 def test_a_collector_that_is_switched_off_fails_for_what_it_keeps(tmp_path):
     case = "collector/deadline/exact"
-    run = local(tmp_path, case, "--set", SWITCHED_OFF, "--set", "tolerance=2s").finish()
+    run = local(tmp_path, case, "--set", SWITCHED_OFF, "--late", "1s").finish()
     assert run.status == 1, run.output
+    assert "may be 1s late; to allow more, give --late" in run.output
+    assert "--late 1s" in run.cases[case]["replay"]
     assert "TTL-DEADLINE (exact): " in run.output
     assert run.cases[case]["failure"]["expected"] == ["report gone"]
 

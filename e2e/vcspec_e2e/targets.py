@@ -27,7 +27,7 @@ Start = Callable[[TargetSpec, Settings, ExitStack], Target]
 def _entry_point(model: type[Settings], start: Start[Settings]) -> Callable[[TargetSpec], Target]:
     def open_target(spec: TargetSpec) -> Target:
         with ExitStack() as stack:  # undoes a start that fails; a target that starts takes it over
-            return start(spec, settings.parse(model, spec.settings), stack)
+            return start(spec, settings.parse(model, spec.settings, spec.late), stack)
 
     return open_target
 

@@ -91,29 +91,6 @@ def test_the_model_keeps_every_rule(subject, profile, data, late):
     assert breaches(played.subject.rules, played.history) == {}
 
 
-def lagging(history, lag):
-    """As a live target shows it: a new object at once, and all else some steps later."""
-    late = History(history.given, history.traits, history.offers, history.late, lags=True)
-    late.begin({"objects": {}, "reads": {}, "deletes": {}, "last_delete": {}})
-    for moment in history:
-        shown = history[moment.index - lag].state if moment.index >= lag else history[0].before
-        state = {part: dict(shown[part]) for part in ("objects", "reads", "deletes", "last_delete")}
-        for recent in (history[i] for i in range(max(0, moment.index - lag + 1), moment.index + 1)):
-            if recent.verb == "create_job":
-                state["objects"][recent.arguments["job"]] = "kept"
-        late.record(moment.verb, moment.arguments, state, moment.result)
-    return late
-
-
-LIVE = [rule for rule in SUBJECTS["collector"].rules if rule.live]
-
-
-@settings(QUICK, max_examples=100)
-@given(data=st.data(), lag=st.integers(1, 5))
-def test_a_live_rule_does_not_blame_a_collector_for_states_that_lag(data, lag):
-    assert breaches(LIVE, lagging(generate(data, "collector").history, lag)) == {}
-
-
 def play(subject, steps, setting="{}"):
     played = Played(subject, Given.model_validate(yaml.safe_load(setting)))
     for written in steps:
@@ -124,20 +101,6 @@ def play(subject, steps, setting="{}"):
             arguments["outcome"] = "accepted"  # an expectation, which nothing here reads
         played.take(step.model_validate(arguments))
     return played.history
-
-
-def test_a_deletion_that_shows_only_after_an_edit_is_early_unless_the_history_may_lag():
-    steps = [*FINISHED, "advance by: 2000", "set_ttl job: a, ttl: null"]
-    history = lagging(play("collector", steps), 1)
-    assert breaches(LIVE, history) == {}
-    history.lags = False
-    assert list(breaches(LIVE, history)) == ["TTL-UNSET"]
-
-
-def test_a_live_rule_catches_a_job_that_never_expired():
-    history = play("collector", FINISHED)
-    history.record("advance", {"by": 1999}, {**history.state, "objects": {}})
-    assert list(breaches(LIVE, history)) == ["TTL-NEVER-EARLY"]
 
 
 CREATED, WAIT, POP = "create_job job: a, ttl: 2", "advance by: 5000", "pop"

@@ -167,3 +167,113 @@ steps:
   - thaw_cache
   - set_phase: report#2
   - advance: 3s
+---
+name: long-ttls
+title: TTLs of an hour, a day, a month and a year are waited for to their ends
+covers: [TTL-NEVER-EARLY, TTL-IN-TIME]
+by_rules: true
+steps:
+  - create_job: {job: hour-1..2, ttl: 3600}
+  - create_job: {job: day-1..2, ttl: 86400}
+  - create_job: {job: month-1..2, ttl: 2592000}
+  - create_job: {job: year-1..2, ttl: 31536000}
+  - set_phase: hour-1
+  - set_phase: day-1
+  - set_phase: month-1
+  - set_phase: year-1
+  - set_phase: {job: hour-2, at: -59m57s}
+  - set_phase: {job: day-2, at: -23h59m57s}
+  - set_phase: {job: month-2, at: -719h59m57s}
+  - set_phase: {job: year-2, at: -8759h59m57s}
+  - advance: 3s
+---
+name: not-expired
+title: Jobs that lack one thing to expire stay, however long a collector may take
+covers: [TTL-UNSET, TTL-UNFINISHED, TTL-NO-FINISH-TIME, TTL-EDIT]
+by_rules: true
+steps:
+  - create_job: forever
+  - create_job: {job: running, ttl: 0}
+  - create_job: {job: undated, ttl: 0}
+  - create_job: {job: raised, ttl: 2}
+  - set_phase: forever
+  - set_phase: {job: running, phase: Running, at: -1h}
+  - set_phase: {job: undated, at: null}
+  - set_phase: raised
+  - set_ttl: {job: raised, ttl: 7200}
+  - advance: 4s
+---
+name: stays-stale
+title: A cache that stays stale costs no Job that was spared or replaced
+covers: [TTL-STALE-CACHE, TTL-SUCCESSOR]
+by_rules: true
+steps:
+  - create_job: {job: raised, ttl: 2}
+  - create_job: {job: replaced, ttl: 2}
+  - create_job: {job: expired, ttl: 2}
+  - set_phase: raised
+  - set_phase: replaced
+  - set_phase: expired
+  - freeze_cache
+  - set_ttl: {job: raised, ttl: 7200}
+  - create_job: {job: replaced#2, ttl: 0}
+  - advance: 4s
+---
+name: spared-in-an-outage
+title: A retry judges its Job afresh, and does not just send the delete again
+covers: [TTL-EDIT]
+by_rules: true
+steps:
+  - create_job: {job: report, ttl: 0}
+  - refuse: {call: delete, of: report}
+  - set_phase: report
+  - advance: 1s
+  - set_ttl: {job: report, ttl: 7200}
+  - advance: 2s
+---
+name: backlog
+title: A collector that starts collects each of the Jobs that expired while it was off
+covers: [TTL-SURVIVES-RESTART, TTL-SWITCHED-OFF]
+by_rules: true
+given: {running: false}
+steps:
+  - create_job: {job: job-1..3, ttl: 0}
+  - set_phase: job-1..3
+  - advance: 2s
+---
+# On a live target, these calls meet each kind of error in turn.
+name: many-failures
+title: Jobs are collected after many failures in a row
+covers: [TTL-KEEPS-TRYING, TTL-NO-HOT-LOOP]
+by_rules: true
+steps:
+  - create_job: {job: unread-1..2, ttl: 0}
+  - create_job: {job: undeleted-1..4, ttl: 0}
+  - refuse: {call: get, of: unread-1..2}
+  - refuse: {call: delete, of: undeleted-1..4}
+  - set_phase: unread-1..2
+  - set_phase: undeleted-1..4
+  - advance: 11s
+---
+name: watch-closed
+title: A Job that finishes after the watch was closed is collected
+covers: [TTL-IN-TIME]
+by_rules: true
+steps:
+  - create_job: {job: report, ttl: 2}
+  - break_watch: closed
+  - set_phase: report
+  - advance: 2s
+---
+name: watch-expired
+title: Jobs are collected although the watch expired, even one whose finish it never told of
+covers: [TTL-IN-TIME]
+by_rules: true
+steps:
+  - create_job: {job: missed, ttl: 2}
+  - create_job: {job: later, ttl: 2}
+  - freeze_cache
+  - set_phase: missed
+  - break_watch: expired
+  - set_phase: later
+  - advance: 2s

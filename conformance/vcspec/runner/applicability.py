@@ -32,9 +32,9 @@ def why_not_applicable(case: Case, target: TargetInfo, profile: Profile) -> str 
 
 def _beyond_rules(case: Case, target: TargetInfo) -> str | None:
     """Why the rules that are to judge it cannot."""
-    if target.real_time:
-        return NO_RULES
     subject = case.scenario.subject
+    if target.real_time and subject not in target.records:
+        return NO_RULES
     rules = [*SUBJECTS[subject].rules, *SUBJECTS[subject].exact_rules]
     rules = [rule for rule in rules if rule.requirement in case.covers]
     missing = {need for rule in rules for need in rule.needs} - target.offers[subject]

@@ -8,7 +8,7 @@ from vcspec.cases.case import Case
 from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.engine.attribute import Finding
 from vcspec.engine.judge.expectations import Unmet, first_at_core, unmet_expectations
-from vcspec.engine.judge.guarantees import Broken, judge
+from vcspec.engine.judge.guarantees import Broken, Judgement, judge
 from vcspec.engine.play import collecting_seldom, play, playing
 from vcspec.engine.transcript import Terms, Transcript
 from vcspec.errors import TargetError
@@ -18,7 +18,7 @@ from vcspec.runner.applicability import NO_RULES, why_not_applicable
 from vcspec.runner.known import KnownFailures
 from vcspec.runner.results import BrokenRule, CaseResult, Failure, Levels, Outcome, moments
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target
+from vcspec.targets.base import Brief, Target
 from vcspec_reference.profiles import TRAITS, Profile
 from vcspec_reference.rules.history import DEFAULT_LATE
 
@@ -53,18 +53,30 @@ def run_case(
         result.reason = result.reason or NO_RULES
     if result.reason:
         return result
-    terms = Terms(profile.without_defects().traits, known.defects, late)
+    terms = Terms(profile.without_defects().traits, known.defects, target.info.late or late)
     transcript, unmet, at_core = Transcript.of(target.info, scenario, terms), None, None
+    brief, recording = Brief.of(case, expects=binds or level == "exact"), None
     with collecting_seldom():
         try:
-            with playing(target, transcript) as player:
-                player.close()
+            if scenario.subject in target.info.records:
+                recording = target.record(brief)
+                transcript.steps, transcript.replies = recording.steps, recording.replies
+                transcript.closing_from = len(scenario.steps)
+            else:
+                with playing(target, transcript) as player:
+                    player.close()
             unmet = unmet_expectations(transcript, case.by_rules)
             at_core = first_at_core(unmet * binds, partial(play, target, terms=terms))
         except TargetError as error:  # which makes no earlier answer any less wrong
             result.broke_off, result.reason = True, str(error)
             unmet = unmet_expectations(transcript, case.by_rules)
-        last = _fill_in(result, case, transcript, level, known, unmet, at_core)
+        if death := transcript.death:
+            result.died, result.reason = death.how, str(death)
+        judgement = judge(transcript, case.covers if case.by_rules else (), recording)
+        # In real time, expectations that are not judged are not waited for either.
+        unsure = unmet or judgement.broken or result.broke_off or (recording and not brief.expects)
+        stale = None if unsure else known.why_stale(case, transcript)
+        last = _fill_in(result, case, judgement, level, known, unmet, at_core, stale)
     if states or result.outcome != "passed":
         numbers = case.numbers[: last + 1]
         result.timeline = list(moments(transcript, numbers, _drawn(numbers) if states else ()))
@@ -84,23 +96,20 @@ def _binds_at_core(case: Case, level: Level) -> bool:
 def _fill_in(
     result: CaseResult,
     case: Case,
-    transcript: Transcript,
+    judgement: Judgement,
     level: Level,
     known: KnownFailures,
     unmet: list[Unmet],
     at_core: Unmet | None,
+    stale: str | None,
 ) -> int:
     """Returns the last step that is worth telling."""
     binds = _binds_at_core(case, level)
-    judgement = judge(transcript, case.covers if case.by_rules else ())
     broken_at_core = [b for b in judgement.broken if binds or is_guarantee(b.requirement)]
     core: list[Finding] = [*filter(None, [at_core]), *broken_at_core]
     broken = judgement.broken if level == "exact" else broken_at_core
     asked: list[Finding] = [*unmet, *filter(None, [at_core]), *broken] if level == "exact" else core
     defects, misfit = known.explain(case, asked, next(iter(unmet), None))
-    stale = (
-        None if unmet or judgement.broken or result.broke_off else known.why_stale(case, transcript)
-    )
 
     def outcome(findings: Sequence[Finding], judged_at: Level) -> Outcome:
         if any(finding not in defects for finding in findings) or (stale and judged_at == level):
@@ -110,7 +119,7 @@ def _fill_in(
     result.levels = Levels(
         core=outcome(core, "core") if binds or judgement.exercised or result.broke_off else None,
         exact=outcome(asked, "exact") if level == "exact" else None,
-        rules_checked=not transcript.real_time,
+        rules_checked=judgement.by_all,
         expectations_bind=binds,
         breaches=[_as_breach(each, case, defects.get(each)) for each in broken],
     )
@@ -120,11 +129,9 @@ def _fill_in(
     if result.outcome == "known":
         entry = known.entries.get(case.id)
         result.defect = entry.defect if entry else defects[asked[0]]
-    if death := transcript.death:
-        result.died, result.reason = death.how, str(death)
     result.reason = "\n".join(filter(None, [stale, misfit, result.reason])) or None
     if result.outcome == "not_applicable":
-        result.reason = NO_RULES
+        result.reason = "only rules could judge it, and in real time it exercised none"
     failures = (f for f in asked if isinstance(f, Unmet) or (f.death and not f.closing))
     first = min(failures, key=lambda finding: (finding in defects, finding.index), default=None)
     result.failure = _as_failure(first, case) if first else None
@@ -134,9 +141,13 @@ def _fill_in(
 def _guarantees(
     case: Case, findings: list[Finding], defects: Mapping[Finding, str]
 ) -> Iterator[tuple[str, str | None]]:
-    """An expectation stands for all that its case covers, unless a defect says which it breaks."""
+    """An expectation stands for all that its case covers, unless a defect says which it breaks.
+    A live case ends at its first failure, so there a broken rule says which."""
+    ruled = {defects.get(f) for f in findings if isinstance(f, Broken) and f.transcript.real_time}
     for finding in sorted(findings, key=lambda finding: finding not in defects):
         defect = defects.get(finding)
+        if isinstance(finding, Unmet) and defect in ruled:
+            continue
         names = [finding.requirement] if isinstance(finding, Broken) else list(case.covers)
         if defect and defect in TRAITS and TRAITS[defect].requirement in names:
             names = [TRAITS[defect].requirement]

@@ -10,7 +10,8 @@ from pydantic import BaseModel, BeforeValidator, DirectoryPath, Field, FilePath,
 from vcspec.target_api import Duration, InputError, suggestion
 
 Command = Annotated[list[str], BeforeValidator(shlex.split), Field(min_length=1)]
-Tolerance = Annotated[Duration, Field(ge=1000, le=3_600_000)]
+_SHORTEST, _LONGEST = 1000, 3_600_000
+Tolerance = Annotated[Duration, Field(ge=_SHORTEST, le=_LONGEST)]
 Skew = Annotated[Duration, Field(le=60_000)]
 _RANGES = {"tolerance": "should be between 1s and 1h", "skew": "should be at most 1m"}
 _REPEATED = {"manifests", "load-image"}
@@ -65,7 +66,9 @@ class KindSettings(_Settings):
 Settings = TypeVar("Settings", bound=_Settings)
 
 
-def parse(model: type[Settings], given: Mapping[str, Sequence[str]]) -> Settings:
+def parse(
+    model: type[Settings], given: Mapping[str, Sequence[str]], late: int | None = None
+) -> Settings:
     known = [field.alias or name for name, field in model.model_fields.items()]
     raw: dict[str, Any] = {}
     for name, values in given.items():
@@ -77,8 +80,10 @@ def parse(model: type[Settings], given: Mapping[str, Sequence[str]]) -> Settings
         if not all(values):
             raise InputError(f"--set {name}: needs a value")
         raw[name] = values if name in _REPEATED else values[0]
+    if late is not None and not _SHORTEST <= late <= _LONGEST:
+        raise InputError(f"--late: on a live target it {_RANGES['tolerance']}")
     try:
-        return model.model_validate(raw)
+        return model.model_validate(raw).model_copy(update={"tolerance": late} if late else {})
     except ValidationError as invalid:
         error = invalid.errors()[0]
     name = str(error["loc"][0])

@@ -3,14 +3,18 @@
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
-from vcspec.target_api import Case, Scenario, TargetError, duration
+from vcspec.target_api import Brief, Case, Recording, Scenario, TargetError, duration
 from vcspec.target_api import target_base as base
+from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.base import LiveSubject
+from vcspec_e2e.subjects.collector.attempt import CollectorAttempt
 from vcspec_e2e.subjects.collector.subject import Collector
 from vcspec_e2e.subjects.play import play
 
 Subjects = tuple[Collector, LiveSubject | None, LiveSubject | None]
+_MOST_BROKEN = 3  # cases that could not be run, after which no more are waited for
 
 
 class LiveTarget(base.Target):
@@ -22,23 +26,33 @@ class LiveTarget(base.Target):
         self._subjects = {subject.name: subject for subject in subjects if subject}
         version = ", ".join([f"Kubernetes {self.run.api.version['gitVersion']}", *about])
         offers = {name: subject.offers for name, subject in self._subjects.items()}
-        self.info = base.TargetInfo(name, version, offers, profile, why_not=self._why_not)
+        info = base.TargetInfo(name, version, offers, profile, why_not=self._why_not)
+        self.info = replace(info, records={"collector"}, late=round(self.run.tolerance * 1000))
+        self._broken: list[Brief] = []
         self._stack = stack.pop_all()
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[base.Session]:
         """Runs the whole case first, since only an attempt that kept up may be reported."""
+        replies = iter(self._play(Brief(**vars(scenario))).replies)
+        yield lambda step: next(replies)
+
+    def record(self, brief: Brief) -> Recording:
+        attempt = self._play(brief)
+        assert isinstance(attempt, CollectorAttempt), "it records no other subject"
+        return attempt.journal.recording(attempt.replies)
+
+    def _play(self, brief: Brief) -> Attempt:
         try:
-            replies = play(self._subjects[scenario.subject], scenario)
+            attempt = play(self._subjects[brief.subject], brief)
             self._check()
         except TargetError:
             self.run.broke = True
+            self._broken.append(brief)
             self._check()  # a dead component says more than the request that it failed
             raise
-        if list(scenario.steps[len(replies) - 1].mismatches(replies[-1])):
-            self.run.failed = True
-        remaining = iter(replies)
-        yield lambda step: next(remaining)
+        self.run.failed |= attempt.failed
+        return attempt
 
     def run_each(
         self, cases: Sequence[Case], run: Callable[[Case], base.Outcome]
@@ -46,12 +60,19 @@ class LiveTarget(base.Target):
         widths = {name: subject.side_by_side for name, subject in self._subjects.items()}
         subjects = {case.scenario.subject for case in cases}
         pools = {subject: ThreadPoolExecutor(widths.get(subject, 1)) for subject in subjects}
-        futures = {}
+        futures, last = {}, []  # a case that could not be run ends the run, and others may yet fail
         try:
-            for case in sorted(cases, key=lambda case: self._turn(case.scenario)):
+            for case in sorted(cases, key=self._turn):
                 futures[pools[case.scenario.subject].submit(run, case)] = case
             for future in as_completed(futures):
-                yield futures[future], future.result()
+                case = futures[future]
+                if not any(brief.steps is case.scenario.steps for brief in self._broken):
+                    yield case, future.result()
+                else:
+                    last.append((case, future.result()))
+                    if len(last) == _MOST_BROKEN:
+                        break
+            yield from last
         finally:
             for pool in pools.values():
                 pool.shutdown(wait=False, cancel_futures=True)
@@ -67,7 +88,7 @@ class LiveTarget(base.Target):
         self._stack.close()
         if unproven:
             raise TargetError(
-                f"{run.unresponsive} left a probe unanswered for longer than the tolerance, so the "
+                f"{run.unresponsive} left a probe unanswered for longer than --late allows, so the "
                 "cases in which it must do nothing prove nothing; is it running?"
             )
 
@@ -78,7 +99,10 @@ class LiveTarget(base.Target):
     def _why_not(self, scenario: Scenario) -> str | None:
         return self._subjects[scenario.subject].why_not(scenario)
 
-    def _turn(self, scenario: Scenario) -> tuple[bool, int]:
+    def _turn(self, case: Case) -> tuple[list[bool], int]:
         """The longest first, and those that run alone after the rest."""
-        subject = self._subjects.get(scenario.subject)
-        return bool(subject and subject.runs_alone(scenario)), -duration(scenario)
+        subject = self._subjects.get(case.scenario.subject)
+        at_each_level = (Brief.of(case, expects) for expects in (False, True))
+        return list(map(subject.runs_alone, at_each_level)) if subject else [], -duration(
+            case.scenario
+        )

@@ -10,6 +10,7 @@ from vcspec.target_api import TargetError
 from vcspec_e2e.kube.api import Api
 
 STALL = 1.0  # seconds: a longer pause makes what was timed meanwhile untrustworthy
+BUSY = 0.15  # seconds: with a longer delay on average, no component is blamed for being late
 _BEAT = 0.23  # no divisor of a second, so that the beats fall all over it
 
 
@@ -49,6 +50,7 @@ class Clock:
     def __init__(self, api: Api, same_clock: bool) -> None:
         self._api, self._same_clock = api, same_clock
         self._upset = (-math.inf, "")
+        self._delays = [(-math.inf, 0.0)]  # at each beat, the average over the last few seconds
         self.offset = Offset()
         self.stopped = threading.Event()
         self.failure: TargetError | None = None  # of a task
@@ -94,11 +96,18 @@ class Clock:
         if when >= since:
             raise Behind(cause)
 
+    def require_idle(self, since: float, most: float = BUSY) -> None:
+        """Short delays add up too, in a component that makes one call after another."""
+        self.require_calm(since)
+        if any(when >= since and delay > min(most, BUSY) for when, delay in self._delays):
+            raise Behind("the API server, or this machine, is too busy to tell who was late")
+
     def _beat(self) -> None:
         self._measure()
         if (pause := time.monotonic() - self._last_beat - _BEAT) > STALL:
             self.upset(f"the API server, or this machine, stalled for {pause:.1f} s")
         self._last_beat = time.monotonic()
+        self._delays.append((self._last_beat, 0.9 * self._delays[-1][1] + 0.1 * pause))
 
     def _measure(self) -> None:
         sent = time.time()

@@ -11,7 +11,7 @@ from vcspec_e2e.kube.resources import Object, Resource, from_timestamp
 @dataclass(frozen=True)
 class Observed:
     latest: Object
-    gone: bool = False
+    gone: float | None = None  # by this time
     deleted_by: float | None = None
     """Its deletion had begun by this time on the server's clock."""
 
@@ -60,4 +60,5 @@ class Informer:
             bounds.append(from_timestamp(stamp) + 0.999)
         if stamp or gone:
             bounds.append(self._clock.latest())
-        self.by_uid[metadata["uid"]] = Observed(stored, gone, min(bounds, default=None))
+        gone_by = self._clock.latest() if gone else None
+        self.by_uid[metadata["uid"]] = Observed(stored, gone_by, min(bounds, default=None))

@@ -26,6 +26,10 @@ class Attempt(ABC):
         self.started = time.monotonic()
         self.namespaces: dict[str, str] = {}
         self.namespace_labels: dict[str, str] = {}
+        objects = sum(len(list(step.introduces())) for step in scenario.steps)
+        self.bearable_delay = run.tolerance / max(1, 6 * objects)  # each may take that many calls
+        self.replies: list[Reply] = []
+        self.expects, self.failed = True, False
         self.doubtful = False  # it failed by a delay that a busy machine might also cause
 
     @abstractmethod
@@ -41,18 +45,17 @@ class Attempt(ABC):
     def catch_up(self, since: float) -> None:  # noqa: B027
         """Until the component has heard of every change before `since`."""
 
-    def take_steps(self) -> list[Reply]:
+    def take_steps(self) -> None:
         """Up to the first expectation that is not met."""
-        replies = []
         for index, step in enumerate(self.scenario.steps):
-            replies.append(self.perform(index, step))
-            if list(step.mismatches(replies[-1])):
+            self.replies.append(self.perform(index, step))
+            if self.expects and list(step.mismatches(self.replies[-1])):
+                self.failed = True
                 break
         for namespace in self.namespaces.values():
             found = self.run.api.find(NAMESPACES.path(None, namespace))
             if not found or found["metadata"].get("deletionTimestamp"):
                 raise TargetError(f"someone else deleted the namespace {namespace}")
-        return replies
 
     def place(self, name: str) -> tuple[str, str]:
         """The real namespace and name of what a case calls `name`."""
@@ -94,8 +97,8 @@ class Attempt(ABC):
         if not meets(step, state):
             unmet = list(step.mismatches({"state": state}))
             self.catch_up(math.inf)
-            if unmet != list(step.mismatches({"state": view()})):
-                raise Behind("the cluster was still catching up when the tolerance ended")
+            run.clock.require_idle(self.started, self.bearable_delay)
+            self.doubtful |= unmet != list(step.mismatches({"state": view()}))  # a backlog?
         elif left < 0:
             raise Behind("the tolerance had ended before we could look")
         elif step.model_fields_set - self.lasting:

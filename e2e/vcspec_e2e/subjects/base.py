@@ -42,6 +42,8 @@ class LiveSubject:
 
     name: ClassVar[str]
     side_by_side: ClassVar[int]
+    doubts: ClassVar[tuple[bool, ...]] = (False, False, False)
+    """A delay is a verdict once this many attempts show it. Each says whether it runs alone."""
     proxied: ClassVar[Iterable[str]] = ()  # the offers that take a proxy
 
     def __init__(self, run: LiveRun, controls: Controls, offers: Iterable[str]) -> None:
@@ -50,6 +52,7 @@ class LiveSubject:
         self.run, self.controls = run, controls
         offered = {"long-waits", *offers, *self.proxied, *["api-log"] * bool(controls.log)}
         self.offers = frozenset(offered - controls.missing.keys())
+        self.proven_late = False  # so that one attempt will do from now on
         self.turns = RWLockFair()  # a case that runs alone holds it as the writer
 
     def why_not(self, scenario: Scenario) -> str | None:

@@ -47,6 +47,8 @@ class Component:
         self.up_since, began = math.inf, time.monotonic()
         self.switch.start(workers)
         self.workers, self.running = workers, True
+        if self.start_seconds:  # it has answered before, so a new process gets its time again
+            self._ignored = None
         try:
             if self.probe(seconds=self.run.timeout):
                 self.start_seconds = time.monotonic() - began
@@ -82,7 +84,7 @@ class Component:
         if answered():
             self._ignored = None
         elif self.listening and not excused():
-            run.clock.require_calm(asked)
+            run.clock.require_idle(asked)
             self._ignored, run.unresponsive = answered, run.unresponsive or self.what
         return answered()
 

@@ -1,16 +1,23 @@
 """What is to become of a component's calls, where they pass through our hands."""
 
+import itertools
 import math
+import socket
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import Object
 
 _Key = tuple[str, str, str]  # the verb, the namespace and the name
 DROPPED = 503
+UNANSWERED = 599  # the connection is cut
+# Each kind of error after which a call must be made again. Go's client would repeat an unanswered
+# read by itself, and hold up its worker for a second meanwhile.
+_ERRORS = {"get": (500, 429, 503, 504, 403), "delete": (500, 429, 503, 504, 403, UNANSWERED)}
 
 
 class Interceptor:
@@ -18,8 +25,11 @@ class Interceptor:
 
     def __init__(self) -> None:
         self.unmarked: set[str] = set()  # UIDs whose end the watch shows without their marking
-        self.frozen: set[str] = set()  # namespaces whose events are held back until a thaw
+        self.frozen: dict[str, int] = {}  # by namespace: events after this version await a thaw
         self.paced: set[str] = set()  # those where a retry waits, unseen, until it is let in
+        self.watches: set[socket.socket] = set()  # those that are open, on the server's side
+        self.oldest: float = 0  # the version from before which no watch can resume
+        self._errors: dict[tuple[str, str], Iterator[int]] = {}  # by verb and namespace
         self._changed = threading.Condition()
         self._calls: dict[str, list[Call]] = defaultdict(list)
         self._refusals: dict[_Key, tuple[int, float]] = {}
@@ -43,9 +53,16 @@ class Interceptor:
                 return DROPPED
             self._waiting.remove(call)
             status, left = self._refusals.get(key, (0, 0))
-            if left:
-                self._refusals[key] = (status, left - 1)
-            return status if left else None
+            if not left:
+                return None
+            self._refusals[key] = (status, left - 1)
+            kinds = self._errors.get((call.verb, call.namespace))
+            return next(kinds) if kinds and status >= 500 else status
+
+    def has_expired(self, watch: Mapping[str, str]) -> bool:
+        version = watch.get("resourceVersion", "")
+        resumes = version.isdigit() and "sendInitialEvents" not in watch
+        return resumes and 0 < int(version) < self.oldest
 
     def answer(self, call: Call, status: int) -> None:
         """Before the component hears it, so that no delay of its own is measured too short."""
@@ -55,7 +72,8 @@ class Interceptor:
         metadata = event["object"]["metadata"]
         marking = event["type"] == "MODIFIED" and "deletionTimestamp" in metadata
         with self._changed:
-            if metadata.get("namespace") in self.frozen:
+            heard_until = self.frozen.get(metadata.get("namespace"))
+            if heard_until and int(metadata["resourceVersion"]) > heard_until:
                 self._events.append((event, send))
             elif not (marking and metadata["uid"] in self.unmarked):
                 send()
@@ -84,6 +102,22 @@ class Interceptor:
         with self._changed:
             self._refusals[call, namespace, name] = (status, times or math.inf)
 
+    def vary_errors(self, namespace: str) -> None:
+        """The calls that are refused there meet each kind of error in turn."""
+        self._errors |= {(verb, namespace): itertools.cycle(of) for verb, of in _ERRORS.items()}
+
+    def close_watches(self) -> None:
+        for watch in list(self.watches):
+            with suppress(OSError):
+                socket.socket.shutdown(watch, socket.SHUT_RDWR)  # wakes the thread that reads it
+
+    def expire_watches(self) -> None:
+        """What was held back is lost. None can resume until `oldest` is set."""
+        with self._changed:
+            self.oldest = math.inf
+            self.close_watches()
+            self._events.clear()
+
     def stall(self, call: str, namespace: str, name: str) -> None:
         with self._changed:
             self._stalls.add((call, namespace, name))
@@ -96,7 +130,8 @@ class Interceptor:
 
     def thaw(self, namespaces: Iterable[str]) -> None:
         with self._changed:
-            self.frozen.difference_update(namespaces)
+            for namespace in namespaces:
+                self.frozen.pop(namespace, None)
             events, self._events = self._events, []
             for event in events:
                 self.deliver(*event)

@@ -64,7 +64,8 @@ def rule(
     Without those that it is `provoked_by`, such as a verb, it is checked but cannot fail in every
     way. Either lack leaves the requirement unchecked, and the target partial.
 
-    A `live` rule also judges a run in real time, whose states may lag behind its steps.
+    No delay can break a `live` rule. So it also judges a run in real time that did not keep up, or
+    whose times are not known.
     """
     return lambda check: Rule(requirement, check, frozenset(needs), frozenset(provoked_by), live)
 

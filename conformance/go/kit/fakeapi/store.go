@@ -31,6 +31,9 @@ func (v version) in(s scope) bool {
 	return v.resource == s.resource && (s.namespace == "" || v.namespace == s.namespace)
 }
 
+// closed is the change that ends a watch, once the events before it are delivered.
+const closed = "closed"
+
 type watch struct {
 	scope
 	*io.PipeWriter
@@ -47,6 +50,7 @@ type Server struct {
 	objects  map[string]version
 	history  []version
 	revision int
+	oldest   int // the revision from before which no watch can resume
 	watches  []watch
 	events   []event
 	frozen   bool
@@ -86,13 +90,33 @@ func (s *Server) Lose(resource string, object metav1.Object) {
 	defer s.mu.Unlock()
 	delete(s.objects, path(resource, object))
 	s.revision++
-	expired := metav1.Status{Code: http.StatusGone, Status: metav1.StatusFailure, Reason: metav1.StatusReasonExpired}
-	expired.Kind, expired.APIVersion = "Status", "v1"
-	end := version{scope{resource, object.GetNamespace()}, s.revision, "ERROR", kit.Must(json.Marshal(expired))}
+	end := s.gone(scope{resource, object.GetNamespace()})
 	s.watches = slices.DeleteFunc(s.watches, func(w watch) bool {
 		s.send(w, end)
 		return end.in(w.scope)
 	})
+}
+
+// gone is the event by which a watch learns that it has fallen too far behind.
+func (s *Server) gone(of scope) version {
+	expired := metav1.Status{Code: http.StatusGone, Status: metav1.StatusFailure, Reason: metav1.StatusReasonExpired}
+	expired.Kind, expired.APIVersion = "Status", "v1"
+	return version{of, s.revision, "ERROR", kit.Must(json.Marshal(expired))}
+}
+
+// Break ends every watch, and any freeze. An expired watch loses the events that were held back,
+// and cannot be resumed.
+func (s *Server) Break(expired bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if expired {
+		s.revision++
+		s.oldest, s.events = s.revision, nil
+	}
+	for _, w := range s.watches {
+		s.send(w, version{scope: w.scope, change: closed})
+	}
+	s.watches, s.frozen = nil, false
 }
 
 // MarkDeleted begins an object's deletion, with no grace period.
@@ -155,8 +179,14 @@ func (s *Server) watch(wanted scope, resourceVersion string) *io.PipeReader {
 	defer s.mu.Unlock()
 	reader, writer := io.Pipe()
 	w := watch{wanted, writer}
+	since, _ := strconv.Atoi(resourceVersion)
+	if since > 0 && since < s.oldest {
+		s.send(w, s.gone(wanted))
+		s.send(w, version{scope: wanted, change: closed})
+		return reader
+	}
 	s.watches = append(s.watches, w)
-	if since, _ := strconv.Atoi(resourceVersion); since > 0 {
+	if since > 0 {
 		for _, written := range s.history {
 			if written.revision > since {
 				s.send(w, written)
@@ -189,6 +219,9 @@ func (s *Server) DeliverOne() bool {
 	next := s.events[0]
 	s.events = s.events[1:]
 	s.mu.Unlock()
+	if next.change == closed {
+		return next.to.Close() == nil
+	}
 	line := kit.Must(json.Marshal(map[string]any{"type": next.change, "object": next.encoded}))
 	_, _ = next.to.Write(append(line, '\n')) // fails only for a client that has gone
 	return true

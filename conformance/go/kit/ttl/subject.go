@@ -31,7 +31,7 @@ type Collector struct {
 func Subject(collector Collector, moreOffers ...string) kit.Subject {
 	offers := []string{
 		"create_job", "set_phase", "set_ttl", "touch_job", "delete_job", "add_dependant",
-		"remove_finalizer", "start", "stop", "freeze_cache", "long-waits", "workers", "api-log",
+		"remove_finalizer", "start", "stop", "freeze_cache", "break_watch", "long-waits", "workers", "api-log",
 		"unfinished-phases", "status-rewrites", "no-finish-time", "counted-refusals",
 		"refuse:get", "refuse:delete", "stall:get", "stall:delete",
 	}
@@ -67,6 +67,12 @@ func begin(collector Collector, given kit.Given) kit.World {
 	verbs["stop"] = kit.Does(func(struct{}) { stop() })
 	verbs["freeze_cache"] = kit.Does(func(struct{}) { j.server.Freeze(true) })
 	verbs["thaw_cache"] = kit.Does(func(struct{}) { j.server.Freeze(false) })
+	verbs["break_watch"] = kit.Does(func(args struct{ How string }) {
+		j.Lock()
+		defer j.Unlock()
+		j.listed = false
+		j.server.Break(args.How == "expired")
+	})
 	if given.Running {
 		start()
 	}

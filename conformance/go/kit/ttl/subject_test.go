@@ -126,6 +126,32 @@ func TestAFrozenCacheHearsOfEveryTouchOnceItThaws(t *testing.T) {
 	})
 }
 
+func TestABrokenWatchResumesUnlessItHasExpired(t *testing.T) {
+	for how, want := range map[string][]watch.EventType{"closed": {watch.Added, watch.Modified}, "expired": {watch.Error}} {
+		inWorld(t, running, func(f *fixture) {
+			from := metav1.ListOptions{ResourceVersion: kit.Must(f.jobs.List(f.Context(), metav1.ListOptions{})).ResourceVersion}
+			var seen []watch.EventType
+			go func() {
+				for range 2 {
+					for event := range kit.Must(f.jobs.Watch(f.Context(), from)).ResultChan() {
+						seen = append(seen, event.Type)
+						if job, ok := event.Object.(*batchv1.Job); ok {
+							from.ResourceVersion = job.ResourceVersion
+						}
+					}
+				}
+			}()
+			f.do("freeze_cache", `{}`)
+			f.do("create_job", `{"job":"web"}`)
+			f.do("break_watch", `{"how":"`+how+`"}`)
+			f.do("touch_job", `{"job":"web"}`)
+			if !slices.Equal(seen, want) {
+				f.Errorf("%s: got %v", how, seen)
+			}
+		})
+	}
+}
+
 func TestEveryReadIsCountedButTheFirstListAfterAStart(t *testing.T) {
 	inWorld(t, running, func(f *fixture) {
 		list := func() { kit.Must(f.jobs.List(f.Context(), metav1.ListOptions{})) }

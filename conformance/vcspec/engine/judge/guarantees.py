@@ -1,13 +1,14 @@
 """The requirements that a transcript exercises, and those that it breaks."""
 
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from vcspec.base import Step
 from vcspec.cases.case import Scenario
 from vcspec.engine.transcript import Transcript
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
+from vcspec.targets.base import Recording
 from vcspec_reference.rules.rule import Rule
 
 
@@ -56,14 +57,19 @@ class Broken:
 class Judgement:
     exercised: set[str]
     broken: list[Broken]  # the earliest first
+    by_all: bool = True  # of the rules
 
 
-def judge(transcript: Transcript, exact: Container[str] = ()) -> Judgement:
+def judge(
+    transcript: Transcript, exact: Container[str] = (), recording: Recording | None = None
+) -> Judgement:
     """By every guarantee of its subject, and by the rules of these exact requirements."""
     subject = SUBJECTS[transcript.subject]
     rules = [*subject.rules, *(rule for rule in subject.exact_rules if rule.requirement in exact)]
     if transcript.real_time:
-        return _by_rules(transcript, [rule for rule in rules if rule.live])
+        by_all = bool(recording and recording.timely)
+        found = _by_rules(transcript, [rule for rule in rules if rule.live or by_all], recording)
+        return replace(found, by_all=by_all)
     judgement = _by_rules(transcript, rules)
     if transcript.replies or transcript.death:
         judgement.exercised.add(subject.survival)
@@ -73,15 +79,17 @@ def judge(transcript: Transcript, exact: Container[str] = ()) -> Judgement:
     return judgement
 
 
-def _by_rules(transcript: Transcript, rules: list[Rule]) -> Judgement:
+def _by_rules(
+    transcript: Transcript, rules: list[Rule], real: Recording | None = None
+) -> Judgement:
     """A requirement is exercised only if each of its rules is."""
-    history = transcript.history
+    history = (real or transcript).history
     rulings = [(rule.requirement, rule(history)) for rule in rules if len(history)]
     idle = {requirement for requirement, ruling in rulings if not ruling.exercised}
     broken: dict[str, Broken] = {}
     breaches = [(requirement, ruling.breach) for requirement, ruling in rulings if ruling.breach]
     for requirement, breach in sorted(breaches, key=lambda each: each[1].moment.index):
-        index = transcript.step_of(breach.moment.index)
+        index = (real or transcript).step_of(breach.moment.index)
         broken.setdefault(requirement, Broken(transcript, index, requirement, breach.why))
     exercised = {requirement for requirement, _ in rulings} - idle
     return Judgement(exercised | broken.keys(), list(broken.values()))

@@ -29,6 +29,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         self._faults.watcher = self._touched.add
         self._clock = setup.clock
         self._frozen = False
+        self._heard_of: set[str] = set()  # the keys in the collector's cache
         self._owners: dict[str, str] = {}  # of the dependants
         self._owned: dict[str, list[str]] = {}  # by Job, the key of every dependant that it has had
         self._warned: set[str] = set()
@@ -51,7 +52,9 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
             try:
                 self._collector.tick()
                 while self._api.watch and not self._frozen:
-                    self._collector.job_changed(*self._api.watch.popleft())
+                    key, job = self._api.watch.popleft()
+                    (self._heard_of.add if job else self._heard_of.discard)(key)
+                    self._collector.job_changed(key, job)
                     self._collector.tick()
             except TooManyCalls:
                 self._collector = None
@@ -136,6 +139,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
     def start(self, step: Start) -> None:
         self._collector = self._build()
         self._api.watch.clear()
+        self._heard_of = set(self._api.jobs)
         try:
             for key, job in sorted(self._api.jobs.items()):
                 self._collector.job_changed(key, job)
@@ -147,6 +151,14 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
 
     def thaw_cache(self, step: verbs.ThawCache) -> None:
         self._frozen = False
+
+    def break_watch(self, step: verbs.BreakWatch) -> None:
+        """As an informer does after a new list, it tells of every Job, and of those that went."""
+        self._frozen, api = False, self._api
+        if step.how == "expired":
+            gone = self._heard_of - api.jobs.keys()
+            api.watch.clear()
+            api.watch.extend((key, api.jobs.get(key)) for key in sorted({*api.jobs, *gone}))
 
     def step_clock(self, step: verbs.StepClock) -> None:
         assert isinstance(self._clock, VirtualClock), "only the reference offers step_clock"

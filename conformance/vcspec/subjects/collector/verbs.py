@@ -134,6 +134,17 @@ class ThawCache(Step):
     comes_with = (FreezeCache.verb,)
 
 
+class BreakWatch(Step):
+    """Ends the collector's watch, and with it any `freeze_cache`."""
+
+    level = "call"
+    shorthand = "how"
+
+    how: Literal["closed", "expired"] = "closed"
+    """A `closed` watch can be resumed. An `expired` one loses the events held back, and its
+    resumption is answered with 410 Gone, so the collector must list the Jobs again."""
+
+
 class StepClock(Step):
     """Steps the collector's time of day, but not its timers. Model only."""
 

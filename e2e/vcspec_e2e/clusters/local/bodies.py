@@ -20,8 +20,9 @@ def read_body(verb: str, body: bytes) -> Object:
         message = _field(body.removeprefix(_MAGIC), 2)  # within Kubernetes' envelope
         if verb == "bind":
             return {"metadata": {"uid": _field(message, 1, 5).decode() or None}}
+        uid, version = (_field(message, 2, number).decode() or None for number in (1, 2))
         return {
-            "preconditions": {"uid": _field(message, 2, 1).decode() or None},
+            "preconditions": {"uid": uid, "resourceVersion": version},
             "propagationPolicy": _field(message, 4).decode() or None,
         }
     except (DecodeError, TypeError, ValueError):

@@ -15,6 +15,8 @@ from vcspec_e2e.clusters.logs import end_of
 
 # Leads the process group. Its input closes when we die, even of SIGKILL.
 _WATCHDOG = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; rm -rf \"$0\"; kill -KILL 0"
+# 5:45 from UTC. Go knows a zone only by its name, and C takes a name that it cannot find for UTC.
+_ZONE = "Asia/Kathmandu" if Path("/usr/share/zoneinfo/Asia/Kathmandu").exists() else "NPT-5:45"
 
 
 class Processes:
@@ -43,6 +45,7 @@ class Processes:
         # A process that is killed cannot remove its temporary files. And Volcano's scheduler opens
         # a debugging socket, by default in a folder that all share.
         own = {"TMPDIR": str(self.folder), "DEBUG_SOCKET_DIR": str(self.folder / name)}
+        own |= {"TZ": _ZONE} if name == "collector" else {}
         environment = os.environ | own | {"KUBECONFIG": str(kubeconfig or os.devnull)}
         # Nothing here may find its way to the user's own cluster, or through the user's proxy.
         environment |= {"KUBERNETES_SERVICE_HOST": "", "NO_PROXY": "*", "no_proxy": "*"}

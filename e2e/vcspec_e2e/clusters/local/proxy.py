@@ -17,7 +17,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from vcspec_e2e.clusters.local.bodies import read_body
 from vcspec_e2e.clusters.local.credentials import HOST, Credentials
 from vcspec_e2e.kube.calls import Call
-from vcspec_e2e.subjects.interceptor import Interceptor
+from vcspec_e2e.kube.resources import Object
+from vcspec_e2e.subjects.interceptor import UNANSWERED, Interceptor
 
 _PATH = re.compile(
     r"/(?:api|apis/(?P<group>[^/]+))/[^/]+/(?P<watch>watch/)?(?:namespaces/(?P<namespace>[^/]+)/)?"
@@ -25,6 +26,14 @@ _PATH = re.compile(
 )
 _OWN_HEADERS = {"host", "connection", "content-length", "transfer-encoding", "accept-encoding"}
 _HEAD_START = 0.06  # seconds by which the answer to a status write precedes its watch event
+_JSON = [("Content-Type", "application/json")]
+_REASONS = {410: "Expired", 500: "InternalError", 504: "Timeout"}  # the others follow the phrase
+
+
+def _failure(status: HTTPStatus, message: str) -> Object:
+    reason = _REASONS.get(status, status.phrase.replace(" ", ""))
+    failure = {"kind": "Status", "apiVersion": "v1", "metadata": {}, "status": "Failure"}
+    return failure | {"code": status.value, "reason": reason, "message": message}
 
 
 class Proxy(ThreadingHTTPServer):
@@ -44,7 +53,6 @@ class Proxy(ThreadingHTTPServer):
         tls.load_cert_chain(credentials.certificate, credentials.key)
         self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         self.upstream_tls = ssl.create_default_context(cafile=credentials.certificate)
-        self.open_watches: set[socket.socket] = set()
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def await_turn_of_pod_event(self) -> None:
@@ -54,9 +62,7 @@ class Proxy(ThreadingHTTPServer):
     def hang_up(self) -> None:
         """On behalf of a component that has ended."""
         self.interceptor.drop_waiting()
-        for watch in list(self.open_watches):
-            with suppress(OSError):
-                socket.socket.shutdown(watch, socket.SHUT_RDWR)  # wakes the thread that reads it
+        self.interceptor.close_watches()
 
     def close(self) -> None:
         self.hang_up()
@@ -92,6 +98,10 @@ class _Exchange(BaseHTTPRequestHandler):
         if by_event and watching:
             headers["accept"] = "application/json"  # so that we can tell its events apart
             query.pop("timeoutSeconds", None)  # or events that we hold would end with the watch
+        if jobs and query.get("limit", "0") != "0" and not query.get("continue") and not watching:
+            query["limit"] = (
+                "1"  # a server may give fewer than were asked for, so every list has pages
+            )
         if self.server.selector and resource in ("pods", "nodes") and self.command == "GET":
             selectors = filter(None, [query.get("labelSelector"), self.server.selector])
             query["labelSelector"] = ",".join(selectors)
@@ -100,7 +110,14 @@ class _Exchange(BaseHTTPRequestHandler):
             self.server.last_binds[call.namespace, call.name] = call
         if call and (status := self.server.interceptor.arrive(call)):
             self.server.interceptor.answer(call, status)
-            self._refuse(HTTPStatus(status), call)
+            self._refuse(status, call)
+            return
+        if jobs and watching and self.server.interceptor.has_expired(query):
+            expired = {
+                "type": "ERROR",
+                "object": _failure(HTTPStatus.GONE, "too old resource version"),
+            }
+            self._reply(HTTPStatus.OK, _JSON, json.dumps(expired).encode() + b"\n")
             return
         with self._answer_first(self._reports_a_refused_bind(about)):
             self._upstream.request(self.command, f"{url.path}?{urlencode(query)}", body, headers)
@@ -155,12 +172,12 @@ class _Exchange(BaseHTTPRequestHandler):
         if matters:
             self.server.pod_events_wait_until = time.monotonic() + _HEAD_START
 
-    def _refuse(self, status: HTTPStatus, call: Call) -> None:
-        reason = "NotFound" if status == HTTPStatus.NOT_FOUND else "InternalError"
-        message = f"the case refuses this {call.verb}"
-        failure = {"kind": "Status", "apiVersion": "v1", "status": "Failure", "code": status.value}
-        text = json.dumps(failure | {"reason": reason, "message": message})
-        self._reply(status, [("Content-Type", "application/json")], text.encode())
+    def _refuse(self, status: int, call: Call) -> None:
+        if status == UNANSWERED:
+            self.close_connection = True
+            return
+        failure = _failure(HTTPStatus(status), f"the case refuses this {call.verb}")
+        self._reply(status, _JSON, json.dumps(failure).encode())
 
     def _reply(self, status: int, headers: list[tuple[str, str]], body: bytes | None) -> None:
         """With no body, a stream follows."""
@@ -173,22 +190,23 @@ class _Exchange(BaseHTTPRequestHandler):
 
     def _stream(self, response: HTTPResponse, by_event: bool, pods: bool) -> None:
         proxy, watch = self.server, self._upstream.sock
-        proxy.open_watches.add(watch)
+        proxy.interceptor.watches.add(watch)
+        read = response.readline if by_event else response.read1
         closes, self.close_connection = self.close_connection, False
         try:
-            while data := response.readline() if by_event else response.read1():
-                if pods:
-                    proxy.await_turn_of_pod_event()
-                if by_event and data.endswith(b"\n"):
-                    proxy.interceptor.deliver(json.loads(data), partial(self._send_chunk, data))
-                else:
-                    self._send_chunk(data)
-                if self.close_connection:
-                    return
+            with suppress(OSError, HTTPException):  # one that we cut still ends in good order
+                while not self.close_connection and (data := read()):
+                    if pods:
+                        proxy.await_turn_of_pod_event()
+                    if not by_event:
+                        self._send_chunk(data)
+                    elif data.endswith(b"\n"):
+                        proxy.interceptor.deliver(json.loads(data), partial(self._send_chunk, data))
             self._send_chunk(b"")
             self.close_connection |= closes
         finally:
-            proxy.open_watches.discard(watch)
+            proxy.interceptor.watches.discard(watch)
+            self._upstream.close()  # it may have been cut, and the next request opens another
 
     def _send_chunk(self, data: bytes) -> None:
         try:

@@ -2,12 +2,13 @@
 
 import math
 
-from vcspec.target_api import CollectorExpect, Reply, Scenario, State, Step, TargetError, needs
+from vcspec.target_api import Brief, CollectorExpect, Reply, State, Step, TargetError, needs
 from vcspec.target_api import collector_verbs as verbs
 from vcspec.target_api import common_verbs as common
 from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.subjects.attempt import exceeds
+from vcspec_e2e.subjects.collector.journal import Journal
 from vcspec_e2e.subjects.collector.pacing import Pacer
 from vcspec_e2e.subjects.collector.subject import Collector, can_fail
 from vcspec_e2e.subjects.collector.timetable import Slot, timetable
@@ -25,9 +26,10 @@ class CollectorAttempt(World):
 
     lasting = frozenset({"gone"})
 
-    def __init__(self, collector: Collector, scenario: Scenario, lead: int) -> None:
+    def __init__(self, collector: Collector, scenario: Brief, lead: int) -> None:
         self._lead, self._workers = lead, collector.arrange(scenario)
         super().__init__(collector, scenario)
+        self._brief, self.expects = scenario, scenario.expects
         took = self._component.start_seconds
         self._pause = math.ceil(took) if took > _QUICK_START else 0
         self._slots = timetable(scenario, lead)
@@ -35,15 +37,36 @@ class CollectorAttempt(World):
         self._zero: int | None = None  # the server's whole second at which the case's clock is 0
         self._zero_of: dict[str, int] = {}  # as it is at each Job's deadline: some steps move it
         self._acted = -math.inf  # when the last action ended
+        self._definite = False  # an expectation failed in a way that no delay explains
         needed = needs(scenario)
         self._can_fail, self._pacer = can_fail(needed), None
-        if self.controls.interceptor and (self._can_fail or "freeze_cache" in needed):
+        self._held = self._can_fail or "freeze_cache" in needed  # so what is due may not happen
+        if self.controls.interceptor and self._held and scenario.exact:
             self._pacer = Pacer(self, collector.profile.traits)
         if "run_job" not in needed:
             self.namespace_labels = {labels.NO_WEBHOOK: "true"}  # which would refuse set_ttl
         self.run.informer(self._jobs.resource)
         if self._pacer and self._can_fail:
             self.interceptor.paced.update(self._job_namespaces())
+        elif self.controls.interceptor and self._can_fail:
+            for namespace in self._job_namespaces():
+                self.interceptor.vary_errors(namespace)
+        self.journal = Journal(self.run, scenario, collector.offers, self.changes)
+        self.journal.timely = not self._pacer
+
+    def take_steps(self) -> None:
+        """An attempt that fell behind still counts if it shows what no delay can explain."""
+        try:
+            super().take_steps()
+            if not (self.failed or self._brief.exact):
+                self._conclude()
+        except Behind:
+            self.journal.timely = False
+            if not self.journal.broken():
+                raise
+        broken = self.journal.broken()
+        self.failed |= bool(broken)
+        self.doubtful = self.failed and not (self._definite or any(rule.live for rule in broken))
 
     def perform(self, index: int, step: Step) -> Reply:
         slot = self._slots[index]
@@ -51,11 +74,11 @@ class CollectorAttempt(World):
             first = min(slot.begin, self.scenario.given.start - self._lead)
             self._zero = math.ceil(self.run.clock.earliest() - first / 1000)
         if isinstance(step, CollectorExpect):
-            self._slot = slot
+            self._slot, self.journal.step = slot, index
             return {"state": self._expect(step)}
         if not isinstance(step, common.Advance):
-            self._act(step, slot)
-        self._slot = slot
+            self._act(index, step, slot)
+        self._slot, self.journal.step = slot, index
         if self._pacer:
             following = next(iter(self.scenario.steps[index + 1 :]), None)
             if isinstance(step, common.Advance) and isinstance(following, CollectorExpect):
@@ -86,45 +109,78 @@ class CollectorAttempt(World):
 
     def close(self) -> None:
         """A Job that is left would go on being retried, and use up the burst that all share."""
-        if self._pacer and self._can_fail:
+        if self.controls.interceptor and self._can_fail:
             for made in self._made.values():
                 self.run.api.delete(made.resource, made.stored)
         for step in self.scenario.steps:
             if isinstance(step, common.Refuse | common.Stall):
                 self.mend(step)
-        if self._pacer:
+        if self.controls.interceptor:
             self.interceptor.thaw(self.namespaces.values())
-            if self._can_fail:  # and so it runs alone
-                self.interceptor.stop_pacing()
+        if self._pacer and self._can_fail:  # and so it runs alone
+            self.interceptor.stop_pacing()
+        if "break_watch" in needs(self.scenario) and self._component.running:
+            self._component.stop()  # the next case gets one that is not deaf, or backing off
 
     def _real(self, milliseconds: float) -> float:
         return (self._zero or 0) + milliseconds / 1000
 
-    def _act(self, step: Step, slot: Slot) -> None:
+    def _act(self, index: int, step: Step, slot: Slot) -> None:
         run = self.run
         run.sleep_until(self._real(slot.begin))
-        for job, due in () if self._pacer or self._can_fail else self._slot.deadlines.items():
+        for job, due in () if self._pacer else self._slot.deadlines.items():
             if due <= slot.now and (job == slot.job or isinstance(step, common.Stop)):
                 self._await_collection(job)
         self._slot = slot
-        getattr(self, step.verb)(step)
-        self._acted = run.clock.earliest()
-        if (late := run.clock.latest() + run.skew - self._real(slot.limit)) > 0:
+        self._do(index, step)
+        late = run.clock.latest() + run.skew - self._real(slot.limit)
+        if late > 0 and self.expects:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
         if self._pacer and slot.job and not isinstance(step, verbs.CreateJob):
             self._pacer.require_undisturbed(self.place(slot.job), self._acted)
 
+    def _do(self, index: int, step: Step) -> None:
+        self.journal.catch_up()
+        getattr(self, step.verb)(step)
+        self.journal.step, self._acted = index, self.run.clock.earliest()
+        self.journal.note(step)
+
+    def _conclude(self) -> None:
+        """The closing steps. A wrong collector gets its chance before and after faults end."""
+        run, journal = self.run, self.journal
+        run.sleep_until(self._real(self._slot.now))
+        journal.catch_up()
+        linger = run.tolerance + QUIET if self._brief.by_rules else 0
+        if clearing := journal.clearing():
+            journal.wait(linger)
+        for step in clearing:
+            journal.steps.append(step)
+            self._do(len(journal.steps) - 1, step)
+        self.catch_up()
+        journal.close(linger, self.cascading)
+        run.clock.require_calm(self.started)
+
     def _await_collection(self, job: str) -> None:
         """In a case, what is due has happened before the next step."""
-        if self._component.listening:
+        if self._held:
+            self._await_news()
+        elif self._component.listening:
             self.run.wait(lambda: self.seen(job).deleted_by, self.run.tolerance)
 
     def _expect(self, step: CollectorExpect) -> State:
+        if not self.expects:
+            return self.view()
         if self._answers_too_late(step) and not self.overshot(step, self.view()):
-            raise Behind("the collector did not answer within the last second of a TTL")
+            if self._brief.exact:
+                raise Behind("the collector did not answer within the last second of a TTL")
+            self.run.clock.require_idle(self.started)  # or else it is slow, as it may be
         self.run.sleep_until(self._real(self._slot.begin))
         since = max(self._real(self._slot.begin), self._acted)
-        return self.judge(step, since, self.view)
+        if not self._brief.exact:  # the journal knows whether it was late while we were busy
+            since = max(since, self.run.clock.earliest())
+        state = self.judge(step, since, self.view)
+        self._definite = self.overshot(step, state) and (not self._pacer or self._pacer.in_step)
+        return state
 
     def _answers_too_late(self, step: CollectorExpect) -> bool:
         """A collector that would delete early must not pass by being starved until it is time."""
@@ -152,6 +208,7 @@ class CollectorAttempt(World):
             raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s; can pods run?")
         self._zero = int(completed_at() or 0) - self._slot.now // 1000
         self._zero_of[step.job] = self._zero
+        self.journal.finish_times[step.job] = int(completed_at() or 0) * 1000
 
     def set_phase(self, step: verbs.SetPhase) -> None:
         assert self._zero is not None
@@ -160,11 +217,15 @@ class CollectorAttempt(World):
         starts = sum(isinstance(other, common.Start) and slot.now < due for other, slot in later)
         self._zero_of[step.job] = zero = self._zero + starts * self._pause
         at = None if step.at is None else zero + whole_second(self._slot.now + step.at) / 1000
+        self.journal.finish_times[step.job] = None if at is None else round(at * 1000)
         self.patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
 
     def stop(self, step: common.Stop) -> None:
-        self.catch_up()
+        if self._brief.exact:
+            self.catch_up()
         self._component.stop()
+        self.catch_up()  # or its last delete could show once it is off
+        self.journal.catch_up()
 
     def start(self, step: common.Start) -> None:
         self._component.start(self._workers)
@@ -176,11 +237,25 @@ class CollectorAttempt(World):
         super().mend(step)
 
     def freeze_cache(self, step: verbs.FreezeCache) -> None:
-        self._await_news()
-        self.interceptor.frozen.update(self._job_namespaces())
+        if self._pacer:
+            self._await_news()
+        now = self.run.api.get(self._jobs.resource.path(), limit="1")["metadata"]["resourceVersion"]
+        self.interceptor.frozen.update(dict.fromkeys(self._job_namespaces(), int(now)))
 
     def thaw_cache(self, step: verbs.ThawCache) -> None:
         self.interceptor.thaw(self.namespaces.values())
+
+    def break_watch(self, step: verbs.BreakWatch) -> None:
+        interceptor = self.interceptor
+        self.run.wait(lambda: interceptor.watches, 1)  # it may have only just listed
+        self._component.up_since = self.run.clock.latest() + self.run.tolerance
+        if step.how == "expired":
+            interceptor.expire_watches()
+            unseen = self.run.create_canary(self._jobs.resource, spec=self._jobs.spec(None))
+            interceptor.oldest = int(unseen["metadata"]["resourceVersion"])
+        interceptor.thaw(self.namespaces.values())
+        if step.how == "closed":
+            interceptor.close_watches()
 
     def _job_namespaces(self) -> list[str]:
         jobs = [s.job for s in self.scenario.steps if isinstance(s, verbs.CreateJob | verbs.RunJob)]

@@ -30,7 +30,7 @@ class Pacer:
         self._due: Counter[Place] = Counter()
         self._dated: Counter[Place] = Counter()
         self._last: dict[Place, tuple[float, float]] = {}  # its answer, and the case's time less it
-        self._in_step = True
+        self.in_step = True
 
     def follow(self, step: Step, zero: float) -> None:
         """After a step, until the calls that it brings have been made, and their time has run."""
@@ -40,8 +40,8 @@ class Pacer:
         self._acting, self._before, self._zero = not isinstance(step, Advance), self._now, zero
         self._now += step.by / 1000 if isinstance(step, Advance) else 0
         seconds = self._run.tolerance + self._now - self._before
-        if self._in_step and not self._run.wait(self._caught_up, seconds, interval=0.005):
-            self._in_step = False  # so there is no telling what is due: let real time decide
+        if self.in_step and not self._run.wait(self._caught_up, seconds, interval=0.005):
+            self.in_step = False  # so there is no telling what is due: let real time decide
             self._interceptor.stop_pacing()
 
     def require_undisturbed(self, place: Place, since: float) -> None:

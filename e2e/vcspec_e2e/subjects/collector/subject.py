@@ -1,9 +1,11 @@
 """The collector of a cluster, as all the cases of a run see it."""
 
+import itertools
+import math
 import threading
 import uuid
 
-from vcspec.target_api import Refuse, Scenario, needs
+from vcspec.target_api import Brief, Refuse, Scenario, needs
 from vcspec.target_api import collector_verbs as verbs
 from vcspec_e2e.kube.resources import CONFIG_MAPS
 from vcspec_e2e.kube.run import LiveRun
@@ -16,6 +18,7 @@ from vcspec_reference.profiles import PROFILES
 _JOB_VERBS = {"create_job", "set_phase", "touch_job", "delete_job"}
 _JOB_VERBS |= {"add_dependant", "remove_finalizer", "set_ttl"}
 _SHOWS_JOB_CONTROLLER = {"api-log", "unfinished-phases", "status-rewrites"}
+_STALLS = ("stall:get", "stall:delete")
 _SPARE_WORKERS = 5  # where a case leaves the number open, so that a held retry blocks no other Job
 
 
@@ -28,7 +31,8 @@ def can_fail(needed: frozenset[str]) -> bool:
 class Collector(LiveSubject):
     name = "collector"
     side_by_side = 12
-    proxied = ("refuse:get", "stall:get", "stall:delete", "counted-refusals", "freeze_cache")
+    doubts = (False, True)  # the cases share its workers, and its budget of retries
+    proxied = ("refuse:get", *_STALLS, "counted-refusals", "freeze_cache", "break_watch")
 
     def __init__(self, run: LiveRun, controls: Controls, jobs: JobKind, runs_jobs: bool) -> None:
         offered = {
@@ -61,14 +65,16 @@ class Collector(LiveSubject):
         return None
 
     def runs_alone(self, scenario: Scenario) -> bool:
+        """Other cases would delay the retries that an exact one times."""
         needed = needs(scenario)
-        switched = bool(needed & {"start", "stop", "workers"})
-        return switched or can_fail(needed) or self._switch_for(needed) != self.controls.switch
+        disturbs = needed & {"start", "stop", "workers", "break_watch", *_STALLS}
+        timed = isinstance(scenario, Brief) and scenario.exact and can_fail(needed)
+        return bool(disturbs) or timed or self._switch_for(needed) != self.controls.switch
 
-    def arrange(self, scenario: Scenario) -> int | None:
+    def arrange(self, scenario: Brief) -> int | None:
         """As a case is to find it; one that asks for a change runs alone. Gives the workers."""
         given, needed = scenario.given, needs(scenario)
-        paced = bool(self.controls.interceptor and can_fail(needed))
+        paced = bool(self.controls.interceptor and scenario.exact and can_fail(needed))
         workers = given.workers or (_SPARE_WORKERS if paced and "workers" in self.offers else None)
         with self._arranging:
             component, switch = self.component, self._switch_for(needed)
@@ -95,7 +101,15 @@ class Collector(LiveSubject):
         job = run.create_canary(resource, spec=self.jobs.spec(1))
         status = self.jobs.status("Completed", run.clock.earliest() - 3600)
         run.api.patch(resource.path_of(job, "status"), {"status": status})
-        return lambda: run.observed(resource, job).deleted_by
+        nudges = itertools.cycle([False] * 80 + [True])  # about every 2 s of waiting
+
+        def answered() -> float | None:
+            """A collector that misses it in its first list has started all the same."""
+            if self.component.up_since == math.inf and next(nudges):
+                run.api.patch(resource.path_of(job), {"metadata": {"labels": {run.new_name(): ""}}})
+            return run.observed(resource, job).deleted_by
+
+        return answered
 
     def _orphan(self) -> Answered:
         owner = {"apiVersion": "v1", "kind": "ConfigMap", "name": "none", "uid": str(uuid.uuid4())}

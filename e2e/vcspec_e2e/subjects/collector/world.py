@@ -1,7 +1,9 @@
 """The Jobs and dependants of one collector case, and what can be seen of them."""
 
+import math
 from abc import abstractmethod
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from vcspec.target_api import Scenario, State, TargetError, key_of, name_of
@@ -12,6 +14,7 @@ from vcspec_e2e.kube.informer import Observed
 from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
 from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.collector.jobs import TTL
+from vcspec_e2e.subjects.collector.journal import Change
 from vcspec_e2e.subjects.collector.subject import Collector
 
 
@@ -43,7 +46,7 @@ class World(Attempt):
         """What happens to it from then on is left out."""
 
     def view(self) -> State:
-        calls = self._calls()
+        calls = self._calls(self.deadline)
         objects = {}
         for name, made in self._made.items():
             seen = self.seen(name)
@@ -56,41 +59,62 @@ class World(Attempt):
                 objects[name] = "kept"
             elif not seen.gone:
                 objects[name] = "terminating"
-        logged = self._api_log(calls) if self.controls.log else {}
-        return {"objects": objects} | logged
+        state: State = {"reads": {}, "deletes": {}, "last_delete": {}} if self.controls.log else {}
+        for change in self._log(calls):
+            state[change.part][change.name] = change.value
+        return {"objects": objects} | state
 
-    def _calls(self) -> dict[str, list[Call]]:
-        """The collector's calls about each Job name, up to a deadline that is still ahead."""
+    def changes(self) -> Iterator[Change]:
+        """All that has been seen so far, whatever the case's clock says."""
+        for name, made in self._made.items():
+            seen, owner = self.seen(name), self.seen(made.job)
+            if seen.deleted_by:
+                began = max(seen.deleted_by, min(owner.deleted_by or math.inf, seen.deleted_by + 1))
+                yield Change(began, "objects", name, "terminating", 1)  # watches differ in speed
+                if seen.gone:
+                    yield Change(max(began, seen.gone), "objects", name, None, 2)
+        yield from self._log(self._calls(lambda job: math.inf))
+
+    def cascading(self) -> bool:
+        """Whether Kubernetes' garbage collector may yet follow up a Job's deletion."""
+        since = self.run.clock.earliest() - self.run.tolerance - 1
+        owners = (made.job for name, made in self._made.items() if not self.seen(name).deleted_by)
+        return any((seen.gone or seen.deleted_by or 0) > since for seen in map(self.seen, owners))
+
+    def _calls(self, until: Callable[[str], float]) -> dict[str, list[Call]]:
+        """The collector's calls about each Job name, in order."""
         log = self.controls.log
         if log is None:
             return {}
         logged = {namespace: log(namespace) for namespace in self.namespaces.values()}
-        lists = [call for call in log("") if call.received > self._component.up_since]
-        calls = {}
+        first_pages = (call for call in log("") if not call.body.get("continue"))
+        lists = [call for call in first_pages if call.received > self._component.up_since]
+        calls, since = {}, dict[str, float]()
         for name, made in self._made.items():
             if name == made.job:  # a later Job of the name takes the place of an earlier
-                namespace, short = self.place(name)
-                polls = [call for call in lists if call.received > made.at]
-                about = [call for call in logged[namespace] if call.name in (short, "")]
-                due = self.deadline(name)
-                calls[key_of(name)] = [call for call in about + polls if call.received < due]
+                (namespace, short), key = self.place(name), key_of(name)
+                first = since.setdefault(key, made.at)
+                about = [call for call in lists if call.received > first]
+                about += [call for call in logged[namespace] if call.name in (short, "")]
+                about.sort(key=lambda call: call.received)
+                calls[key] = [call for call in about if call.received < until(name)]
         return calls
 
-    def _api_log(self, calls: dict[str, list[Call]]) -> State:
+    def _log(self, calls: dict[str, list[Call]]) -> Iterator[Change]:
         names = {made.stored["metadata"]["uid"]: name for name, made in self._made.items()}
-        reads: Counter[str] = Counter()
-        deletes: Counter[str] = Counter()
-        last_delete = {}
         for key, about in calls.items():
+            name, counts = name_of(key), Counter[str]()
             for call in about:
-                (deletes if call.verb == "delete" else reads)[name_of(key)] += 1
+                part = "deletes" if call.verb == "delete" else "reads"
+                counts[part] += 1
+                yield Change(call.received, part, name, counts[part], counts[part])
                 if call.verb == "delete":
-                    uid = (call.body.get("preconditions") or {}).get("uid")
-                    last_delete[name_of(key)] = {
-                        "uid": names.get(uid, uid),
-                        "propagation": call.body.get("propagationPolicy"),
-                    }
-        return {"reads": dict(reads), "deletes": dict(deletes), "last_delete": last_delete}
+                    only = call.body.get("preconditions") or {}
+                    uid, version = only.get("uid"), only.get("resourceVersion")
+                    sent = {"uid": names.get(uid, uid)}
+                    sent["propagation"] = call.body.get("propagationPolicy")
+                    sent |= {"resource_version": version} if version and not uid else {}
+                    yield Change(call.received, "last_delete", name, sent, counts[part])
 
     # The verbs.
 
@@ -153,6 +177,6 @@ class World(Attempt):
         def shown() -> object:
             return self.seen(job).gone if gone else self.seen(job).deleted_by
 
-        if not self.run.wait(shown, self.run.tolerance):
+        if not self.run.wait(shown, self.run.timeout):
             self.run.clock.require_calm(self.started)
             raise TargetError(f"the Job '{job}' was deleted, but something holds it")

@@ -21,11 +21,6 @@ def _early(history: History) -> Iterator[Deletion]:
     return (gone for gone in _jobs(history).deletions if gone.early)
 
 
-def _surely_early(history: History) -> Iterator[Deletion]:
-    """A history that lags may show a deletion only after a later edit."""
-    return (gone for gone in _early(history) if not (history.lags and gone.job.once_expired))
-
-
 def _prompt(history: History) -> Iterator[Deletion]:
     return (gone for gone in _jobs(history).deletions if gone.prompt)
 
@@ -71,7 +66,7 @@ def _outlived_its_past(history: History, condition: Condition) -> Iterator[tuple
 
 @rule("TTL-NEVER-EARLY", provoked_by=_FINISH, live=True)
 def never_early(history: History) -> Checks:
-    yield from (_deleted(gone) for gone in _surely_early(history) if gone.job.deadline is not None)
+    yield from (_deleted(gone) for gone in _early(history) if gone.job.deadline is not None)
     for job in _jobs(history).versions:
         if job.deadline is not None and job.outlived(job.written):
             yield KEPT
@@ -79,7 +74,7 @@ def never_early(history: History) -> Checks:
 
 @rule("TTL-UNSET", provoked_by=_FINISH, live=True)
 def kept_without_a_ttl(history: History) -> Checks:
-    yield from (_deleted(gone) for gone in _surely_early(history) if gone.job.ttl is None)
+    yield from (_deleted(gone) for gone in _early(history) if gone.job.ttl is None)
     for job in _jobs(history).versions:
         if job.ttl is None and job.final and job.outlived(job.finished):
             yield KEPT
@@ -87,7 +82,7 @@ def kept_without_a_ttl(history: History) -> Checks:
 
 @rule("TTL-UNFINISHED", provoked_by=[*_FINISH, "unfinished-phases", "volcano-phases"], live=True)
 def kept_until_finished(history: History) -> Checks:
-    yield from (_deleted(gone) for gone in _surely_early(history) if not gone.job.final)
+    yield from (_deleted(gone) for gone in _early(history) if not gone.job.final)
     for job in _jobs(history).versions:
         if not job.final and job.outlived(job.ttl_ends):
             yield KEPT
@@ -95,7 +90,7 @@ def kept_until_finished(history: History) -> Checks:
 
 @rule("TTL-NO-FINISH-TIME", provoked_by=[*_FINISH, "no-finish-time"], live=True)
 def kept_without_a_finish_time(history: History) -> Checks:
-    for gone in _surely_early(history):
+    for gone in _early(history):
         if gone.job.final and gone.job.finished is None:
             yield _deleted(gone)
     for job in _jobs(history).versions:
@@ -115,12 +110,12 @@ def keeps_trying(history: History) -> Checks:
     yield from (KEPT for gone in _prompt(history) if gone.job.refused and not gone.restarted)
 
 
-@rule("TTL-NO-HOT-LOOP", needs=["api-log"], provoked_by=[*_FINISH, *_REFUSALS])
+@rule("TTL-NO-HOT-LOOP", needs=["api-log"], provoked_by=[*_FINISH, *_REFUSALS], live=True)
 def no_hot_loop(history: History) -> Checks:
     return call_rates(history, **COUNTED)
 
 
-@rule("TTL-SUCCESSOR", needs=["api-log"], provoked_by=_FINISH)
+@rule("TTL-SUCCESSOR", needs=["api-log"], provoked_by=_FINISH, live=True)
 def deletes_have_a_precondition(history: History) -> Checks:
     """The race that it closes is too narrow to wait for, so the request itself is judged."""
     for moment in history:
@@ -130,7 +125,7 @@ def deletes_have_a_precondition(history: History) -> Checks:
                 yield KEPT if sent["uid"] or sent.get("resource_version") else Breach(moment, why)
 
 
-@rule("TTL-SUCCESSOR", provoked_by=[*_FINISH, "freeze_cache"])
+@rule("TTL-SUCCESSOR", provoked_by=[*_FINISH, "freeze_cache"], live=True)
 def successors_are_spared(history: History) -> Checks:
     """Only a stale cache or a stalled delete can have been meant for the Job before."""
     for gone in _early(history):
@@ -139,7 +134,11 @@ def successors_are_spared(history: History) -> Checks:
     yield from (KEPT for job, old in _outlived_its_past(history, "frozen") if job.uid != old.uid)
 
 
-@rule("TTL-STALE-CACHE", provoked_by=[*_FINISH, "freeze_cache", "set_ttl", "status-rewrites"])
+@rule(
+    "TTL-STALE-CACHE",
+    provoked_by=[*_FINISH, "freeze_cache", "set_ttl", "status-rewrites"],
+    live=True,
+)
 def cache_is_not_trusted(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _early(history) if gone.frozen)
     yield from (KEPT for job, old in _outlived_its_past(history, "frozen") if job.uid == old.uid)

@@ -11,6 +11,7 @@ from vcspec_reference.rules.history import History, Moment
 from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
 
 RETRY_WITHIN = 3600 * SECOND
+REWATCH_WITHIN = 60 * SECOND  # client-go's longest backoff
 COUNTED = {"get": "reads", "delete": "deletes"}
 
 Condition = Literal["free", "frozen", "stalled", "off"]
@@ -43,7 +44,7 @@ class Job:
     refused: bool = False  # a call about it was refused once it had expired
     starts: int = 0  # how often the collector had been started when it was last written
     denied: bool = False  # the API server told the collector that it is gone
-    once_expired: bool = False  # an edit found it expired
+    mended: int = 0  # when calls about it were last made to work again
     read_expired: float = -math.inf  # when a read last could have found it expired
     cleared_until: float = -math.inf  # an edit came too late for a delete that was on its way
 
@@ -97,6 +98,7 @@ class Jobs:
         self.deletions: list[Deletion] = []
         self.overdue: list[Overdue] = []
         self._logged = "api-log" in history.offers
+        self._lag = history.late if history.lags else -math.inf  # by which a deletion may show late
         self._period = Period(_condition(self.outages), 0, history.late)
         self._uids: dict[str, str] = {}  # the latest of each name
         self._failed: dict[str, tuple[int, int]] = {}  # by name: its first and last failed call
@@ -124,13 +126,15 @@ class Jobs:
 
     def due(self, job: Job) -> float:
         """By when it must be deleted, if nothing holds the collector up any more."""
-        name = name_of(job.uid)
-        if job.deadline is None or job.denied or (not self._logged and self._is_broken(name)):
+        name, lags = name_of(job.uid), self.history.lags
+        untimed = self._is_broken(name) and (lags or not self._logged)
+        if job.deadline is None or job.denied or untimed:
             return math.inf
         due = max(job.deadline - self._least_offset, job.written, self._free_since)
         if name in self._failed:
             first, last = self._failed[name]
-            due = max(due, last + max(RETRY_WITHIN, GROWTH * (last - first)))
+            at_least = job.mended if lags else last + RETRY_WITHIN  # no live run can wait an hour
+            due = max(due, at_least, last + GROWTH * (last - first))
         return due + self.history.late
 
     def _is_broken(self, name: str) -> bool:
@@ -178,20 +182,22 @@ class Jobs:
             stalled = ("delete", name) in self.outages.stalled
             sent = stalled and (name in self._sending or not self._logged)
             until = math.inf if sent else job.read_expired + self.history.late
-            job.cleared_until, job.once_expired = max(job.cleared_until, until), True
+            job.cleared_until = max(job.cleared_until, until, now + self._lag)
         if verb == "set_ttl":
             job.ttl = arguments["ttl"]
         elif verb != "create_job":
             at = arguments.get("at", 0)
             job.phase, job.skewed = arguments.get("phase", "Completed"), bool(at)
-            job.finished = None if at is None else (now + at) // SECOND * SECOND
+            stamp = None if at is None else (now + at) // SECOND * SECOND
+            job.finished = arguments.get("stored", stamp)  # a live target tells what it stored
         job.written, job.starts = now, self._starts
         self._schedule(name)
 
     def _note_outages(self, moment: Moment) -> None:
         outages, verb, name = self.outages, moment.verb, name_of(moment.arguments.get("of", ""))
-        if outages.held_up:
-            self._free_since = moment.time
+        if outages.held_up or verb == "break_watch":
+            deaf = REWATCH_WITHIN if verb == "break_watch" and not self.history.lags else 0
+            self._free_since = max(self._free_since, moment.time + deaf)
         if verb == "mend":
             call = moment.arguments["call"]
             waited = (call, name) in outages.stalled and name in self._failed
@@ -200,7 +206,8 @@ class Jobs:
             if waited and call == "get":
                 self._read(name, moment)
         outages.follow(moment)
-        if verb == "mend":
+        if verb == "mend" and (job := self.present.get(name)):
+            job.mended = moment.time
             self._schedule(name)
         elif verb == "refuse" and (job := self.present.get(name)):
             job.until = min(job.until, moment.time)
@@ -221,7 +228,8 @@ class Jobs:
             for name in moment.changed(part):
                 # A delete that leaves the Job was refused, if only for its precondition.
                 left = moment.state["objects"].get(self._uids.get(name)) == "kept"
-                if (call, name) in self.outages.broken or (call == "delete" and left):
+                refused = call == "delete" and left and not self.history.lags
+                if (call, name) in self.outages.broken or refused:
                     self._fail(call, name, moment)
                 if call == "get":
                     self._read(name, moment)
@@ -255,7 +263,7 @@ class Jobs:
         if moment.verb == "mend" and moment.arguments["call"] == "delete":
             self._sending.discard(name := name_of(moment.arguments["of"]))
             if (job := self.present.get(name)) and job.cleared_until == math.inf:
-                job.cleared_until = -math.inf
+                job.cleared_until = moment.time + self._lag
 
     def _note_overdue(self, moment: Moment) -> None:
         if self.outages.held_up or moment.time < self._free_since + self.history.late:
