@@ -9,7 +9,7 @@ from vcspec.base.verbs import Advance, Refuse
 from vcspec.cases.case import Case, Scenario
 from vcspec.cases.needs import duration, needs
 from vcspec.errors import InputError, TargetError, suggestion
-from vcspec.lifeline import ending
+from vcspec.lifeline import Group, ending
 from vcspec.resources import FIXTURES
 from vcspec.subjects.admission import verbs as admission_verbs
 from vcspec.subjects.collector import verbs as collector_verbs

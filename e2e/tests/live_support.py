@@ -98,7 +98,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving(handle, clock_offset=0.0):
+def serving(handle, clock_offset=0.0, tls=None):
     """A server on loopback that gives each request to `handle`. Yields its address."""
     methods = dict.fromkeys(("do_GET", "do_POST", "do_PATCH", "do_PUT", "do_DELETE"), handle)
     methods["date_time_string"] = lambda self: Handler.date_time_string(
@@ -106,9 +106,11 @@ def serving(handle, clock_offset=0.0):
     )
     with ThreadingHTTPServer(("127.0.0.1", 0), type("Bound", (Handler,), methods)) as server:
         server.socket.listen(64)
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         server.handle_error = lambda *_: None  # a client that hangs up on a watch
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()

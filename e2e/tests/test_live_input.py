@@ -148,3 +148,9 @@ def test_helm_gets_the_release_or_else_the_local_chart(tmp_path):
     local = chart_arguments(parse(KindSettings, {"chart": [str(tmp_path)]}))
     assert local[1] == str(tmp_path)
     assert "--version" not in local
+
+
+@pytest.mark.parametrize("release", ["1.9.0", "latest"])
+def test_a_release_that_cannot_be_controlled_is_refused_before_there_is_a_cluster(release):
+    with pytest.raises(InputError, match=r"1\.10\.0 or later"):
+        targets.kind(TargetSpec("kind", settings={"volcano": [release]}))

@@ -1,8 +1,6 @@
 """Volcano's real programs: as local-volcano, and from its chart as a cluster and as kind."""
 
-import os
 import shutil
-import subprocess
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -133,38 +131,3 @@ def test_each_control_of_kind_carries_a_case(cluster):
     run = cluster.run_as_kind(*passing, known)
     outcomes = {case.id: case.outcome for case in run.cases}
     assert (run.error, outcomes) == (None, dict.fromkeys(passing, "passed") | {known: "known"})
-
-
-STAND_IN_ENGINE = """#!/bin/sh
-case "$*" in
-  -v) echo "Docker version 28.0.0" ;;
-  "info --format"*) echo '{"CgroupDriver": "systemd", "MemoryLimit": true}' ;;
-  "network ls"*) echo kind ;;
-  ps*) cat "$0.node" 2>/dev/null ;;
-  run*) echo "$*" > "$0.run"; echo "$3" > "$0.node" ;;
-  logs*) echo "Reached target Multi-User System" ;;
-  *kind.role*) echo control-plane ;;
-  *IPAddress*) echo 192.0.2.2, ;;
-  */kind/version*) echo v1.34.3 ;;
-  *"kubeadm init"*) exit 1 ;;
-  */kind/kubeadm.conf*) cat > "$0.kubeadm" ;;
-esac
-exit 0
-"""
-
-
-def test_the_real_kind_makes_of_our_settings_a_configuration_that_kubeadm_accepts(tmp_path):
-    (engine := tmp_path / "docker").write_text(STAND_IN_ENGINE)
-    engine.chmod(0o755)
-    settings = ["--set", "node-image=example/node:ours", "--set", f"logs={tmp_path / 'logs'}"]
-    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
-    run = Vcspec(tmp_path, "run", "--target", "kind", *settings, PATH=path).finish()
-    assert run.status == 3
-    assert "creating the kind cluster vcspec-" in run.output
-    started = engine.with_suffix(".run").read_text().split()
-    assert started[-1] == "example/node:ours"
-    assert any(word.endswith("audit.yaml:/etc/kubernetes/vcspec/audit.yaml:ro") for word in started)
-    written = engine.with_suffix(".kubeadm")
-    assert "audit-log-path: /var/log/kubernetes/audit.log" in written.read_text()
-    assert "MutatingAdmissionPolicy=true" in written.read_text()
-    subprocess.run(["kubeadm", "config", "validate", f"--config={written}"], check=True)

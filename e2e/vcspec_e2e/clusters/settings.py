@@ -1,5 +1,6 @@
 """The `--set NAME=VALUE` options of the live targets."""
 
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -52,8 +53,15 @@ class ClusterSettings(_Settings):
     skew: Skew = 250
 
 
+def _release(given: str) -> str:
+    found = re.fullmatch(r"v?(([0-9]+)\.([0-9]+)\.[0-9]+[-.\w]*)", given)
+    if not found or (int(found[2]), int(found[3])) < (1, 10):  # which brought --controllers
+        raise ValueError("should be a release such as 1.15.1, and 1.10.0 or later")
+    return found[1]
+
+
 class KindSettings(_Settings):
-    volcano: Annotated[str, Field(pattern=r"^v?[0-9]+\.[0-9]+\.[0-9]+[-.\w]*$")] = "1.15.1"
+    volcano: Annotated[str, BeforeValidator(_release)] = "1.15.1"
     chart: Path | None = None
     values: FilePath | None = None
     node_image: str | None = None

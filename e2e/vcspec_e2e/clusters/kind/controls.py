@@ -20,12 +20,12 @@ from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.api import STRATEGIC
 from vcspec_e2e.kube.calls import AuditLog
 from vcspec_e2e.kube.policies import PolicyFaults
-from vcspec_e2e.kube.resources import CONFIG_MAPS, DEPLOYMENTS, Object
+from vcspec_e2e.kube.resources import CONFIG_MAPS, DEPLOYMENTS, Object, Resource
 from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects.base import Controls
 
 FOLLOW = ["tail", "--lines=+1", "--follow=name", "--retry", "--sleep-interval=0.05"]
-_CONTROLLERS = "*,-sharding-controller"  # Volcano's default
+_NODE_SHARDS = Resource("shard.volcano.sh/v1alpha1", "nodeshards", "NodeShard")
 _ROLLOUT = 120.0  # seconds
 _LOG_SHOWS_WITHIN = 10.0
 
@@ -50,7 +50,9 @@ def _take_control(
     controller, agent = volcano.controller, volcano.agent
     if controller is None:
         raise TargetError("the chart has installed no controller manager that we recognise")
-    gates = flag_value(controller.arguments, "--controllers") or _CONTROLLERS
+    # Volcano's default. Before 1.14 it has no sharding, and refuses a name that it does not know.
+    default = "*,-sharding-controller" if run.api.serves(_NODE_SHARDS) else "*"
+    gates = flag_value(controller.arguments, "--controllers") or default
 
     def collector(controllers: str) -> _Deployed:
         return _Deployed(run, controller, "--worker-threads-for-gc", {"--controllers": controllers})

@@ -4,39 +4,37 @@ import json
 import os
 import secrets
 import shutil
-import subprocess
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from pytest_kubernetes.options import ClusterOptions
-from pytest_kubernetes.providers.kind import KindManagerBase
-
 from vcspec.target_api import FIXTURES, InputError, TargetError, TargetSpec, text, yamlfile
+from vcspec_e2e.clusters.kind.cluster import PATIENCE, Cluster, CommandError, running_engine
 from vcspec_e2e.clusters.kind.controls import FOLLOW, own
+from vcspec_e2e.clusters.logs import end_of
 from vcspec_e2e.clusters.programs import KIND
 from vcspec_e2e.clusters.settings import KindSettings
 from vcspec_e2e.clusters.target import LiveTarget
-from vcspec_e2e.kube.resources import Object
+from vcspec_e2e.kube.clock import poll
+from vcspec_e2e.kube.resources import Object, condition
 
 _CHARTS = "https://volcano-sh.github.io/helm-charts"
-_ENGINES = ["docker", "nerdctl", "podman"]
-_MINUTES = 10
+_NAMESPACE = "volcano-system"
 _REMINDER = 20.0  # seconds
 AUDIT_LOG = "/var/log/kubernetes/audit.log"  # as fixtures/kind/cluster.yaml has it
 
 
 def chart_arguments(settings: KindSettings) -> list[str]:
     """What `helm install` and `helm template` take alike."""
-    chart = ["volcano", "--repo", _CHARTS, "--version", settings.volcano.removeprefix("v")]
+    chart = ["volcano", "--repo", _CHARTS, "--version", settings.volcano]
     if settings.chart:
         chart = [str(settings.chart.resolve())]
     files = filter(None, [FIXTURES / "kind" / "values.yaml", settings.values])
-    return ["volcano", *chart, "--namespace=volcano-system", *(f"--values={f}" for f in files)]
+    return ["volcano", *chart, f"--namespace={_NAMESPACE}", *(f"--values={f}" for f in files)]
 
 
 def cluster_config(settings: KindSettings, name: str, audit_policy: Path) -> Object:
@@ -51,68 +49,98 @@ def cluster_config(settings: KindSettings, name: str, audit_policy: Path) -> Obj
 def create(spec: TargetSpec, settings: KindSettings, stack: ExitStack) -> LiveTarget:
     if settings.chart and not settings.chart.exists():
         raise InputError(f"--set chart={settings.chart}: no such folder or archive")
-    engine = _require_engine()
+    engine = running_engine()
     for program in KIND.names:
         KIND.find(program)
-    # pytest-kubernetes deletes the kubeconfig that it is given, so it gets one of its own.
-    folder = Path(tempfile.mkdtemp(prefix="vcspec-"))
-    kubeconfig, config = folder / "kubeconfig", folder / "cluster.json"
-    name = f"vcspec-{secrets.token_hex(4)}"
+    # Colima and the Docker snap see nothing in $TMPDIR, and the snap no hidden folder either.
+    home = Path.home() if os.access(Path.home(), os.W_OK) else None
+    folder = Path(tempfile.mkdtemp(prefix="vcspec-", dir=home))
+    name, config = f"vcspec-{secrets.token_hex(4)}", folder / "cluster.json"
     audit_policy = Path(shutil.copy(FIXTURES / "policies" / "audit.yaml", folder))
     config.write_text(json.dumps(cluster_config(settings, name, audit_policy)))
+    cluster = Cluster(engine, config)
     target: LiveTarget | None = None  # until it is up
 
-    def finish() -> None:
+    def remove() -> None:
         broke = target is None or target.run.broke
-        if broke or (target and target.run.failed):
-            with _showing(f"saving the logs in {settings.logs}"):
-                _run("kind", "export", "logs", str(settings.logs), f"--name={name}", check=False)
-        if settings.keep:
-            print(f"kept the kind cluster {name}; its kubeconfig is {kubeconfig}", file=sys.stderr)
-            return
         try:
-            delete = ("kind", "delete", "cluster", f"--name={name}", f"--kubeconfig={kubeconfig}")
-            with _showing("deleting the cluster"):
-                _run(*delete, check=not broke)  # which must not hide the first cause
+            with _showing("deleting the cluster", may_fail=broke):  # not to hide the first cause
+                cluster.delete()
         finally:
             shutil.rmtree(folder)
 
-    stack.callback(finish)
+    def save_logs(_: object, error: BaseException | None, __: object) -> None:
+        """Not after an interrupt: a cancelled CI job has only seconds to delete its cluster."""
+        failed = target is None or target.run.broke or target.run.failed
+        if failed and not isinstance(error, KeyboardInterrupt):
+            with _showing(f"saving the logs in {settings.logs}", may_fail=True):
+                cluster.run("kind", "export", "logs", str(settings.logs), f"--name={name}")
+
+    if settings.keep:
+        kept = f"kept the kind cluster {name}; its kubeconfig is {cluster.kubeconfig}"
+        stack.callback(print, kept, file=sys.stderr)
+    else:
+        stack.callback(remove)
+    stack.push(save_logs)
     with _showing(f"creating the kind cluster {name}"):
-        _create_cluster(kubeconfig, config)
+        try:
+            cluster.create(timeout=120, options=["--retain"])  # or a failure would have no logs
+        except RuntimeError as error:
+            raise TargetError(f"kind could not create a cluster: {error}") from None
     for image in settings.load_image:
         with _showing(f"loading {image}"):
-            source = "image-archive" if os.path.isfile(image) else "docker-image"
-            _run("kind", "load", source, f"--name={name}", "--", image)
+            cluster.load_image(image)
     with _showing("installing Volcano, and waiting for its pods"):
-        _install(settings, kubeconfig)
+        try:
+            _install(cluster, settings)
+        except TargetError as error:
+            raise TargetError("\n".join([str(error), *_troubles(cluster)])) from None
     # The log belongs to root inside the node, so it is read there and not through a mount.
     follow = [engine, "exec", f"{name}-control-plane", *FOLLOW, AUDIT_LOG]
     spec = TargetSpec(f"cluster:kind-{name}", timeout=spec.timeout)
-    target = own(spec, kubeconfig, follow, settings.tolerance, stack)
+    target = own(spec, cluster.kubeconfig, follow, settings.tolerance, stack)
     return target
 
 
-def _create_cluster(kubeconfig: Path, config: Path) -> None:
-    options = ClusterOptions(
-        kubeconfig_path=kubeconfig, provider_config=config, cluster_timeout=60 * _MINUTES
-    )
-    try:
-        KindManagerBase().create(options, timeout=120)
-    except (subprocess.SubprocessError, RuntimeError) as error:
-        cause = (getattr(error, "stderr", None) or b"").decode(errors="replace") or str(error)
-        raise TargetError(f"kind could not create a cluster: {cause.strip()[-1500:]}") from None
+def _install(cluster: Cluster, settings: KindSettings) -> None:
+    def default_queue_is_open() -> bool:
+        """Volcano makes it once it runs, and the webhook admits no Job before."""
+        queues = cluster.kubectl(["get", "queues.scheduling.volcano.sh"])["items"]
+        states = {q["metadata"]["name"]: q.get("status", {}).get("state") for q in queues}
+        return states.get("default") == "Open"
+
+    flags = ["--create-namespace", "--wait", f"--timeout={PATIENCE}s"]
+    cluster.run("helm", "install", *chart_arguments(settings), *flags)
+    if not poll(default_queue_is_open, PATIENCE, 1):
+        raise TargetError(f"Volcano did not open its default queue in {PATIENCE} s")
 
 
-def _install(settings: KindSettings, kubeconfig: Path) -> None:
-    common = [f"--kubeconfig={kubeconfig}", f"--timeout={_MINUTES}m"]
-    _run("helm", "install", *chart_arguments(settings), "--create-namespace", "--wait", *common)
-    for state in ("create", "jsonpath={.status.state}=Open"):  # the webhook admits no Job before
-        _run("kubectl", "wait", "queues.scheduling.volcano.sh/default", f"--for={state}", *common)
+def _troubles(cluster: Cluster) -> Iterator[str]:
+    """Why each pod that is not ready is not. Helm says only that it has waited."""
+    with suppress(CommandError):
+        for pod in cluster.kubectl(["get", "pods", f"--namespace={_NAMESPACE}"])["items"]:
+            name, status = pod["metadata"]["name"], pod["status"]
+            if (scheduled := condition(pod, "PodScheduled")).get("status") == "False":
+                yield f"  {name}: {_reason(scheduled)}"
+            init, main = (
+                status.get("initContainerStatuses", []),
+                status.get("containerStatuses", []),
+            )
+            for each in init + main:
+                ((state, details),) = each["state"].items() or [("waiting", {})]
+                if not each["ready"] and details.get("exitCode") != 0:
+                    log = ""
+                    with suppress(CommandError):  # one that has never started has none
+                        log = end_of(cluster.logs(name, each["name"], _NAMESPACE))
+                    yield f"  {name}, {each['name']}: {_reason(details) or state}{log}"
+
+
+def _reason(details: Object) -> str:
+    return ": ".join(details[key][:300] for key in ("reason", "message") if key in details)
 
 
 @contextmanager
-def _showing(doing: str) -> Iterator[None]:
+def _showing(doing: str, may_fail: bool = False) -> Iterator[None]:
     """Says what takes so long, and then from time to time that it still does."""
     began, done = time.monotonic(), threading.Event()
 
@@ -124,35 +152,9 @@ def _showing(doing: str) -> Iterator[None]:
     threading.Thread(target=remind, daemon=True).start()
     try:
         yield
+    except CommandError as error:
+        if not may_fail:
+            raise
+        print(text.printable(str(error)), file=sys.stderr)
     finally:
         done.set()
-
-
-def _require_engine() -> str:
-    """The one that kind will use."""
-    found, chosen = [], os.environ.get("KIND_EXPERIMENTAL_PROVIDER")
-    engines = [chosen] if chosen else _ENGINES
-    for engine in filter(shutil.which, engines):
-        try:
-            _run(engine, "info", seconds=30)
-        except TargetError as error:
-            found.append(str(error))
-        else:
-            return engine
-    cause = "; ".join(found) or f"none of {', '.join(engines)} is on PATH"
-    raise TargetError(f"kind needs a running container engine (--target local needs none): {cause}")
-
-
-def _run(*command: str, check: bool = True, seconds: float = 60 * _MINUTES + 60) -> None:
-    what = " ".join(command[:2])
-    try:
-        done = subprocess.run(command, capture_output=True, errors="replace", timeout=seconds)
-    except subprocess.TimeoutExpired:
-        cause = f"no answer in {seconds:g} s"
-    else:
-        if done.returncode == 0:
-            return
-        cause = done.stderr.strip()[-1500:] or f"status {done.returncode}"
-    if check:
-        raise TargetError(f"`{what}` failed: {cause}")
-    print(f"`{what}` failed: {text.printable(cause)}", file=sys.stderr)
