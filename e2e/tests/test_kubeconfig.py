@@ -4,11 +4,15 @@ import json
 import os
 import socket
 import socketserver
+import ssl
 import sys
 import threading
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import pytest
+import trustme
+from cryptography import x509
 from live_support import TOKEN, serving, write_kubeconfig
 
 from vcspec.errors import InputError, TargetError
@@ -118,3 +122,39 @@ def test_a_credential_plugin_that_fails_is_named_and_nothing_is_asked(tmp_path, 
     assert f"the credential plugin {user['exec']['command']} failed" in str(raised.value)
     assert TOKEN not in str(raised.value)
     assert not asked
+
+
+def test_an_authority_with_no_key_identifier_is_trusted_and_no_other(tmp_path, monkeypatch):
+    """Older EKS clusters have one, and urllib3 refuses it from Python 3.13 on."""
+    monkeypatch.setattr("urllib3.util.ssl_.sys", SimpleNamespace(version_info=(3, 13)))
+    add = x509.CertificateBuilder.add_extension
+
+    def but_for_identifiers(builder, extension, critical):
+        wanted = not isinstance(extension, x509.AuthorityKeyIdentifier)
+        return add(builder, extension, critical) if wanted else builder
+
+    monkeypatch.setattr(x509.CertificateBuilder, "add_extension", but_for_identifiers)
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.configure_trust(tls)
+    tls.verify_mode = ssl.CERT_REQUIRED
+    (client := tmp_path / "client").write_bytes(
+        authority.issue_cert("ann").private_key_and_cert_chain_pem.bytes()
+    )
+    user = dict.fromkeys(("client-certificate", "client-key"), str(client))
+
+    def trusting(pem, **cluster):
+        (tmp_path / "authority").write_bytes(pem)
+        cluster["certificate-authority"] = str(tmp_path / "authority")
+        return ask(write_kubeconfig(tmp_path / "config", server, user=user, **cluster))
+
+    with serving(echo, tls=tls) as server:
+        assert trusting(authority.cert_pem.bytes())
+        stranger = trustme.CA().cert_pem.bytes()
+        assert trusting(stranger, **{"insecure-skip-tls-verify": True})
+        with pytest.raises(TargetError, match="CERTIFICATE_VERIFY_FAILED"):
+            trusting(stranger)
+        with pytest.raises(TargetError, match="not valid for 'elsewhere'"):
+            trusting(authority.cert_pem.bytes(), **{"tls-server-name": "elsewhere"})
+        with pytest.raises(TargetError, match="certificates or key cannot be used"):
+            trusting(b"no certificate")

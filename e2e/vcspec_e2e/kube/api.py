@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -53,6 +54,21 @@ def ignoring(*statuses: int) -> Iterator[None]:
             raise
 
 
+def _tls(options: dict[str, Any]) -> ssl.SSLContext:
+    """Takes the files out of a pool's options. Python 3.13's own context would refuse certificates
+    with no key identifier, which kubectl accepts and older EKS clusters have."""
+    authority, certificate, key = map(options.pop, ("ca_certs", "cert_file", "key_file"))
+    try:
+        context = ssl.create_default_context(cafile=authority)
+        if certificate:
+            context.load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise TargetError(f"the kubeconfig's certificates or key cannot be used: {error}") from None
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    context.check_hostname = options["cert_reqs"] == ssl.CERT_REQUIRED
+    return context
+
+
 class Answer(NamedTuple):
     body: Object
     headers: urllib3.HTTPHeaderDict
@@ -66,6 +82,7 @@ class Api:
         configuration.connection_pool_maxsize = 64
         self._configuration, self._headers = configuration, headers
         self._pool: urllib3.PoolManager = RESTClientObject(configuration).pool_manager
+        self._pool.connection_pool_kw["ssl_context"] = _tls(self._pool.connection_pool_kw)
         self.server = re.sub(r"//[^/]*@", "//", configuration.host).rstrip("/")
 
     def request(
