@@ -51,5 +51,18 @@ def test_progress_is_only_for_a_terminal_outside_ci(monkeypatch, stream, environ
     assert written(monkeypatch, stream(), environment, work).strip() == "half way" * shown
 
 
+def test_a_log_gets_a_line_of_progress_each_minute(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0)
+    monkeypatch.setattr(console, "time", clock)
+
+    def work():
+        with console.Progress(logged=True) as progress:
+            for now in range(0, 160, 25):
+                clock.monotonic = lambda now=now: now
+                progress(f"{now} s")
+
+    assert written(monkeypatch, io.StringIO(), [], work) == "75 s\n150 s\n"
+
+
 def test_the_version_is_the_installed_one():
     assert CliRunner().invoke(main, ["--version"]).stdout == f"vcspec {version('vcspec')}\n"

@@ -73,18 +73,19 @@ def complain(text: str) -> None:
 
 
 class Progress:
-    """One line on stderr that rewrites itself. Silent in CI and in pipes."""
+    """One line on stderr that rewrites itself. Silent in CI and in pipes, unless it is `logged`:
+    it is then a new line each minute."""
 
-    def __init__(self) -> None:
-        self._stream = sys.stderr
-        self._on = self._stream.isatty() and not os.environ.get("CI")
+    def __init__(self, logged: bool = False) -> None:
+        self._stream, self._logged = sys.stderr, logged
+        self._in_place = self._stream.isatty() and not os.environ.get("CI")
         self._shown_at = time.monotonic()
 
     def __enter__(self) -> "Progress":
         return self
 
     def __call__(self, status: str) -> None:
-        if time.monotonic() - self._shown_at > 0.2:
+        if time.monotonic() - self._shown_at > (0.2 if self._in_place else 60):
             self._shown_at = time.monotonic()
             self._write(one_line(status))
 
@@ -92,6 +93,7 @@ class Progress:
         self._write("")
 
     def _write(self, status: str) -> None:
-        if self._on:
-            self._stream.write(f"\r{status[:78]:78}\r")
-            self._stream.flush()
+        if self._in_place:
+            print(f"\r{status[:78]:78}", end="\r", file=self._stream, flush=True)
+        elif status and self._logged:
+            print(status, file=self._stream, flush=True)

@@ -45,6 +45,6 @@ def command(reports: tuple[str, ...], verbose: bool, **chosen: Any) -> None:
     files = Reports.parse(reports, RUN_FORMATS)
     run_options = RunOptions.of(**chosen, timelines="html" in files)
     done = itertools.count(1)
-    with console.Progress() as progress:
-        run = run_cases(run_options, lambda result: progress(f"{next(done)} {result.id}"))
+    with console.Progress(logged=True) as progress:
+        run = run_cases(run_options, lambda result: progress(f"case {next(done)}: {result.id}"))
     options.conclude(run, terminal.render(run, verbose), files, run.exit_code)
