@@ -12,9 +12,12 @@ from live_support import Vcspec, cases_that_apply, eventually
 from vcspec.cases.loader import select_cases
 from vcspec.runner.applicability import lacks
 from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
 from vcspec_e2e.clusters.local import volcano
+from vcspec_e2e.clusters.local.proxy import Proxy
 from vcspec_e2e.kube.resources import NODES, PODS
 from vcspec_e2e.subjects.scheduler import world
 
@@ -44,6 +47,13 @@ def test_a_fork_that_brings_its_programs_and_crds_needs_no_go(tmp_path):
     path = str(Path(shutil.which("etcd")).parent)
     run = Vcspec(tmp_path, "run", *cases, "--target", "local-volcano", *arguments, PATH=path)
     assert run.finish().outcomes == dict.fromkeys(cases, "passed"), run.output
+
+
+def test_a_node_goes_only_once_the_scheduler_has_heard_of_the_binds_to_it(monkeypatch):
+    monkeypatch.setattr(Proxy, "await_turn_of_pod_event", lambda _: time.sleep(0.5))
+    spec = TargetSpec("local-volcano", timeout=120)
+    run = run_cases(RunOptions(spec=spec, selectors=["scheduler/nodes/gone"]))
+    assert [(case.outcome, case.reason) for case in run.cases] == [("passed", None)]
 
 
 @pytest.fixture(scope="module")

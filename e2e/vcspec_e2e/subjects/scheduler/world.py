@@ -140,11 +140,13 @@ class World(Attempt):
         if self._schedulers.others_listen:  # so the case has put no pod on it
             drain(self.run.api, node)
             self._schedulers.shared.probe()
+        elif self._pods:  # news of a bind that came after the node's end would crash Volcano
+            self._await_nodes()
         self.run.api.delete(NODES, node)
         self._await_nodes()
 
     def _await_nodes(self) -> None:
-        """Nodes and pods reach a scheduler by different watches, so a pod could overtake a node."""
+        """Nodes and pods reach a scheduler by different watches, so one can overtake the other."""
         if self._scheduler.running:
             self._scheduler.probe()
             self.run.sleep(QUIET)
