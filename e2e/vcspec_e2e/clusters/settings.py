@@ -28,6 +28,7 @@ class PlaneSettings(_Settings):
     tolerance: Tolerance = 5000
     skew: Skew = 0
     logs: Path | None = None
+    races: Literal["settled", "open"] = "settled"
 
 
 class LocalSettings(PlaneSettings):

@@ -24,6 +24,7 @@ class Interceptor:
     """It is the component's log of calls and its faults. The proxy asks it about each request."""
 
     def __init__(self) -> None:
+        self.settles_races = True
         self.unmarked: set[str] = set()  # UIDs whose end the watch shows without their marking
         self.frozen: dict[str, int] = {}  # by namespace: events after this version await a thaw
         self.paced: set[str] = set()  # those where a retry waits, unseen, until it is let in

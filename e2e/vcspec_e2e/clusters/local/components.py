@@ -13,6 +13,8 @@ from vcspec_e2e.clusters.local.proxy import Proxy
 from vcspec_e2e.kube import labels
 from vcspec_e2e.subjects.base import Controls
 
+_KINDS_WORKERS = 4  # as fixtures/kind/values.yaml has it
+
 
 @dataclass(frozen=True)
 class Program:
@@ -82,10 +84,11 @@ def collector(plane: ControlPlane, program: Program) -> Controls:
     return _Process(plane, "collector", Proxy(plane.credentials), command).controls(sets_workers)
 
 
-def scheduler(plane: ControlPlane, program: Program, name: str) -> Controls:
+def scheduler(plane: ControlPlane, program: Program, racing: bool, name: str) -> Controls:
     """It is shown only its own pods and nodes, so that several can run and none hears another's."""
 
     def command(kubeconfig: Path, workers: int | None) -> list[str]:
+        workers = workers or (_KINDS_WORKERS if racing else None)
         flags = [f"--kubeconfig={kubeconfig}", "--leader-elect=false", f"--scheduler-name={name}"]
         flags += [f"--scheduler-worker-count={workers}"] if workers else []
         if program.upstream:
@@ -94,10 +97,12 @@ def scheduler(plane: ControlPlane, program: Program, name: str) -> Controls:
         return program.command(plane, flags, **values)
 
     proxy = Proxy(plane.credentials, f"{labels.SCHEDULER}={name}")
+    proxy.interceptor.settles_races = not racing
     process = _Process(plane, f"scheduler-{name.rpartition('-')[2]}", proxy, command)
     # kube-scheduler has one scheduling loop.
     sets_workers = program.has("workers") if program.has("kubeconfig") else not program.upstream
-    return replace(process.controls(sets_workers), another=partial(scheduler, plane, program))
+    another = partial(scheduler, plane, program, racing)
+    return replace(process.controls(sets_workers), another=another)
 
 
 def _configuration(kubeconfig: Path, name: str) -> Path:

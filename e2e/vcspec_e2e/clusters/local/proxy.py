@@ -160,7 +160,7 @@ class _Exchange(BaseHTTPRequestHandler):
         if (about.get("resource"), about.get("subresource")) != ("pods", "status"):
             return False
         bind = self.server.last_binds.pop((about["namespace"], about["name"]), None)
-        return bool(bind and not bind.succeeded)
+        return bool(bind and not bind.succeeded and self.server.interceptor.settles_races)
 
     @contextmanager
     def _answer_first(self, matters: bool) -> Iterator[None]:

@@ -59,7 +59,7 @@ def start(
         reason = "the job controller reads Jobs too, and its calls look like the collector's"
         controls = controls.without(reason, "api-log", "refuse:get", "stall:get", "freeze_cache")
     collector = Collector(run, controls, jobs, runs_jobs=False)
-    scheduling = components.scheduler(plane, scheduler, _SHARED)
+    scheduling = components.scheduler(plane, scheduler, settings.races == "open", _SHARED)
     schedulers = Schedulers(run, scheduling, _SHARED, others_listen=False)
     admission = Admission(run, layers, default_ttl) if layers.crd else None
     parts = [*(about or [controller.name, scheduler.name])]

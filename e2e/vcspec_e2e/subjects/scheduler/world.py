@@ -196,7 +196,7 @@ class World(Attempt):
             self._cpus[step.pod] = 0
 
     def remove_pod(self, step: verbs.RemovePod) -> None:
-        if self.controls.interceptor and not step.marked:
+        if self.controls.interceptor and self.interceptor.settles_races and not step.marked:
             self.interceptor.unmarked.add(self._pods[step.pod]["metadata"]["uid"])
         self.run.api.delete(PODS, self._pods[step.pod])
         self._removed.add(step.pod)
