@@ -20,6 +20,7 @@ from live_support import Vcspec, eventually, serving
 from vcspec.errors import TargetError
 from vcspec.targets.base import TargetSpec
 from vcspec_e2e import targets
+from vcspec_e2e.clusters.kind import cluster
 from vcspec_e2e.clusters.kind import target as kind
 from vcspec_e2e.clusters.local.credentials import HOST
 from vcspec_e2e.clusters.local.plane import ControlPlane
@@ -273,3 +274,10 @@ def test_a_failed_install_says_why_each_pod_is_not_ready(plane, tmp_path):
         "  unpulled, main: ImagePullBackOff: no such tag",
     ]
     assert "completed" not in cause
+
+
+def test_a_slow_command_shows_that_it_runs_and_is_ended_in_the_end(monkeypatch, capsys):
+    monkeypatch.setattr(cluster, "_REMINDER", 1)
+    with pytest.raises(TargetError, match="`sleep 300` failed: no answer in 1 s"):
+        cluster._run(("sleep", "300"), 1, {})
+    assert capsys.readouterr().err.split() == ["1", "s"]

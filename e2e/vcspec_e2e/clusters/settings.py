@@ -1,6 +1,5 @@
 """The `--set NAME=VALUE` options of the live targets."""
 
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ _SHORTEST, _LONGEST = 1000, 3_600_000
 Tolerance = Annotated[Duration, Field(ge=_SHORTEST, le=_LONGEST)]
 Skew = Annotated[Duration, Field(le=60_000)]
 _RANGES = {"tolerance": "should be between 1s and 1h", "skew": "should be at most 1m"}
+_RANGES["volcano"] = "should be a release, 1.10.0 or later"  # which brought --controllers
 _REPEATED = {"manifests", "load-image"}
 
 
@@ -54,15 +54,8 @@ class ClusterSettings(_Settings):
     skew: Skew = 250
 
 
-def _release(given: str) -> str:
-    found = re.fullmatch(r"v?(([0-9]+)\.([0-9]+)\.[0-9]+[-.\w]*)", given)
-    if not found or (int(found[2]), int(found[3])) < (1, 10):  # which brought --controllers
-        raise ValueError("should be a release such as 1.15.1, and 1.10.0 or later")
-    return found[1]
-
-
 class KindSettings(_Settings):
-    volcano: Annotated[str, BeforeValidator(_release)] = "1.15.1"
+    volcano: Annotated[str, Field(pattern=r"^v?(1\.\d\d+|[2-9]\.\d+)\.\d+[-.\w]*$")] = "1.15.1"
     chart: Path | None = None
     values: FilePath | None = None
     node_image: str | None = None

@@ -4,9 +4,10 @@ import json
 import os
 import shlex
 import shutil
-import subprocess
-from collections.abc import Mapping
+import sys
+from contextlib import suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, TimeoutExpired
 from typing import Any
 
 from pytest_kubernetes.providers.kind import KindManagerBase
@@ -14,6 +15,7 @@ from pytest_kubernetes.providers.kind import KindManagerBase
 from vcspec.target_api import Group, TargetError
 
 PATIENCE = 600  # seconds, for anything that may have to pull images
+_REMINDER = 30  # seconds between signs that a command is still running
 _ENGINES = ["docker", "nerdctl", "podman"]
 
 
@@ -26,7 +28,6 @@ class Cluster(KindManagerBase):  # type: ignore[misc]
     commands, which it would give to a shell unquoted, and leave running after an interrupt."""
 
     def __init__(self, engine: str, config: Path) -> None:
-        """Whatever else it needs goes in the folder of `config`."""
         self.engine, self._folder = engine, config.parent
         super().__init__(provider_config=config, kubeconfig=self._folder / "kubeconfig")
         self._environment = {
@@ -37,7 +38,7 @@ class Cluster(KindManagerBase):  # type: ignore[misc]
             "HELM_REPOSITORY_CONFIG": str(self._folder / "repositories.yaml"),
         }
 
-    def run(self, *command: str, seconds: float = PATIENCE + 60) -> str:
+    def run(self, *command: str, seconds: int = PATIENCE + 60) -> str:
         return _run(command, seconds, self._environment)
 
     def _exec(self, arguments: list[str]) -> None:
@@ -80,15 +81,19 @@ def running_engine() -> str:
     raise TargetError(f"kind needs a running container engine (--target local needs none): {cause}")
 
 
-def _run(command: tuple[str, ...], seconds: float, environment: Mapping[str, str]) -> str:
+def _run(command: tuple[str, ...], seconds: int, environment: dict[str, str]) -> str:
     """Nothing that it starts outlasts it, or us."""
-    what, pipe = " ".join(command[:2]), subprocess.PIPE
-    streams = {"stdin": subprocess.DEVNULL, "stdout": pipe, "stderr": pipe}
-    with Group(command, env={**os.environ, **environment}, **streams) as process:
+    what = " ".join(command[:2])
+    streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": PIPE}
+    with Group(command, env=os.environ | environment, **streams) as process:
         try:
-            output, complaint = process.communicate(timeout=seconds)
-        except subprocess.TimeoutExpired:
-            raise CommandError(f"`{what}` failed: no answer in {seconds:g} s") from None
+            for waited in range(_REMINDER, seconds + _REMINDER, _REMINDER):
+                with suppress(TimeoutExpired):
+                    output, complaint = process.communicate(timeout=_REMINDER)
+                    break
+                print(f"  {waited:4} s", file=sys.stderr, flush=True)
+            else:
+                raise CommandError(f"`{what}` failed: no answer in {seconds} s")
         finally:
             process.end()
     if process.returncode:

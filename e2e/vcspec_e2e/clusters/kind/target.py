@@ -6,8 +6,6 @@ import secrets
 import shutil
 import sys
 import tempfile
-import threading
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -24,13 +22,12 @@ from vcspec_e2e.kube.resources import Object, condition
 
 _CHARTS = "https://volcano-sh.github.io/helm-charts"
 _NAMESPACE = "volcano-system"
-_REMINDER = 20.0  # seconds
 AUDIT_LOG = "/var/log/kubernetes/audit.log"  # as fixtures/kind/cluster.yaml has it
 
 
 def chart_arguments(settings: KindSettings) -> list[str]:
     """What `helm install` and `helm template` take alike."""
-    chart = ["volcano", "--repo", _CHARTS, "--version", settings.volcano]
+    chart = ["volcano", "--repo", _CHARTS, "--version", settings.volcano.removeprefix("v")]
     if settings.chart:
         chart = [str(settings.chart.resolve())]
     files = filter(None, [FIXTURES / "kind" / "values.yaml", settings.values])
@@ -63,11 +60,8 @@ def create(spec: TargetSpec, settings: KindSettings, stack: ExitStack) -> LiveTa
 
     def remove() -> None:
         broke = target is None or target.run.broke
-        try:
-            with _showing("deleting the cluster", may_fail=broke):  # not to hide the first cause
-                cluster.delete()
-        finally:
-            shutil.rmtree(folder)
+        with _showing("deleting the cluster", may_fail=broke):  # not to hide the first cause
+            cluster.delete()
 
     def save_logs(_: object, error: BaseException | None, __: object) -> None:
         """Not after an interrupt: a cancelled CI job has only seconds to delete its cluster."""
@@ -80,6 +74,7 @@ def create(spec: TargetSpec, settings: KindSettings, stack: ExitStack) -> LiveTa
         kept = f"kept the kind cluster {name}; its kubeconfig is {cluster.kubeconfig}"
         stack.callback(print, kept, file=sys.stderr)
     else:
+        stack.callback(shutil.rmtree, folder)
         stack.callback(remove)
     stack.push(save_logs)
     with _showing(f"creating the kind cluster {name}"):
@@ -103,15 +98,12 @@ def create(spec: TargetSpec, settings: KindSettings, stack: ExitStack) -> LiveTa
 
 
 def _install(cluster: Cluster, settings: KindSettings) -> None:
-    def default_queue_is_open() -> bool:
-        """Volcano makes it once it runs, and the webhook admits no Job before."""
-        queues = cluster.kubectl(["get", "queues.scheduling.volcano.sh"])["items"]
-        states = {q["metadata"]["name"]: q.get("status", {}).get("state") for q in queues}
-        return states.get("default") == "Open"
-
+    """Volcano makes the default queue once it runs, and the webhook admits no Job before."""
     flags = ["--create-namespace", "--wait", f"--timeout={PATIENCE}s"]
     cluster.run("helm", "install", *chart_arguments(settings), *flags)
-    if not poll(default_queue_is_open, PATIENCE, 1):
+    queue = ["get", "queues.scheduling.volcano.sh/default", "--ignore-not-found"]
+    state = [*queue, "--output=jsonpath={.status.state}"]
+    if not poll(lambda: cluster.kubectl(state, as_dict=False) == "Open", PATIENCE, 1):
         raise TargetError(f"Volcano did not open its default queue in {PATIENCE} s")
 
 
@@ -119,42 +111,25 @@ def _troubles(cluster: Cluster) -> Iterator[str]:
     """Why each pod that is not ready is not. Helm says only that it has waited."""
     with suppress(CommandError):
         for pod in cluster.kubectl(["get", "pods", f"--namespace={_NAMESPACE}"])["items"]:
-            name, status = pod["metadata"]["name"], pod["status"]
+            name, status = pod["metadata"]["name"], pod["status"].get
             if (scheduled := condition(pod, "PodScheduled")).get("status") == "False":
-                yield f"  {name}: {_reason(scheduled)}"
-            init, main = (
-                status.get("initContainerStatuses", []),
-                status.get("containerStatuses", []),
-            )
-            for each in init + main:
+                yield f"  {name}: {scheduled.get('message', 'not scheduled')}"
+            for each in status("initContainerStatuses", []) + status("containerStatuses", []):
                 ((state, details),) = each["state"].items() or [("waiting", {})]
                 if not each["ready"] and details.get("exitCode") != 0:
+                    why = filter(None, [details.get("reason", state), details.get("message")])
                     log = ""
                     with suppress(CommandError):  # one that has never started has none
                         log = end_of(cluster.logs(name, each["name"], _NAMESPACE))
-                    yield f"  {name}, {each['name']}: {_reason(details) or state}{log}"
-
-
-def _reason(details: Object) -> str:
-    return ": ".join(details[key][:300] for key in ("reason", "message") if key in details)
+                    yield f"  {name}, {each['name']}: {': '.join(why)[:400]}{log}"
 
 
 @contextmanager
 def _showing(doing: str, may_fail: bool = False) -> Iterator[None]:
-    """Says what takes so long, and then from time to time that it still does."""
-    began, done = time.monotonic(), threading.Event()
-
-    def remind() -> None:
-        while not done.wait(_REMINDER):
-            print(f"  {time.monotonic() - began:4.0f} s", file=sys.stderr, flush=True)
-
     print(text.one_line(doing), file=sys.stderr, flush=True)
-    threading.Thread(target=remind, daemon=True).start()
     try:
         yield
     except CommandError as error:
         if not may_fail:
             raise
         print(text.printable(str(error)), file=sys.stderr)
-    finally:
-        done.set()

@@ -13,8 +13,6 @@ from vcspec_e2e.clusters.local.proxy import Proxy
 from vcspec_e2e.kube import labels
 from vcspec_e2e.subjects.base import Controls
 
-_KINDS_WORKERS = 4  # as fixtures/kind/values.yaml has it
-
 
 @dataclass(frozen=True)
 class Program:
@@ -88,7 +86,7 @@ def scheduler(plane: ControlPlane, program: Program, racing: bool, name: str) ->
     """It is shown only its own pods and nodes, so that several can run and none hears another's."""
 
     def command(kubeconfig: Path, workers: int | None) -> list[str]:
-        workers = workers or (_KINDS_WORKERS if racing else None)
+        workers = workers or (4 if racing else None)  # as in fixtures/kind/values.yaml
         flags = [f"--kubeconfig={kubeconfig}", "--leader-elect=false", f"--scheduler-name={name}"]
         flags += [f"--scheduler-worker-count={workers}"] if workers else []
         if program.upstream:
