@@ -43,8 +43,13 @@ def test_a_trace_is_of_the_version_that_its_driver_pins(trace):
     assert set(modules) <= set(re.findall(r"(?m)^\t(\S+ v\S+)", pinned))
 
 
+ON_DRIVERS = frozenset().union(*(profile.traits for profile in PROFILES.values()))
+
+
 @pytest.mark.parametrize(
-    "trait", [t for t in Trait if t not in SHOWN_BY_OFFERS], ids=lambda trait: trait.id
+    "trait",
+    [t for t in Trait if t in ON_DRIVERS and t not in SHOWN_BY_OFFERS],
+    ids=lambda trait: trait.id,
 )
 def test_the_real_code_shows_every_trait(trait):
     """Without it, the model no longer fits a version that is said to have it."""

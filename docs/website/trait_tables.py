@@ -37,7 +37,7 @@ def behaviours() -> str:
 
 def defects() -> str:
     rows = []
-    for trait in (trait for trait in Trait if trait.kind == Kind.DEFECT):
+    for trait in (trait for trait in Trait if trait.kind == Kind.DEFECT and _having(trait)):
         target = _having(trait)[-1]
         listed = shipped_list(target)
         assert listed

@@ -112,6 +112,11 @@ class Trait(Enum):
         "After a bind chosen from a node's predecessor, every pod conflicts there without pause.")
     MISSED_DELETE_IGNORED =      (Kind.DEFECT,   "SCHED-MISSED-DELETE",    ".  .  .  .  x",
         "A pod whose deletion the watch missed keeps its room, or its place in the queue.")
+    # Races of Volcano's. Its driver settles them, so only a live target's list names them.
+    WORKER_OUTRUNS_BINDER =      (Kind.DEFECT,   "SCHED-HIGHER-FIRST",     ".  .  .  .  .",
+        "A pod conflicts with its own worker's last result, and a lower priority takes its room.")
+    HANDLER_OUTRUNS_BINDER =     (Kind.DEFECT,   "SCHED-BIND",             ".  .  .  .  .",
+        "A pod is counted on a node before the binder takes it, and that room is lost for good.")
     # fmt: on
 
 

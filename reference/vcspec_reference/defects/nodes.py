@@ -182,3 +182,14 @@ class BindRecordSpins(_Spinning, trait=Trait.BIND_RECORD_SPINS):
         if name := super()._claim(pod, cpu, choices):
             self._records[self.nodes[name]] = choices[name]
         return name
+
+
+class HandlerOutrunsBinder(Scheduler, Defect, trait=Trait.HANDLER_OUTRUNS_BINDER):
+    """The handler of bound pods sees the node that the binder has written into a pod, and counts
+    the pod first. The binder turns it away, and nothing frees that room. Any bind can lose this
+    race, and here each does. Breaks SCHED-BIND."""
+
+    def _reserve(self, name: str, pod: Pod, cpu: int) -> bool:
+        counted = replace(pod, uid=f"{pod.uid} in attempt {self.attempts[pod.uid]}")
+        super()._reserve(name, counted, cpu)
+        return False

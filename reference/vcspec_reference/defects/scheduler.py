@@ -6,7 +6,7 @@ from typing import Any
 from vcspec_reference.defects.defect import Defect, fresh
 from vcspec_reference.profiles import Trait
 from vcspec_reference.queue.pods import Pod, QueuedPod
-from vcspec_reference.scheduler.scheduler import HINTS, URGENT, Scheduler, Submitted
+from vcspec_reference.scheduler.scheduler import HINTS, URGENT, Candidates, Scheduler, Submitted
 
 
 class UpdateInFlightLost(Scheduler, Defect, trait=Trait.UPDATE_IN_FLIGHT_LOST):
@@ -150,3 +150,25 @@ class BinderEditsCachedPod(Scheduler, Defect, trait=Trait.BINDER_EDITS_CACHED_PO
             self._look_bound.remove(submitted)
             self.queue.add(submitted.pod)
         return looked_bound
+
+
+class WorkerOutrunsBinder(Scheduler, Defect, trait=Trait.WORKER_OUTRUNS_BINDER):
+    """A worker does not wait for the binder. Here its second snapshot in a row misses the first
+    result, and it has tried the other pods before the loser is back. Breaks SCHED-HIGHER-FIRST."""
+
+    _in_a_row = fresh(list[Pod])
+
+    def tick(self) -> None:
+        self._in_a_row.clear()
+        super().tick()
+        for loser in self._in_a_row[1:2]:
+            super()._retry_urgently(loser)
+            super().tick()
+
+    def _claim(self, pod: Pod, cpu: int, choices: Candidates) -> str | None:
+        self._in_a_row.append(pod)
+        return super()._claim(pod, cpu, {} if len(self._in_a_row) == 2 else choices)
+
+    def _retry_urgently(self, pod: Pod) -> None:
+        if len(self._in_a_row) != 2:
+            super()._retry_urgently(pod)

@@ -254,3 +254,11 @@ no-roll-back:
   edits:
     - old: self.prepared.discard(pod.uid)
       new: pass
+worker-outruns-binder:
+  breaks: SCHED-HIGHER-FIRST
+  guarantee: SCHED-HIGHER-FIRST
+  defect: worker-outruns-binder
+handler-outruns-binder:
+  breaks: SCHED-BIND
+  guarantee: SCHED-BIND
+  defect: handler-outruns-binder
