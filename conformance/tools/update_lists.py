@@ -23,19 +23,24 @@ from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
 from vcspec.targets.registry import open_target, profile_of
 from vcspec_e2e.clusters.programs import CONTROL_PLANE, KIND
+from vcspec_e2e.clusters.settings import KindSettings
 from vcspec_e2e.provision import provide
 from vcspec_reference.profiles import Profile, Trait
 
 HEADER = "# Written by conformance/tools/update_lists.py. Each defect is in docs/defects.md.\n"
 LIVE_TESTS = FIXTURES.parent / "e2e" / "tests"
+OPEN = "-races-open"  # the same cases apply with that setting, and more of them may fail
 LOCAL = {
     "local": TargetSpec("local"),
     "local-with-crds": TargetSpec("local", settings={"manifests": [str(LIVE_TESTS / "data")]}),
 }
-# Where real time decides whether a defect shows. A late bind may be within the tolerance, and a
-# probe may bring a snapshot between a node's going and its return. And with no proxy to settle it,
-# a worker's snapshot may or may not fall into a bind that is refused.
+# Where real time decides whether a defect shows. A late bind may be within the tolerance, a late
+# retry may find a new node by chance, and a probe may bring a snapshot between a node's going and
+# its return. With nothing to settle it, a snapshot may or may not fall into a refused bind.
 _TIMED = [
+    KnownFailure(
+        case="scheduler/waiting/bind-follows-the-node", defect="never-parks", step=5, racy=True
+    ),
     KnownFailure(case="scheduler/waiting/woken-at-once", defect="never-parks", racy=True),
     KnownFailure(
         case="scheduler/nodes/returns-larger", defect="returned-node-looks-old", racy=True
@@ -48,14 +53,33 @@ _HIDDEN = {
     "scheduler/binding/refused-then-accepted": ["web unbound", "condition of web: Unschedulable"],
     "scheduler/gates/holds-no-room": ["web unbound"],
 }
-RACY = {
-    "local-volcano": _TIMED,
-    "kind": _TIMED
-    + [
+_UNSETTLED = [
+    *(
         KnownFailure(case=case, defect="refused-bind-hides-room", found=found, racy=True)
         for case, found in _HIDDEN.items()
-    ],
+    ),
+    # It passes if its second bind loses the race of handler-outruns-binder.
+    KnownFailure(
+        case="scheduler/binding/refused-with-room-to-spare",
+        defect="binder-edits-cached-pod",
+        step=6,
+        racy=True,
+    ),
+]
+# These stall a bind, so kind leaves them out. A deletion timestamp during it races with itself.
+_MARKED = [
+    KnownFailure(case=case, defect="refused-bind-hides-room", found=found, racy=True)
+    for case, found in {
+        "scheduler/binding/deleted-during-bind": ["next unbound"],
+        "scheduler/binding/refused-after-a-snapshot": ["next bound"],
+    }.items()
+]
+RACY = {
+    "local-volcano": _TIMED,
+    f"local-volcano{OPEN}": _TIMED + _UNSETTLED + _MARKED,
+    "kind": _TIMED + _UNSETTLED,
 }
+RACES = [Trait.WORKER_OUTRUNS_BINDER.id, Trait.HANDLER_OUTRUNS_BINDER.id]
 
 
 def failing_step(case: Case, traits: frozenset[Trait]) -> int | None:
@@ -86,7 +110,7 @@ def predicted_failures(cases: Iterable[Case], profile: Profile) -> Iterator[Know
 def spec_of(name: str) -> Iterator[TargetSpec]:
     """kind's own code is asked, on a stand-in for the cluster that needs no container engine."""
     if name != "kind":
-        yield LOCAL.get(name) or TargetSpec(name)
+        yield LOCAL.get(name) or TargetSpec(name.removesuffix(OPEN))
         return
     sys.path.append(str(LIVE_TESTS))
     with ExitStack() as stack:
@@ -100,14 +124,19 @@ def update(name: str) -> None:
         info, profile = target.info, profile_of(spec, target)
     cases = sorted(builtin_cases(), key=lambda case: case.id)
     left_out = [case.id for case in cases if why_not_applicable(case, info, profile)]
-    _write(f"not-applicable/{name}.txt", "".join(f"{case}\n" for case in left_out))
+    _write(
+        f"not-applicable/{name.removesuffix(OPEN)}.txt", "".join(f"{case}\n" for case in left_out)
+    )
     known: dict[str, KnownFailure] = {}
     if name in (*go_targets(), *RACY):
         applicable = [case for case in cases if case.id not in left_out]
         known = {entry.case: entry for entry in predicted_failures(applicable, profile)}
         known |= {entry.case: entry for entry in RACY.get(name, ())}
         entries = [known[case].model_dump(exclude_unset=True) for case in sorted(known)]
-        document = {"format": 1, "known_failures": entries}
+        document: dict[str, object] = {"format": 1}
+        document |= {"made_with": {"volcano": KindSettings().volcano}} if name == "kind" else {}
+        document |= {"races": RACES} if name in RACY else {}
+        document["known_failures"] = entries
         _write(f"known-failures/{name}.yaml", HEADER + yaml.safe_dump(document, sort_keys=False))
     print(f"{name}: {len(left_out)} not applicable, {len(known)} known failures")
 

@@ -16,6 +16,7 @@ class Mismatch:
     may_be_late: bool = False
     """Something that is due has yet to happen. At the core level it is forgiven if, in a run of the
     same steps, no mismatch with this `expected` is left at some time within the lateness bound."""
+    too_many: bool = False  # a count is above what is expected
 
 
 def show(value: Any) -> str:
@@ -36,4 +37,6 @@ def compare(what: str, expected: Any, found: Any, may_be_late: bool = False) -> 
         # In its order, since lists of known failures hold the words of what is found.
         found = found and {key: found[key] for key in expected if key in found} | found
     if not (expected.admit(found) if isinstance(expected, Bounds) else expected == found):
-        yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}", may_be_late)
+        least = expected.at_least if isinstance(expected, Bounds) else expected
+        over = isinstance(found, int) and isinstance(least, int) and found > least
+        yield Mismatch(f"{what}: {show(expected)}", f"{what}: {show(found)}", may_be_late, over)

@@ -4,7 +4,7 @@ It does if, given the target's very steps, it makes the model show the same find
 model does not. So a defect excuses nothing in a scenario in which it does not show.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from vcspec.engine.judge.expectations import Unmet
@@ -26,6 +26,14 @@ def is_known(finding: Finding, named: Trait | None = None) -> bool:
 
 def defect_behind(finding: Finding, named: Trait | None = None) -> Trait | None:
     return defect_that_shows(finding.transcript, finding.recurs_in, named)
+
+
+def race_behind(finding: Finding, races: Iterable[Trait]) -> Trait | None:
+    """The first that could have caused it. The model plays one of the ways that each can go."""
+    shows = finding.could_recur_in if isinstance(finding, Unmet) else finding.recurs_in
+    seen = finding.transcript
+    possible = (race for race in races if _accounting_for(seen, shows, race) == {race})
+    return next(possible, None) if seen.real_time else None
 
 
 def defect_that_shows(seen: Transcript, shows: Shows, named: Trait | None = None) -> Trait | None:

@@ -128,7 +128,8 @@ def _fill_in(
     result.broken = dict(_guarantees(case, core, defects))
     if result.outcome == "known":
         entry = known.entries.get(case.id)
-        result.defect = entry.defect if entry else defects[asked[0]]
+        raced = (race.id for race in known.races if race.id in defects.values())
+        result.defect = next(raced, entry.defect if entry else defects[asked[0]])
     result.reason = "\n".join(filter(None, [stale, misfit, result.reason])) or None
     if result.outcome == "not_applicable":
         result.reason = "only rules could judge it, and in real time it exercised none"

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from vcspec import yamlfile
 from vcspec.cases.case import Case
-from vcspec.engine.attribute import Finding, defect_behind, defect_that_shows, is_known
+from vcspec.engine.attribute import Finding, defect_behind, defect_that_shows, is_known, race_behind
 from vcspec.engine.judge.expectations import Unmet, unmet_expectations
 from vcspec.engine.judge.guarantees import Broken
 from vcspec.engine.transcript import Traits, Transcript
 from vcspec.errors import InputError
 from vcspec.resources import FIXTURES
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.profiles import own_defects, profile_file
+from vcspec.targets.profiles import DefectName, own_defects, profile_file
 from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import TRAITS, Kind, Trait
 
@@ -49,21 +49,35 @@ class KnownFailureFile(Strict):
     format: FormatVersion = 1
     known_failures: list[KnownFailure] | None
 
+    races: list[DefectName] = Field(default=[])
+    """Defects that any case may meet on a live target, now and then."""
+
+    made_with: dict[str, str] = Field(default={})
+    """Values of `--set`. Where one is set otherwise, each entry may pass as well."""
+
 
 def shipped_list(name: str) -> Path | None:
     return {path.stem: path for path in (FIXTURES / "known-failures").glob("*.yaml")}.get(name)
 
 
 def load_known_failures(path: Path) -> dict[str, KnownFailure]:
+    return dict(_load(path, {}).entries)
+
+
+def _load(path: Path, settings: Mapping[str, Sequence[str]]) -> "KnownFailures":
     known: dict[str, KnownFailure] = {}
+    races: list[Trait] = []
     for document in yamlfile.read(path):
-        entries = validate(KnownFailureFile, document, str(path)).known_failures or []
-        for index, entry in enumerate(entries):
+        file = validate(KnownFailureFile, document, str(path))
+        races += [TRAITS[name] for name in file.races]
+        given = ((each, made) for n, made in file.made_with.items() for each in settings.get(n, ()))
+        another = any(each.removeprefix("v") != made for each, made in given)
+        for index, entry in enumerate(file.known_failures or []):
             if entry.case in known:
                 line = yamlfile.line_of(document, ["known_failures", index])
                 raise InputError(f"{path}:{line}: '{entry.case}' is listed twice")
-            known[entry.case] = entry
-    return known
+            known[entry.case] = entry.model_copy(update={"racy": entry.racy or another})
+    return KnownFailures(known, races=tuple(races))
 
 
 @dataclass(frozen=True)
@@ -72,16 +86,20 @@ class KnownFailures:
 
     entries: Mapping[str, KnownFailure] = field(default_factory=dict)
     of_profile: Traits = frozenset()
+    races: tuple[Trait, ...] = ()
 
     @classmethod
     def of(cls, spec: TargetSpec, path: Path | None = None) -> Self:
-        """`path` takes the place of the list that is shipped for the target."""
-        defects, listed = own_defects(spec.profile), path or shipped_list(spec.name)
-        entries = load_known_failures(listed) if listed else {}
+        """`path` takes the place of the list that is shipped for the target, or for a setting."""
+        settings = (f"{spec.name}-{n}-{v}" for n, values in spec.settings.items() for v in values)
+        shipped = next(filter(None, map(shipped_list, [*settings, spec.name])), None)
+        defects, listed = own_defects(spec.profile), path or shipped
+        loaded = _load(listed, spec.settings) if listed else cls()
+        entries = loaded.entries
         if profile_file(spec.profile) and not path:
             # Known failures follow from its defects, but no model knows where real code races.
             entries = {case: e for case, e in entries.items() if e.racy and e.trait in defects}
-        return cls(entries, defects)
+        return cls(entries, defects, loaded.races)
 
     @property
     def defects(self) -> Traits:
@@ -99,11 +117,13 @@ class KnownFailures:
         behind = ((f, defect_behind(f, entry.trait if entry else None)) for f in unlisted)
         known = {finding: defect.id for finding, defect in behind if defect}
         rest = [finding for finding in findings if finding not in known]
-        if not (entry and rest):
-            return known, None
-        if misfit := _misfit(entry, case, rest, first_exact):
+        misfit = _misfit(entry, case, rest, first_exact) if entry and rest else None
+        if entry and not misfit:
+            return known | dict.fromkeys(rest, entry.defect), None
+        raced = {finding: race.id for finding in rest if (race := race_behind(finding, self.races))}
+        if entry and raced.keys() != set(rest):
             return known, f"its known failure ({entry.defect}) {misfit}"
-        return known | dict.fromkeys(rest, entry.defect), None
+        return raced | known, None
 
     def why_stale(self, case: Case, passed: Transcript) -> str | None:
         """For a case that passed at both levels, since one list serves both."""

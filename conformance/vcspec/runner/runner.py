@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 
@@ -11,6 +12,7 @@ from vcspec.engine.workers import Jobs, workers
 from vcspec.errors import TargetError
 from vcspec.runner.conclusion import conclude
 from vcspec.runner.execute import run_case
+from vcspec.runner.known import KnownFailures
 from vcspec.runner.plan import Plan, RunOptions
 from vcspec.runner.results import CaseResult, Run, TargetRecord
 from vcspec.targets.base import Target
@@ -112,11 +114,22 @@ class Runner:
 
     def _result(self, target: Target, case: Case) -> CaseResult:
         plan, options = self.plan, self.plan.options
-        result = run_case(
-            case, target, self._profile, options.level, options.late, plan.known, options.timelines
-        )
+        run = partial(run_case, case, target, self._profile, options.level, options.late)
+        result = _past_races(partial(run, states=options.timelines), plan.known)
         wrong = result.failure or result.telling_breach
         result.file, result.line = shown_path(case), case.lines[wrong.step if wrong else 0]
         result.replay = plan.replay(case)
         result.reason = result.reason and printable(result.reason)
         return result
+
+
+def _past_races(run: Callable[[KnownFailures], CaseResult], known: KnownFailures) -> CaseResult:
+    """A failure counts as a race's only if, of the next three runs, two go without one."""
+    first, races = run(known), {race.id for race in known.races}
+    met, clear = int(first.defect in races), 0
+    while met and clear < 2:
+        again = run(known if met == 1 else replace(known, races=()))
+        if again.outcome not in ("passed", "known"):
+            return again
+        met, clear = (met + 1, clear) if again.defect in races else (met, clear + 1)
+    return first

@@ -20,7 +20,7 @@ _BEHAVIOURS = {trait.id: trait for trait in Trait if trait.kind != Kind.DEFECT}
 
 
 _Behaviour = Annotated[str, one_of("behaviour", _BEHAVIOURS)]
-_Defect = Annotated[str, one_of("defect", _DEFECTS)]
+DefectName = Annotated[str, one_of("defect", _DEFECTS)]
 
 
 class ProfileFile(Strict):
@@ -31,7 +31,7 @@ class ProfileFile(Strict):
     behaviours: dict[_Behaviour, bool] | None = None
     """Where it departs from that."""
 
-    defects: list[_Defect] | None = None
+    defects: list[DefectName] | None = None
     """Exactly those that it has. With no such key, they are those of `like`."""
 
     @property

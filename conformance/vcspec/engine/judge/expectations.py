@@ -29,6 +29,13 @@ class Unmet:
             return {m.expected for m in self.mismatches} <= {m.expected for m in theirs}
         return self.found == [mismatch.found for mismatch in theirs]
 
+    def could_recur_in(self, other: Transcript) -> bool:
+        """All that is overdue here is there too. What came in its place is a matter of chance."""
+        ours, theirs = self.mismatches, self.check(other)
+        here = {m.expected for m in ours if m.may_be_late and not m.too_many}
+        there = {m.expected for m in theirs if m.may_be_late and not m.too_many}
+        return bool(here) and here <= there and len(ours) - len(here) <= len(theirs) - len(there)
+
 
 def unmet_expectations(transcript: Transcript, by_rules: bool = False) -> list[Unmet]:
     """A case that the rules judge does not expect even what a verb does by default."""
