@@ -1,5 +1,6 @@
 """Volcano's real programs: as local-volcano, and from its chart as a cluster and as kind."""
 
+import shlex
 import shutil
 import time
 from contextlib import ExitStack
@@ -10,6 +11,7 @@ from chart_cluster import ChartCluster
 from live_support import Vcspec, cases_that_apply, eventually
 
 from vcspec.cases.loader import select_cases
+from vcspec.reports import terminal
 from vcspec.runner.applicability import lacks
 from vcspec.runner.known import load_known_failures, shipped_list
 from vcspec.runner.plan import RunOptions
@@ -54,6 +56,20 @@ def test_a_node_goes_only_once_the_scheduler_has_heard_of_the_binds_to_it(monkey
     spec = TargetSpec("local-volcano", timeout=120)
     run = run_cases(RunOptions(spec=spec, selectors=["scheduler/nodes/gone"]))
     assert [(case.outcome, case.reason) for case in run.cases] == [("passed", None)]
+
+
+def test_with_its_races_open_volcano_fails_only_in_known_ways(tmp_path, monkeypatch):
+    """Each of these cases has lost a race on kind."""
+    cases = ["guarantees/higher-first", "nodes/news-of-any-node", "queue/deleted-in-backoff"]
+    proxies, close = [], Proxy.close
+    monkeypatch.setattr(Proxy, "close", lambda proxy: (proxies.append(proxy), close(proxy)))
+    scheduler = shlex.join([*volcano.released("agent-scheduler"), "-v=2"])
+    settings = {"races": ["open"], "scheduler": [scheduler], "logs": [str(tmp_path)]}
+    spec = TargetSpec("local-volcano", timeout=120, settings=settings)
+    run = run_cases(RunOptions(spec=spec, selectors=[f"scheduler/{case}" for case in cases]))
+    assert run.exit_code == 0, terminal.render(run)
+    assert "run 4 workers" in (tmp_path / "scheduler-shared.log").read_text()
+    assert {(p.pod_events_wait_until, len(p.interceptor.unmarked)) for p in proxies} == {(0, 0)}
 
 
 @pytest.fixture(scope="module")
