@@ -21,6 +21,7 @@ from vcspec.targets.registry import open_target
 from vcspec_e2e.clusters.local import volcano
 from vcspec_e2e.clusters.local.proxy import Proxy
 from vcspec_e2e.kube.resources import NODES, PODS
+from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.scheduler import world
 
 pytestmark = [pytest.mark.live, pytest.mark.go]
@@ -52,8 +53,10 @@ def test_a_fork_that_brings_its_programs_and_crds_needs_no_go(tmp_path):
 
 
 def test_a_node_goes_only_once_the_scheduler_has_heard_of_the_binds_to_it(monkeypatch):
-    monkeypatch.setattr(Proxy, "await_turn_of_pod_event", lambda _: time.sleep(0.5))
-    spec = TargetSpec("local-volcano", timeout=120)
+    monkeypatch.setattr(Proxy, "await_turn_of_pod_event", lambda _: time.sleep(0.3))
+    arrive = Interceptor.arrive
+    monkeypatch.setattr(Interceptor, "arrive", lambda *both: arrive(*both) or time.sleep(1.5))
+    spec = TargetSpec("local-volcano", timeout=120, settings={"tolerance": ["15s"]})
     run = run_cases(RunOptions(spec=spec, selectors=["scheduler/nodes/gone"]))
     assert [(case.outcome, case.reason) for case in run.cases] == [("passed", None)]
 

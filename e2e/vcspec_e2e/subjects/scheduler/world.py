@@ -93,8 +93,8 @@ class World(Attempt):
         for pod, node in present.items():
             if node in free:
                 free[node] -= self._cpus[pod]
-        timed = self.timed_binds()
-        stalled = {pod for pod, calls in self.binds().items() if calls[-1].status is None}
+        timed, proxy = self.timed_binds(), self.controls.interceptor
+        stalled = {p for p, calls in self.binds().items() if proxy and proxy.is_stalled(calls[-1])}
 
         def waits(pod: str) -> bool:
             latest = self._latest(pod)
