@@ -29,7 +29,7 @@ KEPT, GONE = CollectorExpect(kept=["a"]), CollectorExpect(gone=["a"])
 
 
 class Judge(Attempt):
-    lasting, overshot, perform = CollectorAttempt.lasting, CollectorAttempt.overshot, None
+    lasting, perform = CollectorAttempt.lasting, None
 
 
 @pytest.fixture(scope="module")

@@ -103,6 +103,5 @@ class LiveTarget(base.Target):
         """The longest first, and those that run alone after the rest."""
         subject = self._subjects.get(case.scenario.subject)
         at_each_level = (Brief.of(case, expects) for expects in (False, True))
-        return list(map(subject.runs_alone, at_each_level)) if subject else [], -duration(
-            case.scenario
-        )
+        alone = list(map(subject.runs_alone, at_each_level)) if subject else []
+        return alone, -duration(case.scenario)

@@ -4,7 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from vcspec.target_api import Bounds, Expect, Reply, Scenario, State, Step, TargetError, key_of
 from vcspec.target_api import common_verbs as common
@@ -37,10 +37,6 @@ class Attempt(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Removes what would disturb other cases. The rest goes when the run ends."""
-
-    def overshot(self, step: Any, state: State) -> bool:
-        """Whether something has happened that should not have, so that waiting cannot help."""
-        return False
 
     def catch_up(self, since: float) -> None:  # noqa: B027
         """Until the component has heard of every change before `since`."""
@@ -83,7 +79,7 @@ class Attempt(ABC):
 
     def judge(self, step: Expect, due: float, view: Callable[[], State]) -> State:
         """What should happen by `due` gets the tolerance. What should not, gets the chance to."""
-        run, overshot = self.run, self.overshot
+        run = self.run
 
         def decided() -> bool:
             state = view()
@@ -114,9 +110,9 @@ def meets(step: Expect, state: State) -> bool:
     return not list(step.mismatches({"state": state}))
 
 
-def exceeds(found: Mapping[str, int], expected: Mapping[str, int | Bounds]) -> bool:
-    limits = {n: e.at_most if isinstance(e, Bounds) else e for n, e in expected.items()}
-    return any(most is not None and found.get(name, 0) > most for name, most in limits.items())
+def overshot(step: Expect, state: State) -> bool:
+    """Whether something has happened that should not have, so that waiting cannot help."""
+    return any(m.too_many or not m.may_be_late for m in step.mismatches({"state": state}))
 
 
 def falls_short(found: Mapping[str, int], expected: Mapping[str, int | Bounds]) -> bool:

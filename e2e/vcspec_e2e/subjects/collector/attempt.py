@@ -7,7 +7,7 @@ from vcspec.target_api import collector_verbs as verbs
 from vcspec.target_api import common_verbs as common
 from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.clock import Behind
-from vcspec_e2e.subjects.attempt import exceeds
+from vcspec_e2e.subjects.attempt import overshot
 from vcspec_e2e.subjects.collector.journal import Journal
 from vcspec_e2e.subjects.collector.pacing import Pacer
 from vcspec_e2e.subjects.collector.subject import Collector, can_fail
@@ -88,15 +88,6 @@ class CollectorAttempt(World):
             self._acted = self.run.clock.earliest()
         return {"state": self.view()}
 
-    def overshot(self, step: CollectorExpect, state: State) -> bool:
-        objects = state["objects"]
-        return (
-            any(objects.get(name) != "kept" for name in step.kept)
-            or any(name not in objects for name in step.terminating)
-            or exceeds(state.get("reads", {}), step.reads)
-            or exceeds(state.get("deletes", {}), step.deletes)
-        )
-
     def _heard(self, since: float = math.inf) -> float | None:
         """When it had heard of all before `since`. None if it is off, unresponsive or held up."""
         held_up = self.interceptor.holds_a_call if self.controls.interceptor else lambda: False
@@ -170,7 +161,7 @@ class CollectorAttempt(World):
     def _expect(self, step: CollectorExpect) -> State:
         if not self.expects:
             return self.view()
-        if self._answers_too_late(step) and not self.overshot(step, self.view()):
+        if self._answers_too_late(step) and not overshot(step, self.view()):
             if self._brief.exact:
                 raise Behind("the collector did not answer within the last second of a TTL")
             self.run.clock.require_idle(self.started)  # or else it is slow, as it may be
@@ -179,7 +170,7 @@ class CollectorAttempt(World):
         if not self._brief.exact:  # the journal knows whether it was late while we were busy
             since = max(since, self.run.clock.earliest())
         state = self.judge(step, since, self.view)
-        self._definite = self.overshot(step, state) and (not self._pacer or self._pacer.in_step)
+        self._definite = overshot(step, state) and (not self._pacer or self._pacer.in_step)
         return state
 
     def _answers_too_late(self, step: CollectorExpect) -> bool:

@@ -1,7 +1,6 @@
 """A scheduler case in real time."""
 
 import math
-from collections import Counter
 
 from vcspec.target_api import Reply, Scenario, SchedulerExpect, State, Step, key_of
 from vcspec.target_api import common_verbs as common
@@ -9,7 +8,7 @@ from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import PODS
-from vcspec_e2e.subjects.attempt import exceeds, falls_short, meets
+from vcspec_e2e.subjects.attempt import falls_short, meets
 from vcspec_e2e.subjects.component import QUIET
 from vcspec_e2e.subjects.scheduler.subject import Schedulers, order_matters
 from vcspec_e2e.subjects.scheduler.world import World
@@ -42,13 +41,6 @@ class SchedulerAttempt(World):
             return {"state": self._expect(step)}
         self._act(step)
         return {"state": self._view()}
-
-    def overshot(self, step: SchedulerExpect, state: State) -> bool:
-        return (
-            any(state["nodes"].get(pod) for pod in step.unbound)
-            or exceeds(Counter(state["nodes"].values()), step.load)
-            or exceeds(state.get("binds", {}), step.binds)
-        )
 
     def catch_up(self, since: float) -> None:
         self._scheduler.probe(since)
