@@ -33,19 +33,17 @@ class Played:
         self.first = self.model(Expect.model_construct())["state"]
         self.history.begin(self.first)
 
-    def take(self, step, closing=False):
+    def take(self, step):
         reply = self.model(step)
         if not isinstance(step, Expect):
             arguments = step.message()
             verb = arguments.pop("verb")
-            self.history.record(
-                verb, arguments, reply["state"], reply.get("result"), closing=closing
-            )
+            self.history.record(verb, arguments, reply["state"], reply.get("result"))
         return reply
 
     def close(self):
         for step in self.subject.closing(self.history):
-            self.take(step, closing=True)
+            self.take(step)
         self.history.closed = True
 
 

@@ -11,7 +11,7 @@ from vcspec.cases.case import Scenario
 from vcspec.engine.transcript import Terms, Traits, Transcript
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Session, Target
+from vcspec.targets.base import Brief, Session, Target
 from vcspec.targets.reference import Model
 
 _LOOK = Expect.model_construct()
@@ -103,11 +103,23 @@ def play(
     return player.transcript
 
 
+def play_whole(target: Target, transcript: Transcript, brief: Brief) -> None:
+    """With its closing steps. A target in real time may have to choose and take those itself."""
+    if transcript.subject in target.info.records:
+        transcript.recording = recording = target.record(brief)
+        transcript.steps, transcript.replies = recording.steps, recording.replies
+        transcript.closing_from = len(brief.steps)
+    else:
+        with playing(target, transcript) as player:
+            player.close()
+
+
 def model_beside(
     seen: Transcript, traits: Traits, hear: Callable[[], None] = lambda: None
 ) -> tuple[Model, Player]:
     """Where real code has a free choice, the model makes the one in `seen`, once it has heard."""
     own = replace(seen, steps=[], replies=[], first=None, death=None, real_time=False)
+    own.recording = None
 
     def peek() -> Sequence[Reply]:
         hear()

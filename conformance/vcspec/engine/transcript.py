@@ -8,7 +8,7 @@ from vcspec.base import Expect, Given, Reply, State, Step
 from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.errors import Died
-from vcspec.targets.base import TargetInfo
+from vcspec.targets.base import Recording, TargetInfo
 from vcspec_reference.profiles import Kind, Trait
 from vcspec_reference.rules.history import DEFAULT_LATE, History
 
@@ -48,6 +48,7 @@ class Transcript:
     death: Died | None = field(default=None, compare=False)
     closing_from: int | None = None  # the first of the steps that were added to judge "in the end"
     closed: bool = False  # all of those were taken
+    recording: Recording | None = None  # what really happened, where that was in real time
 
     @classmethod
     def of(cls, target: TargetInfo, scenario: Scenario, terms: Terms) -> Self:
@@ -67,9 +68,6 @@ class Transcript:
         closed = self.closed and length >= len(self.steps)
         return replace(self, steps=steps, replies=replies, death=death, closed=closed)
 
-    def is_closing(self, index: int) -> bool:
-        return self.closing_from is not None and index >= self.closing_from
-
     def time_after(self, index: int) -> int:
         return self.given.start + sum(
             s.by for s in self.steps[: index + 1] if isinstance(s, Advance)
@@ -78,14 +76,15 @@ class Transcript:
     @property
     def history(self) -> History:
         """As rules read it: with no `expect`. It is one object, brought up to date here."""
+        if self.recording:
+            return self.recording.history
         history, indices = self._history, self._indices
         for index in range(indices[-1] + 1 if indices else 0, len(self.replies)):
             step, reply = self.steps[index], self.replies[index]
             if not isinstance(step, Expect):
-                arguments, closing = step.message(), self.is_closing(index)
-                verb = arguments.pop("verb")
+                arguments = step.message()
                 history.record(
-                    verb, arguments, reply["state"], reply.get("result"), closing=closing
+                    arguments.pop("verb"), arguments, reply["state"], reply.get("result")
                 )
                 indices.append(index)
         history.closed = self.closed
@@ -93,7 +92,7 @@ class Transcript:
 
     def step_of(self, moment: int) -> int:
         """The index among the steps of one in the history."""
-        return self._indices[moment]
+        return self.recording.step_of(moment) if self.recording else self._indices[moment]
 
     @cached_property
     def on_model(self) -> dict[Traits, "Transcript"]:

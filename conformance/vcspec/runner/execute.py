@@ -9,7 +9,7 @@ from vcspec.cases.needs import MODEL_ONLY, needs
 from vcspec.engine.attribute import Finding
 from vcspec.engine.judge.expectations import Unmet, first_at_core, unmet_expectations
 from vcspec.engine.judge.guarantees import Broken, Judgement, judge
-from vcspec.engine.play import collecting_seldom, play, playing
+from vcspec.engine.play import collecting_seldom, play, play_whole
 from vcspec.engine.transcript import Terms, Transcript
 from vcspec.errors import TargetError
 from vcspec.requirements import Level, is_guarantee, requirements
@@ -55,16 +55,10 @@ def run_case(
         return result
     terms = Terms(profile.without_defects().traits, known.defects, target.info.late or late)
     transcript, unmet, at_core = Transcript.of(target.info, scenario, terms), None, None
-    brief, recording = Brief.of(case, expects=binds or level == "exact"), None
+    brief = Brief.of(case, expects=binds or level == "exact")
     with collecting_seldom():
         try:
-            if scenario.subject in target.info.records:
-                recording = target.record(brief)
-                transcript.steps, transcript.replies = recording.steps, recording.replies
-                transcript.closing_from = len(scenario.steps)
-            else:
-                with playing(target, transcript) as player:
-                    player.close()
+            play_whole(target, transcript, brief)
             unmet = unmet_expectations(transcript, case.by_rules)
             at_core = first_at_core(unmet * binds, partial(play, target, terms=terms))
         except TargetError as error:  # which makes no earlier answer any less wrong
@@ -72,9 +66,10 @@ def run_case(
             unmet = unmet_expectations(transcript, case.by_rules)
         if death := transcript.death:
             result.died, result.reason = death.how, str(death)
-        judgement = judge(transcript, case.covers if case.by_rules else (), recording)
+        judgement = judge(transcript, case.covers if case.by_rules else ())
         # In real time, expectations that are not judged are not waited for either.
-        unsure = unmet or judgement.broken or result.broke_off or (recording and not brief.expects)
+        unwaited = transcript.recording and not brief.expects
+        unsure = unmet or judgement.broken or result.broke_off or unwaited
         stale = None if unsure else known.why_stale(case, transcript)
         last = _fill_in(result, case, judgement, level, known, unmet, at_core, stale)
     if states or result.outcome != "passed":

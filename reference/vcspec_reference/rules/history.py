@@ -27,7 +27,6 @@ class Moment:
     time: int  # after the step, in milliseconds since the whole second in which it all began
     before: State
     state: State
-    closing: bool  # it is one of the steps that are added to judge "in the end"
 
     def changed(self, *parts: str) -> list[str]:
         """The names that this step added to any of these parts, took from it or changed in it."""
@@ -74,8 +73,6 @@ class History:
         arguments: Mapping[str, Any],
         state: Mapping[str, Any],
         result: Mapping[str, Any] | None = None,
-        *,
-        closing: bool = False,
     ) -> None:
         """Adds a step. Its state is a snapshot, or else plain and whole."""
         before = self.state
@@ -83,7 +80,7 @@ class History:
         self.time += arguments["by"] if verb == "advance" else 0
         index = len(self._moments)
         self._moments.append(
-            Moment(index, verb, arguments, result or {}, self.time, before, self.state, closing)
+            Moment(index, verb, arguments, result or {}, self.time, before, self.state)
         )
 
     def _show(self, state: Mapping[str, Any]) -> None:

@@ -8,7 +8,6 @@ from vcspec.cases.case import Scenario
 from vcspec.engine.transcript import Transcript
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Recording
 from vcspec_reference.rules.rule import Rule
 
 
@@ -60,15 +59,13 @@ class Judgement:
     by_all: bool = True  # of the rules
 
 
-def judge(
-    transcript: Transcript, exact: Container[str] = (), recording: Recording | None = None
-) -> Judgement:
+def judge(transcript: Transcript, exact: Container[str] = ()) -> Judgement:
     """By every guarantee of its subject, and by the rules of these exact requirements."""
     subject = SUBJECTS[transcript.subject]
     rules = [*subject.rules, *(rule for rule in subject.exact_rules if rule.requirement in exact)]
     if transcript.real_time:
-        by_all = bool(recording and recording.timely)
-        found = _by_rules(transcript, [rule for rule in rules if rule.live or by_all], recording)
+        by_all = bool(transcript.recording and transcript.recording.timely)
+        found = _by_rules(transcript, [rule for rule in rules if rule.live or by_all])
         return replace(found, by_all=by_all)
     judgement = _by_rules(transcript, rules)
     if transcript.replies or transcript.death:
@@ -79,17 +76,15 @@ def judge(
     return judgement
 
 
-def _by_rules(
-    transcript: Transcript, rules: list[Rule], real: Recording | None = None
-) -> Judgement:
+def _by_rules(transcript: Transcript, rules: list[Rule]) -> Judgement:
     """A requirement is exercised only if each of its rules is."""
-    history = (real or transcript).history
+    history = transcript.history
     rulings = [(rule.requirement, rule(history)) for rule in rules if len(history)]
     idle = {requirement for requirement, ruling in rulings if not ruling.exercised}
     broken: dict[str, Broken] = {}
     breaches = [(requirement, ruling.breach) for requirement, ruling in rulings if ruling.breach]
     for requirement, breach in sorted(breaches, key=lambda each: each[1].moment.index):
-        index = (real or transcript).step_of(breach.moment.index)
+        index = transcript.step_of(breach.moment.index)
         broken.setdefault(requirement, Broken(transcript, index, requirement, breach.why))
     exercised = {requirement for requirement, _ in rulings} - idle
     return Judgement(exercised | broken.keys(), list(broken.values()))
