@@ -13,8 +13,8 @@ from vcspec.compare.compare import compare
 from vcspec.compare.upstream import Upgrade
 from vcspec.engine.play import play
 from vcspec.errors import InputError
-from vcspec.reports import comparison as report
 from vcspec.reports.formats import COMPARISON_FORMATS
+from vcspec.reports.pages import comparison_page
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -88,8 +88,8 @@ def test_a_fork_that_took_upstreams_changes_gets_upstreams_verdicts():
 def test_an_implementation_is_known_by_its_answers_not_its_claim():
     liar = ReferenceTarget(replace(PROFILES["kubernetes-1.35"], name="kubernetes-1.34"))
     found = compare(model("kubernetes-1.34"), liar, select_cases(["queue"]), steps=0)
-    assert "behaves like kubernetes-1.35, although it claims kubernetes-1.34" in report.terminal(
-        found
+    assert "behaves like kubernetes-1.35, although it claims kubernetes-1.34" in comparison_page(
+        "txt", found
     )
 
 

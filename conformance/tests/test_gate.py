@@ -18,8 +18,8 @@ from vcspec.compare.accept import waive
 from vcspec.compare.compare import compare
 from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
-from vcspec.reports import comparison as report
 from vcspec.reports.formats import COMPARISON_FORMATS
+from vcspec.reports.pages import comparison_page
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -96,7 +96,7 @@ def test_a_fix_needs_no_waiver_and_may_have_one(waivers):
     found = gate(volcano(), volcano({Trait.GAUGES_DRIFT}), ["queue/gauges"])
     waive(found, dict.fromkeys(waivers, "reviewed"))
     assert (found.exit_code, [d.id for d in found.differences]) == (0, ["fixed:gauges-drift"])
-    assert "lost:" not in COMPARISON_FORMATS["markdown"](found) + report.terminal(found)
+    assert "lost:" not in COMPARISON_FORMATS["markdown"](found) + comparison_page("txt", found)
 
 
 def test_undoing_a_fix_fails():
@@ -155,7 +155,7 @@ def test_an_unexplained_difference_says_which_guarantee_it_breaks(fault, cases, 
     found = gate(ReferenceTarget(candidate.specification), candidate, [cases])
     assert found.unaccepted
     assert {name for difference in found.unaccepted for name in difference.breaks} == broken
-    assert ("It breaks no guarantee" in report.terminal(found)) == (not broken)
+    assert ("It breaks no guarantee" in comparison_page("txt", found)) == (not broken)
 
 
 @pytest.mark.parametrize("withheld", [{"metrics"}, SUBJECTS["queue"].driver_only | {"metrics"}])

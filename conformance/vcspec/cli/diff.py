@@ -9,9 +9,9 @@ from vcspec.cli import console, options
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import DEFAULT_STEPS, compare
 from vcspec.compare.upstream import Upgrade
-from vcspec.reports import comparison as report
 from vcspec.reports.files import Reports
 from vcspec.reports.formats import COMPARISON_FORMATS
+from vcspec.reports.pages import comparison_page
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
 
@@ -73,4 +73,4 @@ def command(
             ours, theirs, chosen, seed, steps, progress, upgrade, (base, candidate)
         )
     waive(comparison, waivers)
-    options.conclude(comparison, report.terminal(comparison), files, comparison.exit_code)
+    options.conclude(comparison, comparison_page("txt", comparison), files, comparison.exit_code)

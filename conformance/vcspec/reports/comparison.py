@@ -1,10 +1,7 @@
-"""A comparison in plain words."""
-
-import textwrap
+"""The words that every report of a comparison has."""
 
 from vcspec.compare.results import Comparison, Difference, Group, Side
 from vcspec.reports.terminal import rule
-from vcspec.text import one_line, printable
 
 _HEADINGS: dict[Group, str] = {
     "regression": "Regressions",
@@ -54,12 +51,6 @@ def sections(comparison: Comparison) -> dict[str, list[Difference]]:
     return {heading: found for heading, found in groups.items() if found}
 
 
-def standing(difference: Difference) -> str:
-    if difference.accepted is not None:
-        return "accepted"
-    return "unaccepted" if difference.needs_review else "passes"
-
-
 def guarantees(difference: Difference) -> list[str]:
     if difference.breaks is None:
         return []
@@ -77,37 +68,3 @@ def broken_guarantees(comparison: Comparison) -> list[str]:
 
 def columns(difference: Difference) -> tuple[str, str]:
     return "Upstream" if difference.verdict == "upstream change missing" else "Base", "Candidate"
-
-
-def _steps(difference: Difference) -> str:
-    """The scenario without the lines that only a case file needs."""
-    lines = difference.scenario.splitlines(keepends=True)[3:]
-    return "".join(line for line in lines if not line.startswith("by_rules"))
-
-
-def _told(difference: Difference) -> str:
-    lines = [f"{standing(difference).upper()} {difference.id}: {difference.verdict}"]
-    lines.append(f"  {one_line(difference.accepted or difference.summary)}")
-    if not difference.needs_review:
-        return "\n".join(lines)
-    lines += [f"  {line}" for line in (rule(difference.requirement), *guarantees(difference))]
-    for answers in zip(difference.base, difference.candidate, strict=True):
-        pairs = zip(columns(difference), answers, strict=True)
-        lines += [f"  {role.lower():9}  {one_line(answer)}" for role, answer in pairs]
-    lines.append(f"  found by   {one_line(difference.found_by)}")
-    lines.append(textwrap.indent(printable(_steps(difference)) + (difference.stack or ""), "    "))
-    return "\n".join(lines).rstrip()
-
-
-def terminal(comparison: Comparison) -> str:
-    blocks = broken_guarantees(comparison)
-    blocks += [_told(each) for found in sections(comparison).values() for each in found]
-    ending = [
-        f"not compared  {count:3}  {one_line(why)}"
-        for why, count in comparison.not_compared.items()
-    ]
-    ending += [f"not seen      {change}" for change in comparison.unseen]
-    for role, side in (("base", comparison.base), ("candidate", comparison.candidate)):
-        ending.append(one_line(f"{role}: {described(side)}"))
-    ending += [f"PROBLEM {one_line(problem)}" for problem in comparison.problems]
-    return "\n\n".join([*blocks, "\n".join([*ending, totals(comparison), headline(comparison)])])

@@ -6,7 +6,6 @@ from functools import partial
 from pydantic import BaseModel
 
 from vcspec.compare.results import Comparison
-from vcspec.reports import junit
 from vcspec.reports.pages import comparison_page, run_page
 from vcspec.runner.results import Run
 
@@ -19,7 +18,7 @@ def as_json(found: BaseModel) -> str:
 RUN_FORMATS: dict[str, Callable[[Run], str]] = {
     "html": partial(run_page, "html"),
     "json": as_json,
-    "junit": junit.render,
+    "junit": partial(run_page, "xml"),
     "markdown": partial(run_page, "md"),
 }
 COMPARISON_FORMATS: dict[str, Callable[[Comparison], str]] = {

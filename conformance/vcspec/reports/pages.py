@@ -13,7 +13,7 @@ from vcspec.reports.requirements import by_requirement
 from vcspec.reports.steps import step_text
 from vcspec.reports.timeline import lay_out, picture_of, seconds
 from vcspec.runner.results import Run
-from vcspec.text import fenced, markdown, printable
+from vcspec.text import fenced, markdown, one_line, printable
 
 
 def _as_text(value: Any) -> Any:
@@ -29,7 +29,7 @@ TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.filters.update(seconds=seconds, step_text=step_text, show=show, rule=terminal.rule)
-TEMPLATES.filters.update(markdown=markdown, fenced=fenced)
+TEMPLATES.filters.update(markdown=markdown, fenced=fenced, one_line=one_line)
 TEMPLATES.globals.update(terminal=terminal, words=words, lay_out=lay_out, picture_of=picture_of)
 
 
