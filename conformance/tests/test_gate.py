@@ -18,6 +18,7 @@ from vcspec.compare.accept import waive
 from vcspec.compare.compare import compare
 from vcspec.compare.upstream import Upgrade
 from vcspec.errors import InputError
+from vcspec.reports import comparison as words
 from vcspec.reports.formats import COMPARISON_FORMATS
 from vcspec.reports.pages import comparison_page
 from vcspec.subjects import SUBJECTS
@@ -102,7 +103,7 @@ def test_a_fix_needs_no_waiver_and_may_have_one(waivers):
 def test_undoing_a_fix_fails():
     found = gate(volcano({Trait.GAUGES_DRIFT}), volcano(), ["queue/gauges"])
     assert unaccepted(found) == {"gained:gauges-drift"}
-    assert report.headline(found) == "Needs review: 1 regression"
+    assert words.headline(found) == "Needs review: 1 regression"
 
 
 def test_a_fix_that_lays_bare_a_worse_defect_fails():
