@@ -83,7 +83,7 @@ def test_a_collector_that_deletes_early_breaks_the_deadline(tmp_path):
 def test_the_rules_alone_catch_what_real_controllers_get_wrong(tmp_path, caught):
     """Several faults share a control plane. Each shows in one case, and not in the others."""
     wanted = {f"collector/{case}": requirement for case, requirement in caught.values()}
-    run = local(tmp_path, *wanted, "--level=core", "--late=1s", *faulty(*caught)).finish()
+    run = local(tmp_path, *wanted, "--level=core", "--late=3s", *faulty(*caught)).finish()
     assert run.status == 1, run.output
     assert [case for case in wanted if wanted[case] not in run.cases[case]["broken"]] == []
 
