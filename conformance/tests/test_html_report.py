@@ -175,5 +175,5 @@ def test_chromium_shows_the_report_from_one_file_with_markup_as_text(reports):
         failed = page.locator("details.case").first
         failed.locator("summary").first.click()
         assert not page.locator(".mismatches").first.is_visible()
-        page.locator("#requirements a.failed").click()
+        page.locator("#requirements").get_by_title("cases/web: failed").click()
         page.locator(".mismatches").first.wait_for(state="visible", timeout=5000)

@@ -69,7 +69,7 @@ class Admission:
 
     def _ttl_refusals(self, ttl: object) -> Iterator[str]:
         """A TTL is a whole number, at least 0, and fits 32 bits wherever that is checked.
-        (ADMIT-TTL-INTEGER, ADMIT-TTL-MINIMUM, ADMIT-TTL-INT32)"""
+        (ADMIT-TTL-INTEGER, ADMIT-TTL-MINIMUM, ADMIT-TTL-INT32, ADMIT-SURVIVES)"""
         if ttl is None:
             return
         if isinstance(ttl, bool) or not isinstance(ttl, int | float) or ttl % 1:

@@ -54,7 +54,7 @@ class Collector:
 
     def _work(self, key: str) -> Task:
         """A Job that meets an error, or has no finish time, is tried again. (TTL-RETRY,
-        TTL-NO-FINISH-TIME)"""
+        TTL-NO-FINISH-TIME, TTL-SURVIVES)"""
         try:
             succeeded = yield from self._collect(key)
         except NoFinishTime:

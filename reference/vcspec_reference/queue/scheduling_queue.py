@@ -91,7 +91,8 @@ class PriorityQueue:
             self._wake(queued, Wake.AFTER_BACKOFF)
 
     def update_without_old(self, pod: Pod) -> None:
-        """With no old version to compare it to, the pod is new. (QUEUE-UPDATE-NO-OLD)"""
+        """With no old version to compare it to, the pod is new. (QUEUE-UPDATE-NO-OLD,
+        QUEUE-SURVIVES)"""
         self.add(pod)
 
     def delete(self, pod: Pod) -> None:
