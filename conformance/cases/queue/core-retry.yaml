@@ -83,6 +83,18 @@ steps:
   - advance: 12s
   - expect: {held: [web]}
 ---
+name: short-backoff-is-still-one
+title: Nor is one whose backoff is shorter than a second
+covers: [QUEUE-NO-HOT-LOOP]
+given: {initial_backoff: 300ms, max_backoff: 300ms}
+steps:
+  - add: web
+  - pop
+  - advance: 5s
+  - repeat: {times: 25, steps: [fail: {pod: web, outcome: any}, pop, advance: 20ms]}
+  - advance: 12s
+  - expect: {held: [web]}
+---
 name: binds-back-off
 title: Nor is one whose binds fail after Done
 covers: [QUEUE-NO-HOT-LOOP]

@@ -68,7 +68,7 @@ waking-skips-backoff:
       new: wake_for(queued, event, hints) and Wake.AT_ONCE
 woken-pod-leaves-window-early:
   breaks: QUEUE-WAKE-BACKOFF
-  guarantee: none
+  guarantee: QUEUE-NO-HOT-LOOP
   edits:
     - in: is_backing_off
       old: '>='
