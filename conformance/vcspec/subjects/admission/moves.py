@@ -24,6 +24,8 @@ EDITS: tuple[tuple[str, Any], ...] = (
     ("maxRetry", 7),
     ("tasks.0.template.spec.containers.0.image", "other"),
 )
+_MISPLACED = {"tasks.0.template.spec.imagePullPolicy": "Always"}
+_CLAIM = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 
 
 class AdmissionMoves(Moves[AdmissionState]):
@@ -31,7 +33,7 @@ class AdmissionMoves(Moves[AdmissionState]):
     simplifiable = False
     needs = frozenset({"admit_job"})
     length = 20
-    weights = {"queue": 2, "create": 5, "edit": 3, "twins": 1}
+    weights = {"queue": 2, "create": 5, "edit": 3, "twins": 1, "misplace": 1, "name_claim": 1}
     essential = frozenset(weights)
     hard_places = ("accepted", "refused")
 
@@ -57,13 +59,23 @@ class AdmissionMoves(Moves[AdmissionState]):
         if draw.one_in(2):
             changes["queue"] = draw.pick(("root", *QUEUES))
         if draw.one_in(4):
-            changes["tasks.0.template.spec.imagePullPolicy"] = "Always"
+            changes |= _MISPLACED
         yield verbs.AdmitJob(set=changes, strict=draw.one_in(3), outcome="accepted")
 
     def twins(self, draw: Draw) -> Iterator[Step]:
         """Jobs that differ only in their TTL, so that nothing else can be why one is refused."""
         for ttl in (None, *draw.some(TTLS, 3)):
             yield verbs.AdmitJob(set={TTL: ttl}, outcome="accepted")
+
+    def misplace(self, draw: Draw) -> Iterator[Step]:
+        """An unknown field is all that is wrong."""
+        yield verbs.AdmitJob(set=_MISPLACED, strict=draw.one_in(2), outcome="accepted")
+
+    def name_claim(self, draw: Draw) -> Iterator[Step]:
+        volume = draw.pick(({"volumeClaim": _CLAIM}, {"volumeClaimName": "shared"}))
+        stored = {"volumes": [{"mountPath": "/data", **volume}]}
+        change = {"volumes.0.volumeClaimName": "named"}
+        yield verbs.AdmitEdit(set=stored, change=change, outcome="accepted")
 
     def edit(self, draw: Draw) -> Iterator[Step]:
         task = load_job(MINIMAL, None)["spec"]["tasks"][0] | {"name": "second"}

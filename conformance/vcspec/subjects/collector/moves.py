@@ -127,7 +127,8 @@ class CollectorMoves(FaultMoves[CollectorState]):
         """A Job that falls due while its calls fail, which single steps seldom add up to."""
         name = draw.pick(NAMES)
         yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=0, finalizer=draw.one_in(3))
-        yield Refuse(call=draw.pick(CALLS), of=name, times=draw.pick((None, 1, 3, 17)))
+        refusal = Refuse(call=draw.pick(CALLS), of=name, times=draw.pick((None, 1, 3, 17)))
+        yield refusal.model_copy(update={"answer": "not_found"}) if draw.one_in(4) else refusal
         yield verbs.SetPhase(job=job)
         yield Advance(by=draw.pick((4, 5, 15, 34, 35, 1000, 1000, 400_000)))
 
