@@ -60,6 +60,8 @@ class Collector(LiveSubject):
         counted = "api-log" in needed or any(step.answer != "error" for step in refusals)
         if refusals and counted and not controls.interceptor:
             return "only a proxy before the collector can time its retries, or answer NotFound"
+        if refusals and counted and "no-finish-time" in needed:
+            return "a failure that makes no call cannot be timed from outside"
         if "run_job" in needed and controls.with_job_controller and needed & _SHOWS_JOB_CONTROLLER:
             return "the job controller, which a real Job needs, would get in the case's way"
         return None
