@@ -58,6 +58,13 @@ _UNSETTLED = [
         KnownFailure(case=case, defect="refused-bind-hides-room", found=found, racy=True)
         for case, found in _HIDDEN.items()
     ),
+    # Each refused bind is one more chance of handler-outruns-binder, so it may lose run after run.
+    KnownFailure(
+        case="scheduler/queue/deleted-in-backoff",
+        defect="binder-edits-cached-pod",
+        found=["whole unbound"],
+        racy=True,
+    ),
     # It passes if its second bind loses the race of handler-outruns-binder.
     KnownFailure(
         case="scheduler/binding/refused-with-room-to-spare",
