@@ -42,7 +42,9 @@ def check_breaks(folder, target, requirement):
     pytest.fail(f"no search named {requirement}")
 
 
-@pytest.mark.parametrize("name", ["Plain", "NeverParks", "WakesOnEverything", "Secretive"])
+@pytest.mark.parametrize(
+    "name", ["Plain", "NeverParks", "WakesOnEverything", "Secretive", "Jittered"]
+)
 def test_a_correct_class_passes(tmp_path, name):
     check_passes(tmp_path, f"python:unlike_queues:{name}")
 

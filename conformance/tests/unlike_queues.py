@@ -181,6 +181,13 @@ class Secretive(Plain):
         return 700 - self.now() % 700 if self.entries else None
 
 
+class Jittered(Plain):
+    """Adds up to half to each backoff, after the cap. Its first is the longest."""
+
+    def backoff(self, queued):
+        return self.config.max_backoff * (15, 10, 13)[(queued.attempts - 1) % 3] // 10
+
+
 class GivesUp(NeverParks):
     def backoff(self, queued):
         return 7000 if queued.attempts < 3 else 10**9

@@ -10,7 +10,7 @@ steps:
   - fail: {pod: job-2..3, rejectors: [Fit]}
   - event: Node/Add
   - repeat: {times: 3, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..3]}
 ---
 name: in-flight
@@ -32,7 +32,7 @@ steps:
   - advance: 20s
   - fail: {pod: job-2, rejectors: [Fit]}
   - repeat: {times: 2, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..2]}
 ---
 name: around-done
@@ -41,13 +41,13 @@ covers: [QUEUE-EVENT-HEARD]
 steps:
   - add: job-1..2
   - repeat: {times: 2, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - done: job-1
   - event: Node/Add
   - done: job-2
   - fail: {pod: job-1..2, rejectors: [Fit]}
   - repeat: {times: 2, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..2]}
 ---
 name: every-time
@@ -77,7 +77,7 @@ given:
 steps:
   - add: job-1..8
   - repeat: {times: 8, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: job-1, rejectors: [Broad]}
   - fail: {pod: job-2, rejectors: [Skipping], pending: [Nodes]}
   - fail: {pod: job-3, rejectors: [Everything]}
@@ -90,7 +90,7 @@ steps:
   - event: AssignedPod/Delete
   - event: {event: PersistentVolumeClaim/Add, about: job-8}
   - repeat: {times: 8, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..8]}
 ---
 name: kinds-in-flight
@@ -108,7 +108,7 @@ given:
 steps:
   - add: job-1..8
   - repeat: {times: 8, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - event: Node/UpdateNodeLabel
   - event: AssignedPod/Delete
   - event: {event: PersistentVolumeClaim/Add, about: job-8}
@@ -121,7 +121,7 @@ steps:
   - fail: {pod: job-7, rejectors: [Ports], pending: [Skipping]}
   - fail: {pod: job-8, rejectors: [Skipping, Volumes]}
   - repeat: {times: 8, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..8]}
 ---
 name: wildcard
@@ -132,13 +132,13 @@ given:
 steps:
   - add: job-1..3
   - repeat: {times: 3, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: job-1, rejectors: [Silent]}
   - fail: {pod: job-2, rejectors: [Fit]}
   - event: "*/*"
   - fail: {pod: job-3, rejectors: [Silent]}
   - repeat: {times: 3, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..3]}
 ---
 name: singled-out
@@ -147,12 +147,12 @@ covers: [QUEUE-EVENT-HEARD]
 steps:
   - add: job-1..2
   - repeat: {times: 2, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: job-1..2, rejectors: [Fit]}
   - event: {event: "*/*", about: job-1}
   - event: {event: Node/Add, only: [job-2]}
   - repeat: {times: 2, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..2]}
 ---
 name: update-parked
@@ -166,13 +166,13 @@ given:
 steps:
   - add: job-1..3
   - repeat: {times: 3, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: job-1, rejectors: [Affinity]}
   - fail: {pod: job-2, rejectors: [Taints]}
   - fail: {pod: job-3, rejectors: [Broad]}
   - update: {pod: job-1..3, labels: {version: two}, tolerations: 1}
   - repeat: {times: 3, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..3]}
 ---
 name: update-in-flight
@@ -186,13 +186,13 @@ given:
 steps:
   - add: job-1..3
   - repeat: {times: 3, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - update: {pod: job-1..3, labels: {version: two}, tolerations: 1}
   - fail: {pod: job-1, rejectors: [Affinity]}
   - fail: {pod: job-2, rejectors: [Taints]}
   - fail: {pod: job-3, rejectors: [Broad]}
   - repeat: {times: 3, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..3]}
 ---
 name: assigned-pod
@@ -204,13 +204,13 @@ steps:
   - add: {pod: job-1..2, affinity: {app: db}}
   - add: job-3
   - repeat: {times: 3, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: job-1, rejectors: [Affinity]}
   - fail: {pod: job-3, rejectors: [PodTopologySpread]}
   - assigned_pod: {pod: db, labels: {app: db, tier: gold}}
   - fail: {pod: job-2, rejectors: [Affinity]}
   - repeat: {times: 3, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..3]}
 ---
 name: scale-down
@@ -221,11 +221,11 @@ given:
 steps:
   - add: web
   - pop
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: web, rejectors: [Fit]}
   - assigned_pod: {pod: other/db, action: UpdatePodScaleDown}
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: hints-off
@@ -236,12 +236,12 @@ given:
 steps:
   - add: job-1..2
   - repeat: {times: 2, steps: [pop]}
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: job-1, rejectors: [Fit]}
   - event: Node/Add
   - fail: {pod: job-2, rejectors: [Fit]}
   - repeat: {times: 2, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..2]}
 ---
 name: activate-parked
@@ -250,11 +250,11 @@ covers: [QUEUE-ACTIVATE-HEARD]
 steps:
   - add: web
   - pop
-  - advance: 5s
+  - advance: 4s
   - fail: {pod: web, rejectors: [Fit]}
   - activate: web
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: activate-in-flight
@@ -263,11 +263,11 @@ covers: [QUEUE-ACTIVATE-HEARD]
 steps:
   - add: web
   - pop
-  - advance: 5s
+  - advance: 4s
   - activate: web
   - fail: {pod: web, rejectors: [Fit]}
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: activate-gated
@@ -276,9 +276,9 @@ covers: [QUEUE-ACTIVATE-HEARD]
 steps:
   - gate: web
   - add: web
-  - advance: 5s
+  - advance: 4s
   - ungate: web
   - activate: web
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}

@@ -93,7 +93,7 @@ steps:
   - ungate: job-1..2
   - event: PersistentVolumeClaim/Add
   - repeat: {times: 2, steps: [pop]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [job-1..2]}
 ---
 name: freed-by-update
@@ -104,11 +104,11 @@ given:
 steps:
   - gate: web
   - add: web
-  - advance: 5s
+  - advance: 4s
   - ungate: web
   - update: {pod: web, labels: {approved: "yes"}}
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: freed-by-both
@@ -120,11 +120,11 @@ steps:
   - add: web
   - ungate: {pod: web, by: Quota}
   - event: PersistentVolumeClaim/Add
-  - advance: 5s
+  - advance: 4s
   - ungate: {pod: web, by: Fit}
   - event: Node/Add
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 # kubernetes#139162

@@ -4,10 +4,10 @@ covers: [QUEUE-RETRY]
 steps:
   - add: web
   - pop
-  - advance: 5s
+  - advance: 4s
   - fail: web
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: never-gives-up
@@ -28,11 +28,11 @@ covers: [QUEUE-RETRY, QUEUE-NOT-LOST]
 steps:
   - add: web
   - pop
-  - advance: 5s
+  - advance: 4s
   - done: web
   - fail: web
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 # kubernetes#120334
@@ -50,7 +50,7 @@ steps:
   - clear_rejectors: web
   - fail: web
   - pop
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: not-put-off
@@ -63,13 +63,11 @@ steps:
   - advance: 5s
   - fail: job-1
   - advance: 4s
-  - fail: job-2..3
+  - fail: job-2
+  - advance: 4s
+  - fail: job-3
   - repeat: {times: 3, steps: [pop]}
-  - advance: 4s
-  - update: job-2..3
-  - event: Node/Add
-  - advance: 4s
-  - advance: 4s
+  - repeat: {times: 4, steps: [update: job-2..3, event: Node/Add, advance: 4500ms]}
   - expect: {held: [job-1..3]}
 ---
 name: errors-back-off
@@ -80,7 +78,7 @@ steps:
   - pop
   - advance: 5s
   - repeat: {times: 100, steps: [fail: {pod: web, outcome: any}, pop, advance: 10ms]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: short-backoff-is-still-one
@@ -92,7 +90,7 @@ steps:
   - pop
   - advance: 5s
   - repeat: {times: 25, steps: [fail: {pod: web, outcome: any}, pop, advance: 20ms]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: binds-back-off
@@ -103,7 +101,7 @@ steps:
   - pop
   - advance: 5s
   - repeat: {times: 25, steps: [done: web, fail: {pod: web, outcome: any}, pop, advance: 20ms]}
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: errors-in-a-busy-cluster
@@ -116,7 +114,7 @@ steps:
   - repeat:
       times: 25
       steps: [event: Node/Add, fail: {pod: web, outcome: any}, event: Node/Add, pop, advance: 20ms]
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [web]}
 ---
 name: rejections-back-off
@@ -134,7 +132,7 @@ steps:
       times: 25
       steps: [fail: {pod: web, rejectors: [Fit], outcome: any}, pop, advance: 20ms]
   - event: Node/Add
-  - advance: 12s
+  - advance: 16s
   - expect: {held: [slow, web]}
 ---
 name: rescued

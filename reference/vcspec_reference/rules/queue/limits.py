@@ -11,8 +11,8 @@ MOST_RETRIES = 20
 
 
 def retry_limit(given: Mapping[str, Any]) -> int:
-    """The longest backoff, and a second for the flush that ends it."""
-    return int(max(given["initial_backoff"], given["max_backoff"], 10 * SECOND)) + SECOND
+    """The longest backoff, half as much again for jitter, and a second for the flush."""
+    return int(max(given["initial_backoff"], given["max_backoff"], 10 * SECOND) * 3 // 2) + SECOND
 
 
 def rescue_limit(given: Mapping[str, Any]) -> int:
