@@ -72,7 +72,7 @@ class AdmissionMoves(Moves[AdmissionState]):
         yield verbs.AdmitJob(set=_MISPLACED, strict=draw.one_in(2), outcome="accepted")
 
     def name_claim(self, draw: Draw) -> Iterator[Step]:
-        volume = draw.pick(({"volumeClaim": _CLAIM}, {"volumeClaimName": "shared"}))
+        volume: dict[str, Any] = draw.pick(({"volumeClaim": _CLAIM}, {"volumeClaimName": "shared"}))
         stored = {"volumes": [{"mountPath": "/data", **volume}]}
         change = {"volumes.0.volumeClaimName": "named"}
         yield verbs.AdmitEdit(set=stored, change=change, outcome="accepted")
