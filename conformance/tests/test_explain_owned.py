@@ -36,6 +36,10 @@ def cron(job_spec=None, **spec):
     return other(BATCH, "CronJob", {"jobTemplate": {"spec": job_spec or {}}, **spec})
 
 
+def flow(phase, **spec):
+    return other(FLOW, "JobFlow", spec, status={"state": {"phase": phase}})
+
+
 @pytest.fixture(params=[json.dumps, yaml.safe_dump], ids=["json", "yaml"])
 def answers(request):
     def explain(*items, status=0):
@@ -66,6 +70,8 @@ def answers(request):
             "deletes it once the flow succeeds (",
         ),
         ([owned("JobFlow", phase="Failed")], "has failed, and so deletes no Job"),
+        ([owned("JobFlow", phase="Terminated")], "can no longer succeed, and so deletes no Job"),
+        ([owned("JobFlow", phase="Terminated"), flow("Failed")], "has failed"),
         ([job(labels={"volcano.sh/createdByJobFlow": "default.boss"})], "its JobFlow boss"),
         ([owned("Workflow")], "goes with its owner, Workflow boss"),
     ],
@@ -75,6 +81,44 @@ def test_an_owned_job_with_no_ttl_is_told_its_owners_rule(answers, items, words)
     assert reason.startswith("no TTL")
     assert words in reason
     assert "for ever" not in reason
+
+
+@pytest.mark.parametrize("suspend", [False, True])
+def test_a_cron_job_replaces_a_run_only_if_it_is_not_suspended(answers, suspend):
+    owner = cron(concurrencyPolicy="Replace", suspend=suspend)
+    reason = answers(owned("CronJob", phase="Running"), owner)[0]["reason"]
+    assert ("its next run" in reason) != suspend
+
+
+@pytest.mark.parametrize(
+    ("items", "again"),
+    [
+        ([owned("JobFlow", spec={TTL: 7200})], True),
+        ([owned("JobFlow", spec={TTL: 7200}), flow("Running", jobRetainPolicy="delete")], True),
+        ([owned("JobFlow", spec={TTL: 7200}, phase="Terminated"), flow("Running")], True),
+        ([owned("JobFlow", spec={TTL: 7200}), flow("Succeed")], True),
+        ([other(FLOW, "JobTemplate", {TTL: 7200})], True),
+        ([owned("JobFlow", spec={TTL: 7200}), flow("Succeed", jobRetainPolicy="delete")], False),
+        ([owned("JobFlow", spec={TTL: 7200}), flow("Failed")], False),
+        ([owned("JobFlow", spec={TTL: 7200}, phase="Failed")], False),
+        ([owned("JobFlow"), flow("Running")], False),
+        ([owned("CronJob", spec={TTL: 7200})], False),
+    ],
+)
+def test_a_ttl_makes_a_step_of_a_flow_run_again(answers, items, again):
+    warnings = answers(*items)[0]["warnings"]
+    assert [warning.endswith("runs it again") for warning in warnings] == [True] * again
+
+
+@pytest.mark.parametrize(
+    ("succeeded", "at", "stuck"), [(3, "11:00", True), (2, "11:00", False), (3, "11:55", False)]
+)
+def test_a_pending_job_whose_pods_have_all_succeeded_is_stuck(answers, succeeded, at, stuck):
+    tasks = [{"replicas": replicas, "template": {"spec": {}}} for replicas in (1, 2)]
+    pending = job(phase="Pending", at=at, spec={"tasks": tasks}, uid="3")
+    pending["status"]["succeeded"] = succeeded
+    warnings = answers(pending)[0]["warnings"]
+    assert ["all its pods have succeeded" in warning for warning in warnings] == [True] * stuck
 
 
 def test_a_cron_job_counts_by_creation_within_each_phase(answers):
@@ -146,7 +190,7 @@ def test_a_stored_job_is_past_admission(answers, spec, due):
 def test_a_template_is_answered_for_the_jobs_that_it_will_make(answers, make, path):
     right = answers(make({TTL: 600}))[0]
     assert "collectable 10m after" in right["reason"]
-    assert right["warnings"] == []
+    assert [warning for warning in right["warnings"] if "runs it again" not in warning] == []
     (warning,) = answers(make({TTL[:-2]: 600}))[0]["warnings"]
     assert warning.startswith(f"{path}.{TTL[:-2]} is misspelt")
     assert "admission would refuse it" in answers(make({TTL: -1}), status=2)[0]["reason"]

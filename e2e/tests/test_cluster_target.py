@@ -329,8 +329,10 @@ def test_where_every_job_is_given_a_ttl_for_good_no_case_expects_one_without(pla
     assert why_not(info, "collector/ttl/zero") is None
 
 
-def admitted_ttl(plane, namespace, ttl):
-    job = {"metadata": {"name": "asked"}, "spec": BatchJobs().spec(ttl)}
+def admitted_ttl(plane, namespace, ttl, owner=None):
+    owners = [{"apiVersion": "example.com/v1", "kind": owner, "name": "boss", "uid": "1"}]
+    metadata = {"name": "asked", "ownerReferences": owners if owner else None}
+    job = {"metadata": metadata, "spec": BatchJobs().spec(ttl)}
     answer = plane.api.request("POST", BATCH_JOBS.path(namespace), job, dryRun="All")
     return answer.body["spec"].get(TTL)
 
@@ -345,11 +347,18 @@ def test_a_pass_with_no_collector_at_work_is_exit_3(plane, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("asks", "own", "stored"),
-    [(True, None, 600), (True, 0, 0), (True, 30, 30), (False, None, None)],
+    ("asks", "own", "owner", "stored"),
+    [
+        (True, None, None, 600),
+        (True, 0, None, 0),
+        (True, 30, None, 30),
+        (False, None, None, None),
+        (True, None, "CronJob", 600),
+        (True, None, "JobFlow", None),
+    ],
 )
-def test_the_default_ttl_policy_fills_in_only_what_is_missing(plane, asks, own, stored):
+def test_the_default_ttl_policy_fills_in_only_what_is_missing(plane, asks, own, owner, stored):
     asking = {"metadata": {"labels": {labels.DEFAULT_TTL: "true"}}}
     plane.api.patch(NAMESPACES.path(None, "kube-public"), asking)
     eventually(lambda: admitted_ttl(plane, "kube-public", None))
-    assert admitted_ttl(plane, "kube-public" if asks else "default", own) == stored
+    assert admitted_ttl(plane, "kube-public" if asks else "default", own, owner) == stored

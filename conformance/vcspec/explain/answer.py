@@ -7,7 +7,7 @@ from typing import get_args
 
 from vcspec.errors import suggestion
 from vcspec.explain.fields import FieldPath, Invalid, Manifest, dotted, entries, get, time_at
-from vcspec.explain.owners import Owned, Owners, fate, owner_of
+from vcspec.explain.owners import Owned, Owners, fate, is_made_again, owner_of
 from vcspec.explain.stray import stray_ttls
 from vcspec.explain.times import GO_ZERO_TIME, LAST_TIME, format_span, format_time
 from vcspec.subjects.collector.verbs import Phase
@@ -57,6 +57,8 @@ class Answer(Owned):
                 self.reason += f", {'but' if deletes else 'and'} {words}"
             elif deletes:
                 self.reason += f"; apart from that, {words}"
+            if not self.lacks_ttl and is_made_again(self, self.owner, owners):
+                self.warnings.append(f"once its TTL has deleted it, its {self.owner} runs it again")
         self.reason += f" ({self.origin})" * bool(self.origin)
 
 
@@ -137,7 +139,7 @@ def _judge(own: Manifest, ttl: int | None, spec: FieldPath, now: int, answer: An
     job = Job("", "", ttl, answer.phase, time_at(own, _FINISH_TIME))
     due, answer.reason = _fate(job, spec)
     answer.collectable_at = None if due is None else format_time(due)
-    answer.warnings += _warnings(job, due, now)
+    answer.warnings += _warnings(job, due, now, _has_succeeded(own))
     if owner := owner_of(own):
         answer.owner, answer.created = owner, time_at(own, ("metadata", "creationTimestamp"))
     answer.lacks_ttl = ttl is None
@@ -172,15 +174,24 @@ def _fate(job: Job, spec: FieldPath) -> tuple[int | None, str]:
     return due, f"{job.phase} at {format_time(due - job.ttl * SECOND)}, with a TTL of {ttl}"
 
 
-def _warnings(job: Job, due: int | None, now: int) -> Iterator[str]:
+def _has_succeeded(job: Manifest) -> bool:
+    tasks = entries(job, ("spec", "tasks"))
+    replicas = [typed(get(job, (*task, "replicas"), object)) for task in tasks]
+    pods = sum(count for count in replicas if isinstance(count, int))
+    return pods > 0 and typed(get(job, ("status", "succeeded"), object)) == pods
+
+
+def _warnings(job: Job, due: int | None, now: int, succeeded: bool) -> Iterator[str]:
     if job.phase and job.phase not in _PHASES:
         hint = suggestion(job.phase, _PHASES)
         yield f"'{job.phase}' is not a phase of a Volcano Job{hint}"
     if job.finished_at is None:
         return
-    if job.phase in _PASSING and now - job.finished_at > STUCK_AFTER:
+    overlooked = succeeded and job.phase == "Pending"
+    if (overlooked or job.phase in _PASSING) and now - job.finished_at > STUCK_AFTER:
         span = format_span(now - job.finished_at)
-        yield f"stuck: it has been {job.phase} for {span}, and no TTL counts; check its pods"
+        hint = "all its pods have succeeded (volcano#2160)" if overlooked else "check its pods"
+        yield f"stuck: it has been {job.phase} for {span}, and no TTL counts; {hint}"
     elif due is not None and job.finished_at > now:
         ahead = format_span(job.finished_at - now)
         yield f"clock skew: it finished {ahead} in the future, and the TTL counts from then"

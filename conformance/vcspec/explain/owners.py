@@ -72,7 +72,7 @@ def settings_of(owner: Manifest) -> Settings:
     return Settings(
         get(owner, ("metadata", "uid"), str),
         limits,
-        replaces=spec.get("concurrencyPolicy") == "Replace",
+        replaces=spec.get("concurrencyPolicy") == "Replace" and not typed(spec.get("suspend")),
         deletes=spec.get("jobRetainPolicy") == "delete",
         phase=get(owner, ("status", "state", "phase"), str),
     )
@@ -99,6 +99,13 @@ def fate(job: Owned, owner: Owner, owners: Owners) -> tuple[bool, str]:
     return False, f"it goes with its owner, {owner}, whose own rules vcspec does not know"
 
 
+def is_made_again(job: Owned, owner: Owner, owners: Owners) -> bool:
+    """A JobFlow creates any Job that it lacks, until it has failed or has deleted them all."""
+    flow = owners.get((JOB_FLOW, job.namespace, owner.name))
+    ended = flow and (flow.phase == "Failed" or (flow.phase == "Succeed" and flow.deletes))
+    return owner.group_and_kind == JOB_FLOW and job.phase != "Failed" and not ended
+
+
 def _by_history(job: Owned, its: str, settings: Settings | None) -> tuple[bool, str]:
     replaced = job.phase not in _HISTORY and settings and settings.replaces
     if job.phase == "Terminated" or (job.phase == "Aborted" and not replaced):
@@ -117,8 +124,10 @@ def _by_history(job: Owned, its: str, settings: Settings | None) -> tuple[bool, 
 
 
 def _by_flow(job: Owned, its: str, settings: Settings | None) -> tuple[bool, str]:
-    if job.phase in ("Failed", "Terminated") or (settings and settings.phase == "Failed"):
+    if job.phase == "Failed" or (settings and settings.phase == "Failed"):
         return False, f"{its} has failed, and so deletes no Job; it goes with that"
+    if job.phase == "Terminated":
+        return False, f"{its} can no longer succeed, and so deletes no Job; it goes with that"
     if settings is None:
         return True, f"{its} deletes it once the flow succeeds, if its jobRetainPolicy is delete"
     if not settings.deletes:
