@@ -11,7 +11,7 @@ from commandline import run
 from vcspec.cases.loader import builtin_cases
 from vcspec.resources import FIXTURES, GO
 from vcspec.runner.execute import run_case
-from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.runner.known import KnownFailures, shipped_list
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import PROFILES, TRAITS, Kind, Profile
@@ -24,7 +24,7 @@ def not_applicable(target):
 
 
 def known(target):
-    return load_known_failures(shipped_list(target))
+    return KnownFailures.read(shipped_list(target)).entries
 
 
 def on_model(cases, profile):

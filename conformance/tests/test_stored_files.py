@@ -13,7 +13,7 @@ from vcspec.compare.results import Comparison
 from vcspec.engine.lockstep import follow
 from vcspec.reports.formats import COMPARISON_FORMATS, RUN_FORMATS
 from vcspec.runner.execute import run_case
-from vcspec.runner.known import load_known_failures
+from vcspec.runner.known import KnownFailures
 from vcspec.runner.results import Run
 from vcspec.targets.profiles import profile_named
 from vcspec.targets.reference import ReferenceTarget
@@ -40,7 +40,7 @@ def test_a_case_that_fuzz_saved_keeps_its_steps_and_passes():
 
 
 def test_known_failures_keep_every_field():
-    known = load_known_failures(STORED / "known-failures.yaml").values()
+    known = KnownFailures.read(STORED / "known-failures.yaml").entries.values()
     assert [(entry.case, entry.defect, entry.step) for entry in known] == [
         ("queue/order/priority", "no priorities yet", 4),
         ("scheduler/gates/gated", "binds-gated-pods", None),

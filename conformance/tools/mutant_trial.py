@@ -23,7 +23,7 @@ from vcspec.cases.loader import builtin_cases
 from vcspec.engine.play import play
 from vcspec.errors import InputError
 from vcspec.runner.applicability import why_not_applicable
-from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.runner.known import KnownFailures, shipped_list
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.defects.defect import compose
 from vcspec_reference.profiles import PROFILES, Profile
@@ -70,7 +70,7 @@ def _target(build: type[ReferenceTarget], profile: Profile) -> ReferenceTarget:
 def _trials() -> Iterator[Trial]:
     for real in PROFILES.values():
         listed = shipped_list(real.name)
-        known = load_known_failures(listed) if listed else {}
+        known = KnownFailures.read(listed).entries if listed else {}
         offered = ReferenceTarget(real).info
         for case in builtin_cases():
             if not why_not_applicable(case, offered, real):

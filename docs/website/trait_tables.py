@@ -2,7 +2,7 @@
 
 from vcspec.cases.loader import builtin_cases
 from vcspec.requirements import requirements
-from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.runner.known import KnownFailures, shipped_list
 from vcspec_reference.profiles import PROFILES, Kind, Trait
 
 
@@ -41,7 +41,7 @@ def defects() -> str:
         target = _having(trait)[-1]
         listed = shipped_list(target)
         assert listed
-        known = load_known_failures(listed).values()
+        known = KnownFailures.read(listed).entries.values()
         rows.append(_row(trait, next(k.case for k in known if k.defect == trait.id), target))
     return _table("Defect", rows)
 

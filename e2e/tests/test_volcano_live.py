@@ -13,7 +13,7 @@ from live_support import Vcspec, cases_that_apply, eventually
 from vcspec.cases.loader import select_cases
 from vcspec.reports import terminal
 from vcspec.runner.applicability import lacks
-from vcspec.runner.known import load_known_failures, shipped_list
+from vcspec.runner.known import KnownFailures, shipped_list
 from vcspec.runner.plan import RunOptions
 from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
@@ -36,7 +36,7 @@ def test_local_volcano_exercises_the_queue_and_shows_the_schedulers_defects():
     assert len(covered) >= 50
     assert len([name for name in covered if name.startswith("QUEUE-")]) >= 8
     assert "QUEUE-WINDOW-FLUSH" in covered
-    known = load_known_failures(shipped_list("local-volcano")).values()
+    known = KnownFailures.read(shipped_list("local-volcano")).entries.values()
     assert len({entry.defect for entry in known if not entry.racy}) >= 5
 
 

@@ -23,7 +23,7 @@ def check_port(
     seen: Sequence[Evidence],
 ) -> None:
     """A change that nothing shows is not taken on trust. Upstream's new defects may be left out."""
-    comparison.upstream, comparison.unseen = str(upgrade), upgrade.unseen
+    comparison.upstream, comparison.unseen = f"{upgrade.start}..{upgrade.end}", upgrade.unseen
     traits, changes = candidate.likeness.traits, upgrade.changes
     expected = {change_id(trait, wanted) for trait, wanted in changes.items()}
     for difference in (each for each in comparison.differences if each.id in expected):

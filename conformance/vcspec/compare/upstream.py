@@ -40,9 +40,6 @@ class Upgrade:
             )
         return cls(start, end)
 
-    def __str__(self) -> str:
-        return f"{self.start}..{self.end}"
-
     @property
     def changes(self) -> dict[Trait, bool]:
         """Each trait that came or went, and whether the newer release has it."""

@@ -17,15 +17,14 @@ Verdict = Literal["conforms", "no new failures", "partial", "does not conform", 
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
-    failed: bool = False  # in a new way, or its list is stale
+    failed: bool = False  # in a new way, or its list is stale, or nothing was checked
     broke_off: bool = False
-    checked: bool = True  # anything at all
     partial: bool = False
     reserved: bool = False  # there are known failures, or something was left unchecked
 
     @property
     def verdict(self) -> Verdict:
-        if self.failed or not (self.checked or self.broke_off):
+        if self.failed:
             return "does not conform"
         if self.broke_off:
             return "could not be run"

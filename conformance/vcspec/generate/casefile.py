@@ -33,12 +33,9 @@ def case_steps(divergence: Divergence) -> list[Step]:
         if not isinstance(step, Expect)
     ]
     known = {name for step in steps for name in step.introduces()}
-    expected, found = (
-        divergence.expected.replies[-1]["state"],
-        divergence.found.replies[-1]["state"],
-    )
+    ours, theirs = divergence.expected.replies[-1]["state"], divergence.found.replies[-1]["state"]
     expect = SUBJECTS[divergence.scenario.subject].expect
-    fields = expect.telling(divergence.parts, expected, found, known)
+    fields = expect.telling(divergence.parts, ours, theirs, known)
     with suppress(ValidationError):  # no case can expect nothing, or a count below 0
         steps.append(expect(**fields))
     return steps

@@ -35,6 +35,6 @@ def concluded(search: Search, findings: Findings, profile: str, allow_partial: b
     if not findings.scenarios:
         run.problems.append("the target offers too little to generate anything")
     untried = len(run.subjects) < len(target.offers)
-    standing = Standing(failed=bool(finding), checked=bool(findings.scenarios), reserved=untried)
+    standing = Standing(failed=bool(finding or run.problems), reserved=untried)
     run.verdict = standing.given(run.subjects).verdict
     return run

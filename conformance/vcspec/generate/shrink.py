@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from vcspec.base import Expect, Step
 from vcspec.base.verbs import Advance
@@ -41,9 +41,8 @@ def shrink(found: Finding, shows: Callable[[Scenario], Finding | None]) -> Findi
                 trials += valid
                 if valid and (smaller := shows(trial)):
                     found = smaller
-                    skip = (
-                        0 if simpler is _fewer_steps and len(trial.steps) <= _PAIRS_UP_TO else skip
-                    )
+                    if simpler is _fewer_steps and len(trial.steps) <= _PAIRS_UP_TO:
+                        skip = 0
                 else:
                     skip += 1
     return found
@@ -73,7 +72,7 @@ def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
 
 
 def _simpler_given(scenario: Scenario) -> Iterator[Scenario]:
-    for fields in _without_a_part(_set_fields(scenario.given), depth=3):
+    for fields in _without_a_part(scenario.given.model_dump(exclude_unset=True), depth=3):
         yield replace(scenario, given=type(scenario.given)(**fields))
 
 
@@ -81,15 +80,11 @@ def _simpler_steps(scenario: Scenario) -> Iterator[Scenario]:
     for index, step in enumerate(scenario.steps):
         if isinstance(step, Expect):
             continue
-        for fields in _without_a_part(_set_fields(step), depth=1):
+        for fields in _without_a_part(step.model_dump(exclude_unset=True), depth=1):
             try:
                 yield _with_step(scenario, index, type(step)(**fields))
             except ValidationError:
                 continue
-
-
-def _set_fields(model: BaseModel) -> dict[str, Any]:
-    return model.model_dump(exclude_unset=True)
 
 
 def _without_a_part(fields: dict[str, Any], depth: int) -> Iterator[dict[str, Any]]:

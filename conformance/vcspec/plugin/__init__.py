@@ -51,9 +51,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) 
     if (early_config.known_args_namespace.vcspec_target or "").startswith("python:"):
         early_config.pluginmanager.register(_Supervised())
     if any(word.startswith("--vcspec-report") for word in args):
-        from vcspec.plugin.options import remove_old_reports
+        from vcspec.plugin.options import as_usage_error
+        from vcspec.reports.files import remove_old
 
-        remove_old_reports(args)
+        with as_usage_error():
+            remove_old(args, "--vcspec-report")
     yield
 
 

@@ -10,7 +10,6 @@ from pydantic import BaseModel, Field, ValidationError
 
 from vcspec.base.values import Duration
 from vcspec.errors import InputError
-from vcspec.reports.files import remove_old
 from vcspec.requirements import Level
 from vcspec.runner.plan import RunOptions
 from vcspec.targets.base import TargetSpec
@@ -36,11 +35,6 @@ def as_usage_error() -> Iterator[None]:
         yield
     except InputError as error:
         raise pytest.UsageError(f"vcspec: {printable(str(error))}") from None
-
-
-def remove_old_reports(words: Sequence[str]) -> None:
-    with as_usage_error():
-        remove_old(words, "--vcspec-report")
 
 
 def run_options(config: pytest.Config, selectors: Sequence[str]) -> RunOptions:

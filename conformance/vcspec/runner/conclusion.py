@@ -24,13 +24,14 @@ def conclude(run: Run, plan: Plan, tested: tuple[TargetInfo, Profile] | None) ->
     run.requirements = {name: r.level for name, r in requirements().items() if name in named}
     run.broken = BrokenGuarantee.gather(pair for r in run.cases for pair in r.broken.items())
     run.problems += _unmatched(plan, latest)
+    subjects = {result.subject for result in run.cases}
     if tested and tested[0].real_time:
         run.scope = "live"
         if unruled := sorted({r.subject for r in run.cases if r.levels} - tested[0].records):
             run.notes.append(f"in real time, most rules cannot judge the {' or '.join(unruled)}")
         if run.counts["failed"]:
             run.notes.append(f"it may be {run.late_ms / 1000:g}s late; to allow more, give --late")
-    elif {r.subject for r in run.cases} != SUBJECTS.keys() or not latest.keys() >= _built_in_ids():
+    elif subjects != SUBJECTS.keys() or any(case.id not in latest for case in builtin_cases()):
         run.scope = "selection"
     for result in run.cases:
         if result.id in plan.known.entries and result.outcome == "not_applicable":
@@ -51,10 +52,6 @@ def conclude(run: Run, plan: Plan, tested: tuple[TargetInfo, Profile] | None) ->
             run.subjects.append(_subject(results, run.level, plan, *tested, broke_off))
     failed = bool(run.problems or run.counts["failed"])
     run.verdict = Standing(failed=failed, broke_off=broke_off).given(run.subjects).verdict
-
-
-def _built_in_ids() -> set[str]:
-    return {case.id for case in builtin_cases()}
 
 
 def _subject(

@@ -13,11 +13,11 @@ from vcspec.cases.case import Case
 from vcspec.engine.attribute import Finding, defect_behind, defect_that_shows, is_known, race_behind
 from vcspec.engine.judge.expectations import Unmet, unmet_expectations
 from vcspec.engine.judge.guarantees import Broken
-from vcspec.engine.transcript import Traits, Transcript
+from vcspec.engine.transcript import Terms, Traits, Transcript
 from vcspec.errors import InputError
 from vcspec.resources import FIXTURES
 from vcspec.targets.base import TargetSpec
-from vcspec.targets.profiles import DefectName, own_defects, profile_file
+from vcspec.targets.profiles import DefectName, profile_file
 from vcspec.validation import FormatVersion, Strict, validate
 from vcspec_reference.profiles import TRAITS, Kind, Trait
 
@@ -60,26 +60,6 @@ def shipped_list(name: str) -> Path | None:
     return {path.stem: path for path in (FIXTURES / "known-failures").glob("*.yaml")}.get(name)
 
 
-def load_known_failures(path: Path) -> dict[str, KnownFailure]:
-    return dict(_load(path, {}).entries)
-
-
-def _load(path: Path, settings: Mapping[str, Sequence[str]]) -> "KnownFailures":
-    known: dict[str, KnownFailure] = {}
-    races: list[Trait] = []
-    for document in yamlfile.read(path):
-        file = validate(KnownFailureFile, document, str(path))
-        races += [TRAITS[name] for name in file.races]
-        given = ((each, made) for n, made in file.made_with.items() for each in settings.get(n, ()))
-        another = any(each.removeprefix("v") != made for each, made in given)
-        for index, entry in enumerate(file.known_failures or []):
-            if entry.case in known:
-                line = yamlfile.line_of(document, ["known_failures", index])
-                raise InputError(f"{path}:{line}: '{entry.case}' is listed twice")
-            known[entry.case] = entry.model_copy(update={"racy": entry.racy or another})
-    return KnownFailures(known, races=tuple(races))
-
-
 @dataclass(frozen=True)
 class KnownFailures:
     """All that is known to be wrong with a target: its list, and its profile file's defects."""
@@ -89,14 +69,31 @@ class KnownFailures:
     races: tuple[Trait, ...] = ()
 
     @classmethod
+    def read(cls, path: Path, settings: Mapping[str, Sequence[str]] = {}) -> Self:
+        known: dict[str, KnownFailure] = {}
+        races: list[Trait] = []
+        for document in yamlfile.read(path):
+            file = validate(KnownFailureFile, document, str(path))
+            races += [TRAITS[name] for name in file.races]
+            given = ((v, made) for n, made in file.made_with.items() for v in settings.get(n, ()))
+            another = any(each.removeprefix("v") != made for each, made in given)
+            for index, entry in enumerate(file.known_failures or []):
+                if entry.case in known:
+                    line = yamlfile.line_of(document, ["known_failures", index])
+                    raise InputError(f"{path}:{line}: '{entry.case}' is listed twice")
+                known[entry.case] = entry.model_copy(update={"racy": entry.racy or another})
+        return cls(known, races=tuple(races))
+
+    @classmethod
     def of(cls, spec: TargetSpec, path: Path | None = None) -> Self:
         """`path` takes the place of the list that is shipped for the target, or for a setting."""
         settings = (f"{spec.name}-{n}-{v}" for n, values in spec.settings.items() for v in values)
         shipped = next(filter(None, map(shipped_list, [*settings, spec.name])), None)
-        defects, listed = own_defects(spec.profile), path or shipped
-        loaded = _load(listed, spec.settings) if listed else cls()
-        entries = loaded.entries
-        if profile_file(spec.profile) and not path:
+        file, listed = profile_file(spec.profile), path or shipped
+        loaded = cls.read(listed, spec.settings) if listed else cls()
+        # A built-in profile excuses nothing: its target's list does.
+        entries, defects = loaded.entries, Terms.of(file.traits if file else frozenset()).defects
+        if file and not path:
             # Known failures follow from its defects, but no model knows where real code races.
             entries = {case: e for case, e in entries.items() if e.racy and e.trait in defects}
         return cls(entries, defects, loaded.races)

@@ -75,12 +75,6 @@ def profile_named(name: str | None) -> Profile:
     return Profile(str(name), file.traits) if file else built_in(name)
 
 
-def own_defects(name: str | None) -> frozenset[Trait]:
-    """Those of a profile file. A built-in profile excuses nothing: its target's list does."""
-    file = profile_file(name)
-    return file.traits.intersection(_DEFECTS.values()) if file else frozenset()
-
-
 def as_text(like: str, traits: frozenset[Trait]) -> str:
     odd = traits ^ PROFILES[like].traits
     document = {

@@ -10,7 +10,6 @@ from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
 from vcspec_reference.collector.jobs import FINISHED
 from vcspec_reference.rules.collector import exact, guarantees
-from vcspec_reference.rules.history import History as History
 from vcspec_reference.rules.rule import rules_in
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from vcspec.base import TIMED, Given, Step, Subject, verbs_in
-from vcspec.base import Mismatch as Mismatch
-from vcspec.base import Reply as Reply
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import adapter, expect, lanes, moves, verbs
 from vcspec.subjects.queue.closing import closing_steps
@@ -13,7 +11,6 @@ from vcspec.subjects.queue.space import QueueSpace
 from vcspec.subjects.queue.state import QueueState
 from vcspec.subjects.queue.view import in_two_places
 from vcspec_reference import Trait
-from vcspec_reference.rules.history import History as History
 from vcspec_reference.rules.queue import exact, guarantees
 from vcspec_reference.rules.rule import rules_in
 

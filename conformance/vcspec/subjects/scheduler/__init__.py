@@ -5,7 +5,6 @@ from vcspec.base import verbs as shared
 from vcspec.subjects.queue.view import in_two_places
 from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
 from vcspec.subjects.scheduler.state import SchedulerState, unnamed
-from vcspec_reference.rules.history import History as History
 from vcspec_reference.rules.rule import rules_in
 from vcspec_reference.rules.scheduler import exact, guarantees
 
@@ -48,6 +47,7 @@ class Scheduler(Subject[SchedulerState]):
 
     survival = "SCHED-SURVIVES"
     requirement = "SCHED-BIND"
+    nearest = {"nodes": requirement, "announced": "SCHED-TELLS", "advance": "SCHED-WORKERS"}
 
     def essence(self, state: SchedulerState) -> SchedulerState:
         return unnamed(state)
@@ -64,8 +64,3 @@ class Scheduler(Subject[SchedulerState]):
             one, other = ({p: bool(node) for p, node in s["nodes"].items()} for s in (ours, theirs))
             return one == other
         return part == "pods" and in_two_places(ours)
-
-    def nearest_requirement(self, verb: str, parts: list[str]) -> str:
-        return {"nodes": self.requirement, "announced": "SCHED-TELLS"}.get(
-            parts[0], "SCHED-WORKERS"
-        )

@@ -99,9 +99,7 @@ class _Exchange(BaseHTTPRequestHandler):
             headers["accept"] = "application/json"  # so that we can tell its events apart
             query.pop("timeoutSeconds", None)  # or events that we hold would end with the watch
         if jobs and query.get("limit", "0") != "0" and not query.get("continue") and not watching:
-            query["limit"] = (
-                "1"  # a server may give fewer than were asked for, so every list has pages
-            )
+            query["limit"] = "1"  # a server may give fewer than asked, so every list has pages
         if self.server.selector and resource in ("pods", "nodes") and self.command == "GET":
             selectors = filter(None, [query.get("labelSelector"), self.server.selector])
             query["labelSelector"] = ",".join(selectors)

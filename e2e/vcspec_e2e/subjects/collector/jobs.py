@@ -3,9 +3,8 @@
 from vcspec_e2e.kube import resources
 from vcspec_e2e.kube.resources import Object, condition, from_timestamp, minor_of, to_timestamp
 from vcspec_e2e.subjects.pods import NO_SCHEDULER, pod_spec
+from vcspec_reference.admission.admission import TTL
 from vcspec_reference.profiles import PROFILES
-
-TTL = "ttlSecondsAfterFinished"
 
 
 class BatchJobs:

@@ -13,9 +13,9 @@ from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.informer import Observed
 from vcspec_e2e.kube.resources import CONFIG_MAPS, Object, Resource
 from vcspec_e2e.subjects.attempt import Attempt
-from vcspec_e2e.subjects.collector.jobs import TTL
 from vcspec_e2e.subjects.collector.journal import Change
 from vcspec_e2e.subjects.collector.subject import Collector
+from vcspec_reference.admission.admission import TTL
 
 
 @dataclass(frozen=True)

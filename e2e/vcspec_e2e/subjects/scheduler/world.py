@@ -12,13 +12,10 @@ from vcspec_e2e.subjects.component import QUIET
 from vcspec_e2e.subjects.pods import pod_spec
 from vcspec_e2e.subjects.scheduler.nodes import drain, was_tried
 from vcspec_e2e.subjects.scheduler.subject import Schedulers
+from vcspec_reference.rules.outages import name_of
 
 URGENCY = "volcano.sh/scheduling-priority"
 _ROOM = "vcspec.test/cpu"  # a case's cpu in a cluster with DaemonSets, since none asks for it
-
-
-def _name(node: str) -> str:
-    return node.partition("#")[0]
 
 
 class World(Attempt):
@@ -89,7 +86,7 @@ class World(Attempt):
     def settled(self) -> bool:
         """Whether the scheduler has done all that it can for now."""
         present = {pod: self.node(pod) for pod in self._pods if pod not in self._removed}
-        free = {_name(node): self._cpus[node] for node in self._nodes}
+        free = {name_of(node): self._cpus[node] for node in self._nodes}
         for pod, node in present.items():
             if node in free:
                 free[node] -= self._cpus[pod]
@@ -108,7 +105,7 @@ class World(Attempt):
     # The verbs.
 
     def add_node(self, step: verbs.AddNode) -> None:
-        ours, now = _name(step.node), to_timestamp(self.run.clock.earliest())
+        ours, now = name_of(step.node), to_timestamp(self.run.clock.earliest())
         earlier = (real for real, known in self._node_names.items() if known == ours)
         name = next(earlier, None) or self.run.new_name()
         ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
