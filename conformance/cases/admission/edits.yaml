@@ -77,6 +77,21 @@ steps:
       change: {volumes.0.volumeClaimName: another}
       outcome: refused
 ---
+# volcano#5741
+name: named-claim
+title: A Job whose claim the controller has named can still be scaled
+covers: [ADMIT-EDITABLE]
+given: {admission: {webhook: true}}
+steps:
+  - admit_edit:
+      set:
+        volumes:
+          - mountPath: /data
+            volumeClaimName: made-for-it
+            volumeClaim: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+      change: {tasks.0.replicas: 2}
+      outcome: accepted
+---
 name: no-hiding-behind-an-editable-field
 title: An allowed change does not carry a change of the TTL through with it
 covers: [ADMIT-FROZEN-SPEC, ADMIT-EDITABLE]

@@ -207,3 +207,36 @@ steps:
         parked: {attempts: 1, rejections: 1, errors: 0, rejectors: [Quota], pending: [Claim]}
         erred: {attempts: 1, rejections: 0, errors: 1, rejectors: [], pending: []}
         other/ready: {attempts: 0}
+---
+name: delete-overtaken
+title: Deleting a pod that another has overtaken removes that pod and no other
+covers: [QUEUE-DELETE]
+steps:
+  - add: low
+  - add: {pod: high, priority: 5}
+  - delete: low
+  - expect: {active: [high]}
+  - pop: high
+---
+name: successor-moves
+title: A successor takes the place in activeQ that its own priority gives it, higher or lower
+covers: [QUEUE-ADD, QUEUE-ORDER]
+steps:
+  - add: {pod: db, priority: 5}
+  - add: web
+  - add: {pod: cache, priority: 7}
+  - add: {pod: web#2, priority: 10}
+  - add: {pod: cache#2, priority: -1}
+  - pop: web#2
+  - pop: db
+  - pop: cache#2
+---
+name: parked-namesake
+title: A pod that is added leaves a parked pod of its name in another namespace alone
+covers: [QUEUE-IDENTITY]
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - add: team-a/web
+  - expect: {parked: [web], active: [team-a/web]}

@@ -112,3 +112,18 @@ steps:
   - expect: {parked: [web]}
   - advance: 1ms
   - expect: {active: [web]}
+---
+name: takes-all
+title: One sweep wakes every overdue pod, and one flush lets out every pod of a window
+covers: [QUEUE-SWEEP, QUEUE-WINDOW-FLUSH]
+steps:
+  - add: job-1..130
+  - repeat: {times: 130, steps: [pop]}
+  - fail: {pod: job-1..130, rejectors: [Fit]}
+  - advance: 330s
+  - expect: {active: [job-1..130]}
+  - repeat: {times: 130, steps: [pop]}
+  - clear_rejectors: job-1..130
+  - fail: job-1..130
+  - advance: 2s
+  - expect: {active: [job-1..130]}

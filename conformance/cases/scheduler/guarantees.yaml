@@ -49,3 +49,33 @@ steps:
   - advance: 10s
   - repeat: {times: 4, steps: [advance: 5m]}
   - expect: {unbound: [web]}
+---
+# koordinator#839
+name: namesakes
+title: Pods of one name in two namespaces each hold their own room
+covers: [SCHED-NO-OVERCOMMIT]
+steps:
+  - add_node: {node: node-1, cpu: 2}
+  - advance: 500ms
+  - submit_pod: red/web
+  - expect: {bound: [red/web], within: 1s}
+  - submit_pod: blue/web
+  - expect: {bound: [blue/web], within: 1s}
+  - submit_pod: extra
+  - advance: 2s
+  - expect: {bound: [red/web, blue/web], unbound: [extra]}
+---
+# kubernetes#106361
+name: slow-bind
+title: A bind that takes an hour keeps its room all the while
+covers: [SCHED-NO-OVERCOMMIT]
+steps:
+  - add_node: node-1
+  - stall: {call: bind, of: first}
+  - submit_pod: first
+  - advance: 1h
+  - submit_pod: second
+  - advance: 2s
+  - mend: {call: bind, of: first}
+  - advance: 2s
+  - expect: {load: {node-1: {at_most: 1}}}
