@@ -30,7 +30,8 @@ def check_passes(folder, target):
 
 
 def check_breaks(folder, target, requirement):
-    ran = run(folder, *CORE_CASES, "--level", "core", "--target", target, env=ENV)
+    chosen = ["-k", f"core- and {requirement}", "--level", "core"]
+    ran = run(folder, "queue", *chosen, "--target", target, env=ENV)
     levels = (case["levels"] for case in ran.report["cases"] if case["outcome"] == "failed")
     assert ran.status == 1, ran.output
     assert requirement in {found["requirement"] for each in levels for found in each["breaches"]}
@@ -57,6 +58,10 @@ def test_a_correct_class_passes(tmp_path, name):
         ("Deaf", "QUEUE-EVENT-HEARD"),
         ("NeverRescues", "QUEUE-NOT-STRANDED"),
         ("FirstInFirstOut", "QUEUE-PRIORITY"),
+        ("NewestFirst", "QUEUE-NO-STARVATION"),
+        ("WakesSixteen", "QUEUE-EVENT-HEARD"),
+        ("JoinsNames", "QUEUE-NOT-LOST"),
+        ("Subtracts", "QUEUE-PRIORITY"),
         ("Undeleting", "QUEUE-STAYS-DELETED"),
         ("GatesOnlyNewPods", "QUEUE-GATE-HOLDS"),
         ("DropsAfterDone", "QUEUE-NOT-LOST"),
@@ -65,6 +70,13 @@ def test_a_correct_class_passes(tmp_path, name):
 )
 def test_a_wrong_class_fails_by_the_guarantee_that_it_breaks(tmp_path, name, requirement):
     check_breaks(tmp_path, f"python:unlike_queues:{name}", requirement)
+
+
+def test_a_queue_that_drops_pods_once_it_is_full_fails(tmp_path):
+    target = ["--target", "python:unlike_queues:Bounded", "--level", "core"]
+    ran = run(tmp_path, "queue/core-crowds/backlog", *target, env=ENV)
+    assert ran.status == 1, ran.output
+    assert [broken["requirement"] for broken in ran.report["broken"]] == ["QUEUE-NOT-LOST"]
 
 
 def test_a_queue_that_is_later_than_allowed_fails(tmp_path):

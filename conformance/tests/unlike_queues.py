@@ -1,6 +1,8 @@
 """Queues that are correct and unlike the model, and then some that are wrong in one way each."""
 
+import random
 from dataclasses import dataclass
+from functools import cmp_to_key
 
 from vcspec_reference import Event, Places, QueuedPod
 
@@ -15,11 +17,12 @@ class Entry:
 
 
 class Plain:
-    """One table, with no windows, early pop or sweep. Pop asks the gates, and the newest of equals
-    goes first. Its own timer ends a pod's parking."""
+    """One table, with no windows, early pop or sweep. Pop asks the gates, and equals come out in a
+    random order. Its own timer ends a pod's parking."""
 
     def __init__(self, config):
         self.config = config
+        self.random = random.Random(0)
         self.entries = {}
         self.flights = {}  # by UID, with the events since the Pop
 
@@ -68,7 +71,7 @@ class Plain:
         return max(entry.not_before, entry.parked_until)
 
     def rank(self, entry):
-        return -entry.queued.pod.priority, -entry.queued.queued_at
+        return -entry.queued.pod.priority, self.random.random()
 
     def refusers(self, pod):
         return {plugin for plugin in self.config.hints if not self.config.admits(plugin, pod)}
@@ -216,6 +219,38 @@ class NeverRescues(WakesOnEverything):
 class FirstInFirstOut(Secretive):
     def rank(self, entry):
         return entry.queued.queued_at
+
+
+class NewestFirst(Plain):
+    def rank(self, entry):
+        return -entry.queued.pod.priority, -entry.queued.queued_at
+
+
+class WakesSixteen(Plain):
+    def event(self, event, pre_check):
+        parked = [entry.queued.pod for entry in self.entries.values() if entry.parked_until]
+        super().event(event, lambda pod: pod not in parked[16:] and pre_check(pod))
+
+
+class Bounded(Plain):
+    def add(self, pod):
+        if len(self.entries) < 1024:
+            super().add(pod)
+
+
+class JoinsNames(Plain):
+    def key(self, pod):
+        return pod.key.replace("/", "-")
+
+
+class Subtracts(Plain):
+    """Its comparison of priorities overflows."""
+
+    def rank(self, entry):
+        def compare(one, other):
+            return (other - one + 2**31) % 2**32 - 2**31
+
+        return cmp_to_key(compare)(entry.queued.pod.priority), entry.queued.queued_at
 
 
 class Undeleting(Secretive):

@@ -112,3 +112,24 @@ def test_twenty_retries_a_second_are_the_most_unless_the_settings_ask_for_more(g
 def test_priority_binds_once_a_pod_of_the_same_urgency_must_be_ready(age, urgency, broken):
     written = Written().add("high", 1, urgency).wait(age).add("low")
     assert written.pop("low").broken() == broken
+
+
+@pytest.mark.parametrize(
+    ("newer", "waiting", "broken"),
+    [(20, 1, set()), (21, 1, {"QUEUE-NO-STARVATION"}), (30, 2, set())],
+)
+def test_ten_newer_equals_may_overtake_a_pod_for_each_that_was_queued(newer, waiting, broken):
+    written = Written()
+    for number in range(waiting):
+        written.add(f"old-{number}")
+    written.wait(1000)
+    for number in range(newer):
+        written.add(f"new-{number}").pop(f"new-{number}")
+    assert written.broken() == broken
+
+
+def test_pods_that_were_queued_at_one_instant_may_come_out_in_any_order():
+    written = Written(late=0).add("old")
+    for number in range(50):
+        written.add(f"new-{number}").pop(f"new-{number}")
+    assert written.broken() == set()

@@ -248,3 +248,26 @@ steps:
   - repeat: {times: 10, steps: [pop, advance: 100ms]}
   - advance: 5s
   - expect: {held: [job-1..10]}
+---
+name: look-alikes
+title: Pods whose namespaces and names only look alike are all kept, whether new or parked
+covers: [QUEUE-NOT-LOST]
+steps:
+  - add: web
+  - add: team/web
+  - add: team/a-web
+  - add: team-a/web
+  - add: team/aweb
+  - add: teama/web
+  - add: web/team
+  - repeat: {times: 7, steps: [pop]}
+  - advance: 4s
+  - expect: &all {held: [web, team/web, team/a-web, team-a/web, team/aweb, teama/web, web/team]}
+  - fail: {pod: web, rejectors: [Fit]}
+  - fail: {pod: team/web, rejectors: [Fit]}
+  - fail: {pod: team/a-web, rejectors: [Fit]}
+  - fail: {pod: team-a/web, rejectors: [Fit]}
+  - event: Node/Add
+  - repeat: {times: 4, steps: [pop]}
+  - advance: 16s
+  - expect: *all

@@ -71,6 +71,33 @@ steps:
   - advance: 5s
   - expect: {held: [job-6..8]}
 ---
+name: not-starved
+title: A pod gets its turn while newer pods of its priority keep coming
+covers: [QUEUE-NO-STARVATION]
+steps:
+  - add: old
+  - advance: 1s
+  - add: web
+  - advance: 2s
+  - repeat: {times: 40, steps: [pop, advance: 2s, done: web, add: web]}
+  - pop
+  - advance: 5s
+  - expect: {held: [old, web]}
+---
+name: retries-starve-nobody
+title: A pod gets its turn while a newer one keeps failing and being activated
+covers: [QUEUE-NO-STARVATION]
+steps:
+  - add: web
+  - pop
+  - advance: 5s
+  - add: old
+  - repeat:
+      times: 30
+      steps: [advance: 2s, fail: {pod: web, outcome: any}, activate: web, advance: 20s, pop]
+  - advance: 5s
+  - expect: {held: [old, web]}
+---
 name: woken-by-add
 title: Each new pod releases one blocked Pop
 covers: [QUEUE-POP-WAKES]
@@ -149,3 +176,20 @@ steps:
   - close
   - advance: 5s
   - expect: {waiting: 0}
+---
+# spark#58933
+name: ends-of-the-range
+title: Priorities at the two ends of their range keep their order
+covers: [QUEUE-PRIORITY]
+steps:
+  - add: {pod: filler, priority: -2147483648}
+  - add: plain
+  - add: {pod: node-critical, priority: 2000001000}
+  - add: {pod: cluster-critical, priority: 2000000000}
+  - advance: 5s
+  - pop
+  - advance: 2s
+  - expect: {held: [node-critical]}
+  - repeat: {times: 2, steps: [pop]}
+  - advance: 2s
+  - expect: {held: [node-critical, cluster-critical, plain]}

@@ -126,7 +126,7 @@ Name = Annotated[str, AfterValidator(_name), WithJsonSchema(_NAME_SCHEMA)]
 Plugin = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9]*$")]
 Labels = dict[str, str]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
-Priority = Annotated[int, Field(ge=-(10**9), le=10**9)]
+Priority = Annotated[int, Field(ge=-(2**31), lt=2**31)]
 _EVENT_SCHEMA = {"title": "event", "type": TEXT, "enum": _EVENTS}
 EventName = Annotated[str, one_of("event", _EVENTS), WithJsonSchema(_EVENT_SCHEMA)]
 Registration = Annotated[str, one_of("event", _events((*RESOURCES, "Pod"), (*ACTIONS, "*")))]

@@ -82,7 +82,7 @@ lowest-priority-first:
       new: queued.pod.priority
 newest-first:
   breaks: QUEUE-ORDER
-  guarantee: none
+  guarantee: QUEUE-NO-STARVATION
   edits:
     - in: order
       old: queued.queued_at

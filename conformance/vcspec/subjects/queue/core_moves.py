@@ -1,14 +1,15 @@
 """Generated steps for any queue. They follow its answers, and need not be predictable."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from vcspec.base import Draw, Given, Step
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs
 from vcspec.subjects.queue.moves import EVENTS, LABELS, NAMES, QueueMoves
-from vcspec_reference.rules.queue.limits import MOST_RETRIES, rescue_limit, retry_limit
+from vcspec_reference.rules.queue import limits
 
 _MOST_WAITING = 3
+_CROWD = ("team/a-web", "team-a/web", "team/aweb", "teama/web", *(f"job-{n}" for n in range(16)))
 
 
 class CoreMoves(QueueMoves):
@@ -28,6 +29,25 @@ class CoreMoves(QueueMoves):
         times = ("initial_backoff", "max_backoff", "max_parked")
         return given.model_copy(update={name: 700 for name in times if not getattr(given, name)})
 
+    def propose(self, move: str, draw: Draw) -> Iterable[Step]:
+        """The long moves fill most of a scenario, and need an empty queue."""
+        opening = not len(self.history) and draw.one_in(5)
+        return super().propose(draw.pick(("crowd", "stream")) if opening else move, draw)
+
+    def crowd(self, draw: Draw) -> Iterator[Step]:
+        """Many pods, some with names that look alike, wait for one event."""
+        for pod in _CROWD:
+            yield from (verbs.Add(pod=pod), verbs.Pop(), verbs.Fail(pod=pod, rejectors=["Fit"]))
+        yield from (verbs.Event(event="*/*"), Advance(by=limits.retry_limit(self.history.given)))
+        yield from [verbs.Pop()] * (len(_CROWD) - _MOST_WAITING)
+        yield from self.starve(draw)
+
+    def stream(self, draw: Draw) -> Iterator[Step]:
+        """Newer pods keep coming, as fast as they are taken."""
+        yield from (verbs.Add(pod="old"), Advance(by=self.history.late + 1))
+        for number in range(3 * limits.MOST_OVERTAKINGS):
+            yield from (verbs.Add(pod=f"job-{number}"), verbs.Pop())
+
     def pop(self, draw: Draw) -> Iterator[Step]:
         """A queue that is late needs time to answer."""
         yield from super().pop(draw)
@@ -39,14 +59,14 @@ class CoreMoves(QueueMoves):
         for _ in NAMES:
             if not self.state["waiting"]:
                 yield verbs.Pop()
-        limit = draw.pick((retry_limit, retry_limit, rescue_limit))(self.history.given)
-        yield Advance(by=limit + self.history.late)
+        limit = draw.pick((limits.retry_limit, limits.retry_limit, limits.rescue_limit))
+        yield Advance(by=limit(self.history.given) + self.history.late)
 
     def contest(self, draw: Draw) -> Iterator[Step]:
         """Priority binds only among pods that have had time to become ready."""
         for name in draw.some(NAMES):
             yield from self.add(draw, name)
-        yield Advance(by=self.history.late + draw.pick((1, retry_limit(self.history.given))))
+        yield Advance(by=self.history.late + draw.pick((1, limits.retry_limit(self.history.given))))
         yield verbs.Pop()
 
     def wanted(self, draw: Draw) -> Iterator[Step]:
@@ -62,7 +82,7 @@ class CoreMoves(QueueMoves):
         rejectors = draw.some(list(self.given.plugins)[:1], 3)
         for pod in self.state["held"][:1]:
             yield verbs.ClearRejectors(pod=pod)
-            for _ in range(MOST_RETRIES + 2):
+            for _ in range(limits.MOST_RETRIES + 2):
                 yield from (verbs.Fail(pod=pod, rejectors=rejectors), verbs.Pop())
                 if self.state["waiting"]:
                     yield Advance(by=20)

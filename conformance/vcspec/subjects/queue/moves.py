@@ -43,6 +43,7 @@ URGENCIES = (
     "9223372036854775808",
 )
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
+_LOW_AND_HIGH = ((6, 7), (-(2**31), 2**31 - 1), (2**31 - 2, 2**31 - 1))
 
 
 class QueueMoves(Moves[QueueState]):
@@ -163,7 +164,7 @@ class QueueMoves(Moves[QueueState]):
     def outrank(self, draw: Draw) -> Iterator[Step]:
         """A newer pod has the higher priority, and both have had time to become ready."""
         free = [name for name in NAMES if name not in self._latest][:2]
-        for name, priority in zip(free, (6, 7), strict=False):
+        for name, priority in zip(free, draw.pick(_LOW_AND_HIGH), strict=False):
             self._latest[name] = self._fresh(name)
             yield verbs.Add(pod=self._latest[name], priority=priority)
         yield from (Advance(by=2000), verbs.Pop(), verbs.Pop()) if free else ()

@@ -37,6 +37,8 @@ class Schedulers(LiveSubject):
     def obstacle(self, scenario: Scenario) -> str | None:
         if (scenario.given.workers or 1) > 1 and not self.controls.sets_workers:
             return "the scheduler's number of workers cannot be set"
+        if any(getattr(step, "priority", 0) > 10**9 for step in scenario.steps):
+            return "only Kubernetes' own classes have so high a priority, and their pods preempt"
         if any(isinstance(step, Refuse) and step.answer != "error" for step in scenario.steps):
             return None if self.controls.interceptor else "only a proxy can answer NotFound"
         return _ORPHANS if self.others_listen and _may_orphan_pods(scenario) else None

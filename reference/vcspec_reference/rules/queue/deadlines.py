@@ -84,12 +84,12 @@ class Deadlines:
             if version := wait.entry.version:
                 heapq.heappush(self._ready[version.urgency], (-version.priority, ticket, wait))
 
-    def outranking(self, version: Version) -> str | None:
-        """One of higher priority. Only some queues rank by urgency, so it has the same."""
-        ready = self._ready[version.urgency]
+    def first_ready(self, urgency: str | None) -> Entry | None:
+        """Of the highest priority, and waiting longest. Only some queues rank by urgency."""
+        ready = self._ready[urgency]
         while ready and not self._stands(*ready[0][1:]):
             heapq.heappop(ready)
-        return ready[0][2].entry.pod if ready and -ready[0][0] > version.priority else None
+        return ready[0][2].entry if ready else None
 
     def take_overdue(self) -> list[Wait]:
         overdue, self._overdue = self._overdue, []

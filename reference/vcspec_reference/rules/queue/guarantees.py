@@ -1,13 +1,13 @@
 """The guarantees of any scheduling queue. Each is judged by what Pop hands out, and when."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment, shared
 from vcspec_reference.rules.queue.deadlines import Cause, Wait
-from vcspec_reference.rules.queue.limits import MOST_RETRIES, asks_for_hot_loops
+from vcspec_reference.rules.queue.entries import Entry
+from vcspec_reference.rules.queue.limits import MOST_OVERTAKINGS, MOST_RETRIES, asks_for_hot_loops
 from vcspec_reference.rules.queue.pops import Handout, Pops, Withheld
 from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
 
@@ -36,6 +36,13 @@ def _served_in_time(history: History, cause: Cause) -> Iterator[Handout]:
 def _must_be_ready(wait: Wait, moment: Moment, history: History) -> bool:
     queued = wait.entry.index < moment.index
     return queued and wait.due is not None and wait.due + history.late <= moment.time
+
+
+def _choices(history: History) -> Iterator[tuple[Handout, Wait, Entry]]:
+    """Each pod that came out, with the first of those that had to be ready and stayed."""
+    for out in _pops(history).handouts:
+        if out.wait and out.passed_over:
+            yield out, out.wait, out.passed_over
 
 
 def _overdue(late: Withheld, note: str = "") -> Breach:
@@ -111,16 +118,26 @@ def latest_version(history: History) -> Checks:
 @rule("QUEUE-PRIORITY", provoked_by=_HANDING)
 def priority(history: History) -> Checks:
     """No pod overtakes a better one that must be ready."""
-    for out in _pops(history).handouts:
-        if out.passed_over:
-            better = f"{out.passed_over}, which is ready and has a higher priority"
+    for out, wait, left in _choices(history):
+        if out.lead > 0:
+            better = f"{left.pod}, which is ready and has a higher priority"
             yield Breach(out.moment, f"{out.pod} was handed out before {better}")
-    for (out, first), (_, second) in pairwise(_served(history)):
-        high, low = first.entry.version, second.entry.version
-        if high and low and high.urgency == low.urgency and high.priority > low.priority:
-            both = all(_must_be_ready(wait, out.moment, history) for wait in (first, second))
-            if both and second.entry.index < first.entry.index:  # or their age decided it
-                yield KEPT
+        elif out.lead and left.index < wait.entry.index:  # or their age decided it
+            yield from [KEPT] * _must_be_ready(wait, out.moment, history)
+
+
+@rule("QUEUE-NO-STARVATION", provoked_by=_HANDING)
+def no_starvation(history: History) -> Checks:
+    """The order among equals is free, if the one that has waited longest gets its turn."""
+    overtakings: Counter[Entry] = Counter()
+    for out, wait, left in _choices(history):
+        younger_by = history[wait.entry.index].time - history[left.index].time
+        if not out.lead and younger_by > 0:
+            overtakings[left] += 1
+            if (count := overtakings[left]) > MOST_OVERTAKINGS * out.most_queued:
+                yield Breach(out.moment, f"{count} newer pods of its priority overtook {left.pod}")
+        elif not out.lead and younger_by < 0:
+            yield KEPT
 
 
 @rule("QUEUE-POP-WAKES", provoked_by=_HANDING)

@@ -8,6 +8,8 @@ from vcspec_reference.clock import SECOND
 
 # More retries than this within a second, with nothing to prompt them, are a hot loop.
 MOST_RETRIES = 20
+# For each pod that the queue has held at once, so that a random or a round-robin order passes.
+MOST_OVERTAKINGS = 10
 
 
 def retry_limit(given: Mapping[str, Any]) -> int:

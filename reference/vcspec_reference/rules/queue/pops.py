@@ -24,7 +24,9 @@ class Handout:
     in_flight: bool
     unprompted: bool  # it is a retry, and nothing but time was a reason for it
     blocked_since: int | None  # of the Pop
-    passed_over: str | None = None  # a ready pod of higher priority
+    most_queued: int  # at any moment so far
+    passed_over: Entry | None = None  # the first of those that must be ready, and have its urgency
+    lead: int = 0  # by which that one's priority is the higher
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,7 @@ class Pops:
         self._last_added: Entry | None = None
         self._called_at: dict[str, int] = {}  # the last Add, Update or Activate of each pod
         self._news_at = -1  # the last step that some queue takes for a reason to retry any pod
-        self._taken = 0
+        self._taken = self._most_queued = 0
 
     def catch_up(self) -> Self:
         """Takes in the moments that are new."""
@@ -65,6 +67,7 @@ class Pops:
                 self._called_at[moment.arguments["pod"]] = index
             if moment.verb == "add":
                 self._last_added = self.entries.queued[moment.arguments["pod"]]
+            self._most_queued = max(self._most_queued, len(self.entries.queued))
             # A blocked Pop may have been served at the very start of a wait.
             self.deadlines.reach(began(moment) - self.history.late)
             self._note_handouts(moment)
@@ -83,8 +86,10 @@ class Pops:
         if entries.closed_at >= 0:
             return
         for out in handouts:
-            if out.wait and out.wait.entry.version:
-                out.passed_over = self.deadlines.outranking(out.wait.entry.version)
+            if out.wait and (version := out.wait.entry.version):
+                first = self.deadlines.first_ready(version.urgency)
+                if first and first.version:
+                    out.passed_over, out.lead = first, first.version.priority - version.priority
         returned = moment.before["waiting"] + (moment.verb == "pop") - moment.state["waiting"]
         if returned > len(handouts) and not any(
             pod in entries.queued and not entries.in_flight(pod) for pod in held
@@ -103,6 +108,7 @@ class Pops:
             in_flight=entries.in_flight(pod),
             unprompted=bool(entry and self._is_unprompted(entry)),
             blocked_since=None if direct else next(iter(self._blocked_since), None),
+            most_queued=self._most_queued,
         )
         entries.hand_out(pod, shows_rejectors=not direct or moment.result.get("rejectors") != [])
         return handout
