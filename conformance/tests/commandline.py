@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import signal
 import subprocess
 import sys
 import time
@@ -37,8 +36,6 @@ def start(folder, *arguments, env=None):
         stderr=subprocess.STDOUT,
         text=True,
         start_new_session=True,
-        # A shell has a job in the background ignore SIGINT, and its children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
