@@ -11,7 +11,8 @@ from vcspec.resources import SPEC
 Level = Literal["core", "exact"]
 
 _REQUIREMENT = re.compile(
-    r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?P<sentence>(?:.+\n)+)(?:\nLevel: (?P<level>core|exact)$)?",
+    r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?:\*\*.+\*\*\n\n)?(?P<sentence>(?:.+\n)+)"
+    r"(?:\nLevel: (?P<level>core|exact)$)?",
     re.MULTILINE,
 )
 
@@ -39,7 +40,7 @@ def is_guarantee(name: str) -> bool:
 
 
 def read_page(page: str, text: str) -> Iterator[Requirement]:
-    """Each has a heading, a sentence, and then the paragraph `Level: core` or `Level: exact`."""
+    """Each has a heading, a bold title, a sentence, and then `Level: core` or `Level: exact`."""
     for found in _REQUIREMENT.finditer(text):
         if not found["level"]:
             raise ValueError(f"{page}: {found['id']} needs 'Level: core' or 'Level: exact'")

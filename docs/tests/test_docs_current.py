@@ -5,6 +5,8 @@ import sys
 from vcspec.base.values import ACTIONS, RESOURCES
 from vcspec.cli import COMMANDS
 from vcspec.plugin import OPTIONS, REPEATED
+from vcspec.requirements import requirements
+from vcspec_reference.profiles import TRAITS
 
 from .examples import ROOT
 
@@ -37,3 +39,17 @@ def test_tox_takes_paths_from_where_it_was_typed(tmp_path):
     (tmp_path / "queue").mkdir()
     shown = subprocess.check_output([sys.executable, "-m", "tox", *asked], cwd=tmp_path, text=True)
     assert shown.splitlines()[1:] == [f"change_dir = {tmp_path}", "commands = vcspec run ./queue"]
+
+
+def test_every_requirement_has_a_title_of_its_own():
+    pages = "".join(page.read_text() for page in sorted((ROOT / "docs/spec").glob("*.md")))
+    titles = dict(re.findall(r"(?m)^### (\S+)\n\n\*\*(.+)\*\*$", pages))
+    assert list(titles) == list(requirements())
+    assert len(set(titles.values())) == len(titles)
+
+
+def test_the_pages_for_troubleshooting_name_only_real_defects():
+    page = (ROOT / "docs/pod-waiting.md").read_text()
+    named = set(re.findall(r"`([a-z]+(?:-[a-z]+)+)`", page))
+    assert named
+    assert named <= TRAITS.keys()

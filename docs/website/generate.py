@@ -7,12 +7,13 @@ import re
 import sys
 from pathlib import Path
 
+import count_tables
 import reference_tables
 import state_diagram
 import trait_tables
 
 DOCS = Path(__file__).resolve().parents[1]
-SECTIONS = reference_tables.SECTIONS | trait_tables.SECTIONS
+SECTIONS = reference_tables.SECTIONS | trait_tables.SECTIONS | count_tables.SECTIONS
 
 _SECTION = re.compile(r"^<!-- generated: (\w+) -->\n.*?^<!-- end -->$", re.MULTILINE | re.DOTALL)
 
@@ -22,7 +23,8 @@ def _filled(found: re.Match[str]) -> str:
 
 
 def main(check: bool) -> None:
-    wanted = {page: _SECTION.sub(_filled, page.read_text("utf-8")) for page in DOCS.glob("*.md")}
+    pages = [DOCS.parent / "README.md", *DOCS.glob("*.md")]
+    wanted = {page: _SECTION.sub(_filled, page.read_text("utf-8")) for page in pages}
     wanted[DOCS / "queue-states.svg"] = state_diagram.draw()
     stale = [p for p, text in wanted.items() if not p.exists() or p.read_text("utf-8") != text]
     if check and stale:

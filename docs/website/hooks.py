@@ -1,4 +1,4 @@
-"""Hooks that add to each requirement its cases, as timelines, and its place in the model."""
+"""Hooks that draw the examples, and give each requirement its cases and its place in the model."""
 
 import ast
 import re
@@ -13,21 +13,23 @@ from typing import Any
 from jinja2 import ChoiceLoader, FileSystemLoader
 from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files
-from model_runs import model_runs
+from model_runs import example_run, jobs_in, model_runs
 
 import vcspec_reference
 from vcspec.reports.pages import TEMPLATES
-from vcspec.reports.timeline import picture_of
 from vcspec.requirements import requirements
 
 _MODEL = Path(vcspec_reference.__file__).parent
 _SECTION = re.compile(r"^### ([A-Z][A-Z0-9-]+)\n.*?(?=^#|\Z)", re.MULTILINE | re.DOTALL)
+_TITLED = re.compile(r"^### (\S+)\n\n\*\*(.+)\*\*$", re.MULTILINE)
+_EXAMPLE = re.compile(r"^```yaml\n(title: .*?)^```\n", re.MULTILINE | re.DOTALL)
 _ID = re.compile(r"\b[A-Z]+(?:-[A-Z0-9]+)+\b")
 
 assert TEMPLATES.loader
 _TEMPLATES = TEMPLATES.overlay(
     loader=ChoiceLoader([FileSystemLoader(Path(__file__).parent), TEMPLATES.loader])
 )
+_TEMPLATES.globals = _TEMPLATES.globals | {"jobs_in": jobs_in}
 
 
 @dataclass(frozen=True)
@@ -66,19 +68,30 @@ def _places() -> dict[str, list[Place]]:
 
 def on_files(files: Files, config: Any) -> Files:
     style = _TEMPLATES.get_template("timeline.css").render()
+    style += "\n.story .timeline svg { max-width: 100%; height: auto }\n"
     files.append(File.generated(config, "timeline.css", content=style))
     return files
 
 
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
+    if page.file.src_uri.startswith("life-of-"):
+        return _EXAMPLE.sub(r"\g<0>\n<!-- example -->\n", markdown)
     if not page.file.src_uri.startswith("spec/"):
         return markdown
-    return _SECTION.sub(r"\g<0>\n<!-- evidence: \1 -->\n\n", markdown)
+    markdown = _SECTION.sub(r"\g<0>\n<!-- evidence: \1 -->\n\n", markdown)
+    return _TITLED.sub(lambda m: f"### {m[2]} {{#{m[1].lower()}}}\n\n`{m[1]}`", markdown)
 
 
-def on_page_content(html: str, **_: Any) -> str:
+def on_page_content(html: str, page: Any, **_: Any) -> str:
     """After Markdown has been rendered, which would take the pictures for text."""
+    examples = iter(_EXAMPLE.findall(page.markdown))
+    html = re.sub("<!-- example -->", lambda _: _drawn(next(examples)), html)
     return re.sub(r"<!-- evidence: (\S+) -->", lambda found: _evidence(found[1]), html)
+
+
+def _drawn(example: str) -> str:
+    drawing = _TEMPLATES.get_template("drawing.html").render(result=example_run(example))
+    return f'<div class="story">{drawing}</div>'
 
 
 def _evidence(requirement: str) -> str:
@@ -86,5 +99,5 @@ def _evidence(requirement: str) -> str:
     if requirement not in requirements() or not runs or not _places()[requirement]:
         raise PluginError(f"{requirement} needs a sentence, a case, and a place in the model")
     return _TEMPLATES.get_template("requirement.html").render(
-        runs=runs, places=_places()[requirement], picture_of=picture_of
+        runs=runs, places=_places()[requirement]
     )

@@ -4,7 +4,7 @@ site_dir: ../../build/site
 exclude_docs: |
   /tests/
   /website/
-use_directory_urls: false # so that the site can be opened as files
+use_directory_urls: false # so that its pages can also be opened as files
 hooks: [hooks.py]
 extra_css: [timeline.css]
 theme:
@@ -12,6 +12,7 @@ theme:
   font: false # no request to a font host
   features: [navigation.sections, content.code.copy]
 markdown_extensions:
+  - attr_list
   - pymdownx.superfences
   - toc: {permalink: true}
 validation:
@@ -20,6 +21,11 @@ validation:
   anchors: warn
 nav:
   - Overview: index.md
+  - How it works:
+      - life-of-a-pod.md
+      - life-of-a-job.md
+      - pod-waiting.md
+      - job-still-here.md
   - Tutorials:
       - Check my Volcano branch: your-branch.md
       - A queue from red to green: tutorial.md

@@ -1,6 +1,7 @@
 """Draws the queue's state diagram from the table of a pod's moves."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from vcspec_reference.queue.moves import MOVES
@@ -8,10 +9,31 @@ from vcspec_reference.queue.moves import MOVES
 Point = tuple[float, float]
 
 _BOXES: dict[str, tuple[str, Point]] = {
-    "active": ("activeQ", (110, 90)),
-    "in_flight": ("in flight", (750, 90)),
-    "backoff": ("backoffQ", (430, 265)),
-    "parked": ("unschedulablePods", (430, 540)),
+    "active": ("activeQ", (110, 110)),
+    "in_flight": ("in flight", (990, 110)),
+    "backoff": ("backoffQ", (550, 340)),
+    "parked": ("unschedulablePods", (550, 690)),
+}
+_WOKEN = "event, update, assigned_pod, tick:"
+_LABELS: dict[tuple[str, str], list[str]] = {
+    ("active", "in_flight"): ["pop: it is the first"],
+    ("in_flight", "active"): ["fail: it would back off, but owes no backoff"],
+    ("in_flight", "backoff"): ["fail: after an error, or if", "a wanted event came meanwhile"],
+    ("in_flight", "parked"): ["fail: it was rejected, and no", "wanted event came; or it is gated"],
+    ("backoff", "active"): ["tick: its window is over", "activate, add"],
+    ("backoff", "in_flight"): ["pop: it was rejected,", "and activeQ is empty"],
+    ("backoff", "parked"): ["activate, tick:", "a gate refuses it"],
+    ("parked", "active"): [_WOKEN, "woken after its backoff", "activate, add: at once"],
+    ("parked", "backoff"): [_WOKEN, "woken during its backoff"],
+}
+# How far an arrow bends to its own left, so that no label lies on another arrow.
+_BENDS = {
+    ("active", "in_flight"): 90,
+    ("in_flight", "backoff"): 110,
+    ("in_flight", "parked"): 260,
+    ("backoff", "parked"): 170,
+    ("parked", "active"): 260,
+    ("parked", "backoff"): 170,
 }
 _HALF_WIDTH, _HALF_HEIGHT = 88, 32
 _STYLE = """
@@ -26,15 +48,19 @@ text { font: 13px sans-serif; text-anchor: middle; fill: #222 }
 
 def draw() -> str:
     parts = [
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 590" width="860" height="590">',
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1100 740" width="1100" height="740">',
         f"<style>{_STYLE}</style>",
         '<marker id="tip" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="7" markerHeight="7"'
         ' orient="auto"><path d="M0 0L8 4L0 8z" fill="#666"/></marker>',
-        '<rect width="860" height="590" fill="#fff"/>',
+        '<rect width="1100" height="740" fill="#fff"/>',
     ]
     for (start, end), verbs in MOVES.items():
         if "outside" not in (start, end):
-            parts += _arrow(_BOXES[start][1], _BOXES[end][1], verbs, (end, start) in MOVES)
+            label = _LABELS[start, end]
+            named = {verb for line in label for verb in re.findall(r"(\w+)(?:[,:]|$)", line)}
+            if named.intersection(sum(MOVES.values(), ())) != set(verbs):
+                raise ValueError(f"the label from {start} to {end} must name {', '.join(verbs)}")
+            parts += _arrow(_BOXES[start][1], _BOXES[end][1], label, _BENDS.get((start, end), 0))
     for place, (name, (x, y)) in _BOXES.items():
         parts += [
             f'<rect class="{place}" x="{x - _HALF_WIDTH}" y="{y - _HALF_HEIGHT}" rx="8"'
@@ -47,10 +73,8 @@ def draw() -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def _arrow(start: Point, end: Point, verbs: tuple[str, ...], two_way: bool) -> Iterator[str]:
-    """Where there is a move back as well, each bends to its own left."""
-    length = math.dist(start, end)
-    bend = (56 if two_way else 0) / length
+def _arrow(start: Point, end: Point, label: list[str], sideways: int) -> Iterator[str]:
+    bend = sideways / math.dist(start, end)
     control = (
         (start[0] + end[0]) / 2 + (end[1] - start[1]) * bend,
         (start[1] + end[1]) / 2 - (end[0] - start[0]) * bend,
@@ -59,9 +83,9 @@ def _arrow(start: Point, end: Point, verbs: tuple[str, ...], two_way: bool) -> I
     x, y = ((a + 2 * c + b) / 4 for a, c, b in zip(tail, control, tip, strict=True))
     points = [f"{px:.0f} {py:.0f}" for px, py in (tail, control, tip)]
     yield '<path class="move" d="M{}Q{} {}"/>'.format(*points)
-    for row, verb in enumerate(verbs):
-        baseline = y + 4 + 15 * (row - (len(verbs) - 1) / 2)
-        yield f'<text class="verb" x="{x:.0f}" y="{baseline:.0f}">{verb}</text>'
+    for row, line in enumerate(label):
+        baseline = y + 4 + 15 * (row - (len(label) - 1) / 2)
+        yield f'<text class="verb" x="{x:.0f}" y="{baseline:.0f}">{line}</text>'
 
 
 def _rim(centre: Point, towards: Point) -> Point:

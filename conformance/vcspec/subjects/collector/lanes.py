@@ -18,10 +18,10 @@ class CollectorLanes(Lanes[CollectorState]):
     due_word = "deadline"
 
     def __init__(self, given: Given) -> None:
-        self._jobs: dict[str, Job] = {}
+        self.jobs: dict[str, Job] = {}
 
     def follow(self, verb: str, arguments: Any, now: int, reply: Reply[CollectorState]) -> Row:
-        jobs, objects, deadlines = self._jobs, reply["state"]["objects"], {}
+        jobs, objects, deadlines = self.jobs, reply["state"]["objects"], {}
         step = _SETTERS[verb].model_validate(arguments) if verb in _SETTERS else None
         if isinstance(step, CreateJob):
             jobs[step.job] = Job(step.job, step.job, step.ttl)
