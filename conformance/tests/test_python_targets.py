@@ -23,7 +23,7 @@ def run_class(folder, body, *arguments, base="SchedulingQueue", module="mine"):
 @pytest.mark.parametrize(
     ("name", "subject"), [("SchedulingQueue", "queue"), ("Collector", "collector")]
 )
-def test_the_models_pass_on_the_frozen_wall_clock_as_a_users_class_would(tmp_path, name, subject):
+def test_the_models_pass_as_a_users_class_would(tmp_path, name, subject):
     ran = run(tmp_path, f"--target=python:vcspec_reference:{name}")
     driver_only = SUBJECTS[subject].driver_only
     due = {
@@ -60,6 +60,15 @@ def test_time_is_frozen_whatever_the_module_is_called(tmp_path):
             assert time.gmtime(time.time()).tm_year == 2000
     """
     assert run_class(tmp_path, body, "cases", module="queue_impl").outcomes == {"good": "passed"}
+
+
+def test_a_class_may_keep_time_by_the_time_module(tmp_path):
+    body = """
+        def __init__(self, config):
+            super().__init__(__import__("dataclasses").replace(config, clock=WallClock()))
+    """
+    ran = run_class(tmp_path, body, "queue/backoff")
+    assert (ran.status, ran.outcomes["queue/backoff/no-overflow"]) == (0, "passed")
 
 
 @pytest.mark.parametrize(

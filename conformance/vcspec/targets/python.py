@@ -20,7 +20,7 @@ from vcspec.errors import Died, How, InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.protocol import Folding, check_spelling, drop_unoffered
-from vcspec_reference import WallClock
+from vcspec_reference import VirtualClock
 from vcspec_reference.profiles import Profile
 
 _CONSTRUCTOR = "its constructor"
@@ -71,17 +71,16 @@ class PythonTarget(Target):
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
-        start = datetime.fromtimestamp(0, UTC) + timedelta(
-            milliseconds=EPOCH + scenario.given.start
-        )
-        setup = Setup(scenario.given, WallClock(), self._traits, self._class)
+        clock = VirtualClock(EPOCH + scenario.given.start)  # far quicker to read than a frozen one
+        setup = Setup(scenario.given, clock, self._traits, self._class)
         fold, offers = Folding(scenario.subject), self.info.offers[scenario.subject]
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
-            freeze_time(start) as frozen,
+            freeze_time(datetime.fromtimestamp(clock.time / 1000, UTC)) as frozen,
         ):
 
             def pass_time(milliseconds: int) -> None:
+                clock.time += milliseconds
                 frozen.tick(timedelta(milliseconds=milliseconds))
 
             def send(step: Step) -> Reply:
