@@ -136,6 +136,7 @@ PROVOCATIONS = {
     "stays_deleted": ["!add pod: a", "!delete pod: a", f"!{POP}", f"!{WAIT}"],
     "latest_version": ["add pod: a", "!update pod: a, labels: {v: two}", f"!{POP}"],
     "priority": ["!add pod: a", "add pod: b, priority: 1", f"!{WAIT}", POP, POP],
+    "no_starvation": ["!add pod: a", "!advance by: 1000", "!add pod: b", f"!{WAIT}", f"!{POP}"],
     "pop_wakes": [f"!{POP}", "add pod: a", POP],
     "close_releases": [f"!{POP}", "!close"],
     "retry": [*FLYING, "!fail pod: a", WAIT, f"!{POP}"],

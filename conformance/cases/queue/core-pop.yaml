@@ -183,13 +183,14 @@ title: Priorities at the two ends of their range keep their order
 covers: [QUEUE-PRIORITY]
 steps:
   - add: {pod: filler, priority: -2147483648}
-  - add: plain
   - add: {pod: node-critical, priority: 2000001000}
-  - add: {pod: cluster-critical, priority: 2000000000}
   - advance: 5s
-  - pop
+  - pop  # with a third pod between them, an overflow could go unseen
   - advance: 2s
   - expect: {held: [node-critical]}
+  - add: plain
+  - add: {pod: cluster-critical, priority: 2000000000}
+  - advance: 5s
   - repeat: {times: 2, steps: [pop]}
   - advance: 2s
   - expect: {held: [node-critical, cluster-critical, plain]}

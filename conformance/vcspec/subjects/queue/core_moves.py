@@ -56,6 +56,7 @@ class CoreMoves(QueueMoves):
 
     def starve(self, draw: Draw) -> Iterator[Step]:
         """Only a Pop that stays blocked shows that a pod is overdue."""
+        yield from [verbs.Ungate(pod=pod, by=by) for pod, by in self._gates.items()][:1]
         for _ in NAMES:
             if not self.state["waiting"]:
                 yield verbs.Pop()
