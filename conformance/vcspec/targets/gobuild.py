@@ -33,10 +33,6 @@ def go_targets() -> list[str]:
     return sorted(module.parent.name for module in DRIVERS.glob("*/go.mod"))
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("VCSPEC_CACHE") or platformdirs.user_cache_dir("vcspec")).absolute()
-
-
 def driver(name: str, flags: Sequence[str] = ()) -> Path:
     """The executable of a Go target, built with these extra `go build` flags."""
     module = DRIVERS / name
@@ -66,7 +62,8 @@ def _ask_go(module: Path, *arguments: str) -> dict[str, str]:
 
 def _cached(module: Path, what: str, fingerprint: str, arguments: Sequence[str]) -> Path:
     """The folder of what `go build` makes of these arguments."""
-    built = cache_folder() / f"{module.name}-{fingerprint}"
+    cache = Path(os.environ.get("VCSPEC_CACHE") or platformdirs.user_cache_dir("vcspec"))
+    built = cache.absolute() / f"{module.name}-{fingerprint}"
     if _is_intact(built):
         return built
     work = built.with_name(f"{module.name}.building")

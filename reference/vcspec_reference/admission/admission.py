@@ -107,11 +107,11 @@ def _frozen_part(spec: Manifest) -> dict[str, Any]:
     claims that it has made for it. (ADMIT-EDITABLE, ADMIT-FROZEN-SPEC)"""
     tasks = [_without(task, "replicas", "minAvailable") for task in spec["tasks"]]
     frozen = _without(spec, "minAvailable", "priorityClassName") | {"tasks": tasks}
-    return frozen | {"volumes": [_frozen_volume(volume) for volume in spec.get("volumes") or []]}
+    return frozen | {"volumes": [as_submitted(volume) for volume in spec.get("volumes") or []]}
 
 
-def _frozen_volume(volume: Any) -> Any:
-    """Only the name of a claim that exists already is frozen. (ADMIT-FROZEN-SPEC)"""
+def as_submitted(volume: Any) -> Any:
+    """A claim that is made for a Job gets its name later, in an edit. (ADMIT-FROZEN-SPEC)"""
     own_claim = isinstance(volume, Mapping) and volume.get("volumeClaim") is not None
     return _without(volume, "volumeClaimName") if own_claim else volume
 

@@ -12,7 +12,7 @@ from vcspec_e2e.kube.resources import VOLCANO_JOBS, VOLCANO_QUEUES, Object
 from vcspec_e2e.subjects.admission.subject import Admission, ttl_given_by_default
 from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.pods import NO_SCHEDULER
-from vcspec_reference.admission.admission import MAX_TTL, TTL
+from vcspec_reference.admission.admission import MAX_TTL, TTL, as_submitted
 
 _QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from outside
 
@@ -41,15 +41,14 @@ class AdmissionAttempt(Attempt):
         return {"state": {}} if result is None else {"state": {}, "result": result}
 
     def add_queue(self, step: verbs.AddQueue) -> None:
-        run = self.run
         spec = {"weight": 1, "parent": self._queue(step.parent)}
-        queue = run.create(VOLCANO_QUEUES, None, self._queue(step.queue), spec=spec)
+        queue = self.run.create(VOLCANO_QUEUES, None, self._queue(step.queue), spec=spec)
         # Volcano's queue controller, if there is one, writes Open once, soon after the creation.
         for _ in range(2):
             status = {"status": {"state": step.state}}
-            run.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
-            run.sleep(_QUEUE_DELAY)
-        run.clock.require_calm(self.started)
+            self.run.api.patch(VOLCANO_QUEUES.path_of(queue, "status"), status)
+            self.run.sleep(_QUEUE_DELAY)
+        self.run.clock.require_calm(self.started)
 
     def admit_job(self, step: verbs.AdmitJob) -> Object:
         query = {"dryRun": "All", "fieldValidation": "Strict" if step.strict else "Warn"}
@@ -66,8 +65,12 @@ class AdmissionAttempt(Attempt):
         run, spec = self.run, _unable_to_run(self._with_real_queue(step.message()["old"]))["spec"]
         if isinstance(spec.get(TTL), int | float) and spec[TTL] > MAX_TTL:
             raise TargetError("a Job with a TTL beyond int32 would break every Go client's watch")
-        stored = run.create(VOLCANO_JOBS, self._namespace, run.new_name(), spec=spec)
+        volumes = spec.get("volumes") or []
+        submitted = spec | {"volumes": [as_submitted(volume) for volume in volumes]}
+        stored = run.create(VOLCANO_JOBS, self._namespace, run.new_name(), spec=submitted)
         path = VOLCANO_JOBS.path_of(stored)
+        if submitted["volumes"] != volumes:  # named as the job controller would name them
+            run.api.patch(path, {"spec": {"volumes": volumes}})
 
         def edit() -> Answer:
             """From the stored Job, since the cluster has filled in defaults that must stay."""
