@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import hard_places
 import pytest
 from click.testing import CliRunner
 from faults.fault import catalogue
@@ -20,6 +21,7 @@ from vcspec.cli import main
 from vcspec.engine.judge.likeness import Divergence
 from vcspec.generate import casefile
 from vcspec.generate.explore import explore
+from vcspec.generate.fuzz import DEFAULT_STEPS
 from vcspec.runner.execute import run_case
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
@@ -41,10 +43,18 @@ def scenarios(seed, steps):
 
 
 def test_the_default_budget_reaches_every_hard_place():
-    findings = fuzz(ReferenceTarget(SPECIFICATION), SPECIFICATION)
-    assert findings.finding is None
-    places = [(s.name, place) for s in SUBJECTS.values() for place in s.moves.hard_places]
-    assert [place for place in places if not findings.reached[place]] == []
+    offers = ReferenceTarget(SPECIFICATION).info.offers
+    runs = explore(offers, SPECIFICATION.traits, 0, DEFAULT_STEPS)
+    reached = {(run.subject, place) for run in runs for place in hard_places.reached_in(run)}
+    assert sorted({(s, p) for s, places in hard_places.ALL.items() for p in places} - reached) == []
+
+
+def test_fuzz_counts_the_scenarios_that_exercised_each_guarantee():
+    output = vcspec("fuzz", "--target", "reference", "--steps", "2000").output
+    scenarios = int(re.search(r"steps in (\d+) scenarios", output)[1])
+    counts = {name: int(n) for n, name in re.findall(r"^ +(\d+) ([A-Z-]+)$", output, re.MULTILINE)}
+    assert sum(n for name, n in counts.items() if name.endswith("-SURVIVES")) == scenarios
+    assert 0 < counts["QUEUE-RETRY"] < counts["QUEUE-SURVIVES"]
 
 
 def test_a_seed_decides_the_scenarios():

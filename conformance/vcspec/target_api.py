@@ -16,6 +16,7 @@ from vcspec.subjects.collector import verbs as collector_verbs
 from vcspec.subjects.collector.closing import closing as closing_steps
 from vcspec.subjects.collector.expect import CollectorExpect
 from vcspec.subjects.collector.state import CollectorState
+from vcspec.subjects.collector.written import WrittenJobs
 from vcspec.subjects.scheduler import verbs as scheduler_verbs
 from vcspec.subjects.scheduler.expect import SchedulerExpect
 from vcspec.subjects.scheduler.state import SchedulerState

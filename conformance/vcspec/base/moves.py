@@ -8,9 +8,9 @@ from typing import ClassVar, Generic, TypeVar
 
 from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
-from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall
+from vcspec.base.verbs import Advance, Mend
 from vcspec_reference.rules.history import History
+from vcspec_reference.rules.outages import Outages
 
 Option = TypeVar("Option")
 
@@ -41,7 +41,6 @@ class Moves(ABC, Generic[S]):
     length: ClassVar[int] = 60
     weights: ClassVar[Mapping[str, int]]
     essential: ClassVar[frozenset[str]]  # the moves that no scenario goes without
-    hard_places: ClassVar[tuple[str, ...]]
 
     # At the core level only: set before the first step, and up to date when `follow` is called.
     history: History
@@ -71,17 +70,11 @@ class Moves(ABC, Generic[S]):
         """False outside the contract, and where the real code has a choice that cannot be seen."""
         return True
 
-    def follow(self, step: Step, reply: Reply[S]) -> list[str]:
-        """Takes in the model's reply, or at the core level the target's, and names the hard places
-        that the step reached. Shrinking calls only this and `allows`, and never proposes."""
-        reached = list(self._reached(step, reply))
+    def follow(self, step: Step, reply: Reply[S]) -> None:
+        """Takes in the model's reply, or at the core level the target's. Shrinking calls only this
+        and `allows`, and never proposes."""
         self.state = reply["state"]
         self.now += step.by if isinstance(step, Advance) else 0
-        return reached
-
-    @abstractmethod
-    def _reached(self, step: Step, reply: Reply[S]) -> Iterator[str]:
-        """Called while `state` and `now` are still those before the step."""
 
     def _fresh(self, name: str) -> str:
         """A UID under this name that has not been used."""
@@ -97,21 +90,13 @@ class FaultMoves(Moves[S]):
 
     def __init__(self, given: Given, state: S) -> None:
         super().__init__(given, state)
-        self._refused: set[tuple[str, str]] = set()  # each call, and what it is `of`
-        self._stalled: set[tuple[str, str]] = set()
+        self._outages = Outages(given.running)
 
     def mend(self, draw: Draw) -> Iterator[Step]:
-        if broken := sorted(self._refused | self._stalled):
-            call, name = draw.pick(broken)
+        if self._outages.broken:
+            call, name = draw.pick(sorted(self._outages.broken))
             yield Mend.model_validate({"call": call, "of": name})
 
-    def follow(self, step: Step, reply: Reply[S]) -> list[str]:
-        reached = super().follow(step, reply)
-        if isinstance(step, Refuse | Stall):
-            (self._stalled if isinstance(step, Stall) else self._refused).add((step.call, step.of))
-        elif isinstance(step, Mend):
-            for broken in (self._refused, self._stalled):
-                broken -= {
-                    b for b in broken if (b[0], key_of(b[1])) == (step.call, key_of(step.of))
-                }
-        return reached
+    def follow(self, step: Step, reply: Reply[S]) -> None:
+        super().follow(step, reply)
+        self._outages.follow(step.verb, vars(step))

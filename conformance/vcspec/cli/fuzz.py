@@ -99,10 +99,8 @@ def command(
             findings, covered = search_all(
                 search, *depths, lambda coverage: progress(searched.progress(coverage)), team
             )
-            statistics = list(searched.covered(covered))
         else:
             findings = fuzz(search, seed, steps, lambda n: progress(f"{n} of {steps} steps"), team)
-            statistics = list(searched.reached(findings, level))
         finding = findings.finding and search.minimal(findings.finding)
     run = concluded(search, findings, held_to.name, allow_partial)
     replay = ["--target", target, "--profile", held_to.name]
@@ -113,6 +111,7 @@ def command(
         if known_failures and shipped_list(target):
             replay += ["--known-failures", str(known_failures)]
     told = searched.told(finding, search.terms, save, replay) if finding else ""
+    statistics = [*(searched.covered(covered) if exhaustive else searched.reached(run, findings))]
     how = "exhaustive" if exhaustive else f"seed {seed}"
     console.show(searched.render(run, findings, search, told, statistics, how))
     sys.exit(run.exit_code)

@@ -1,7 +1,5 @@
 """The model beside a target, one step at a time."""
 
-from collections import Counter
-
 from vcspec.base import Moves, Step
 from vcspec.base.verbs import Advance
 from vcspec.engine.judge.likeness import Divergence, first_divergence
@@ -24,7 +22,6 @@ class Lockstep:
         self.seen, self._target = seen, target
         self.model, self._player = model_beside(seen, traits, *[target.catch_up] if target else [])
         self.transcript = self._player.transcript
-        self.reached: Counter[str] = Counter()
         self.divergence: Divergence | None = None
         self.moves: Moves | None = None
         if generated:
@@ -40,8 +37,7 @@ class Lockstep:
             self._target.work_ahead(_BATCH)
         reply = self._player.take(step)
         if self.moves:
-            for place in self.moves.follow(step, reply or {"state": self.moves.state}):
-                self.reached[place] += 1
+            self.moves.follow(step, reply or {"state": self.moves.state})
         return True
 
     def _may_follow(self, step: Step) -> bool:

@@ -30,7 +30,7 @@ def concluded(search: Search, findings: Findings, profile: str, allow_partial: b
         exact = Standing(failed=failed, reserved=listed) if search.level == "exact" else None
         lacking = findings.left_out.get(name, frozenset())
         if findings.steps[name] or lacking:
-            tried = (terms.behaviours, findings.exercised, core, exact)
+            tried = (terms.behaviours, findings.exercised.keys(), core, exact)
             run.subjects.append(assess(name, target, *tried, not finding, lacking))
     if not findings.scenarios:
         run.problems.append("the target offers too little to generate anything")

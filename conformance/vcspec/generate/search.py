@@ -26,8 +26,7 @@ class Findings:
 
     scenarios: int = 0
     steps: Counter[str] = field(default_factory=Counter)
-    reached: Counter[tuple[str, str]] = field(default_factory=Counter)
-    exercised: set[str] = field(default_factory=set)
+    exercised: Counter[str] = field(default_factory=Counter)  # in how many scenarios
     known: dict[str, Broken] = field(default_factory=dict)  # the first that a listed defect breaks
     left_out: dict[str, frozenset[str]] = field(default_factory=dict)  # for lack of these offers
     finding: Divergence | Broken | None = None
@@ -35,8 +34,7 @@ class Findings:
     def add(self, later: "Findings") -> None:
         self.scenarios += later.scenarios
         self.steps.update(later.steps)
-        self.reached.update(later.reached)
-        self.exercised |= later.exercised
+        self.exercised.update(later.exercised)
         self.known = later.known | self.known
         self.finding = self.finding or later.finding
 
@@ -62,16 +60,13 @@ class Search:
         offers = self.offers(subject)
         empty = Scenario(subject, moves_at(self.level, subject).setting(draw, offers), ())
         if self.level == "core":
-            seen, reached = self._walk(empty, lambda m, take: make_up(m, offers, draw, take, most))
-            findings = _sorted_out(seen, judge(seen))
-        else:
-            with playing(self.target, self.blank(empty)) as player:
-                lockstep = Lockstep(player.transcript, self.terms.traits, True, player)
-                assert lockstep.moves
-                make_up(lockstep.moves, offers, draw, lockstep.take, most)
-                findings, reached = self.compared(player, lockstep.transcript), lockstep.reached
-        findings.reached.update({(subject, place): times for place, times in reached.items()})
-        return findings
+            seen = self._walk(empty, lambda moves, take: make_up(moves, offers, draw, take, most))
+            return _sorted_out(seen, judge(seen))
+        with playing(self.target, self.blank(empty)) as player:
+            lockstep = Lockstep(player.transcript, self.terms.traits, True, player)
+            assert lockstep.moves
+            make_up(lockstep.moves, offers, draw, lockstep.take, most)
+            return self.compared(player, lockstep.transcript)
 
     def blank(self, scenario: Scenario) -> Transcript:
         return Transcript.of(self.target.info, scenario, self.terms)
@@ -93,7 +88,7 @@ class Search:
 
     def retraced(self, scenario: Scenario, exact: Collection[str] = ()) -> Findings:
         """By the rules alone, as far as the target's answers allow the steps, and then closed."""
-        seen, _ = self._walk(scenario, lambda _, take: all(map(take, scenario.steps)))
+        seen = self._walk(scenario, lambda _, take: all(map(take, scenario.steps)))
         judgement = judge(seen, exact)
         if exact:
             judgement.broken[:] = [each for each in judgement.broken if each.requirement in exact]
@@ -101,15 +96,15 @@ class Search:
 
     def _walk(
         self, scenario: Scenario, go: Callable[[Moves, Callable[[Step], bool]], object]
-    ) -> tuple[Transcript, Counter[str]]:
+    ) -> Transcript:
         """The moves follow the target's own answers."""
-        seen, reached = self.blank(replace(scenario, steps=())), Counter[str]()
+        seen = self.blank(replace(scenario, steps=()))
 
         def take(step: Step) -> bool:
             reply = not seen.death and moves.allows(step) and player.take(step)
             if reply:
                 moves.history = seen.history
-                reached.update(moves.follow(step, reply))
+                moves.follow(step, reply)
             return bool(reply)
 
         with playing(self.target, seen) as player:
@@ -119,7 +114,7 @@ class Search:
                 moves.history = seen.history
                 go(moves, take)
             player.close()
-        return seen, reached
+        return seen
 
     def minimal(self, finding: Divergence | Broken) -> Divergence | Broken:
         if isinstance(finding, Divergence):
@@ -139,7 +134,7 @@ def _sorted_out(seen: Transcript, judgement: Judgement) -> Findings:
     if seen.death and not seen.steps:  # as it was set up, which no case could show
         raise seen.death
     steps = Counter({seen.subject: len(seen.steps[: seen.closing_from])})
-    findings = Findings(1, steps, exercised=judgement.exercised)
+    findings = Findings(1, steps, Counter(judgement.exercised))
     for broken in (replace(each, transcript=seen) for each in judgement.broken):
         if not is_known(broken):
             findings.finding = broken

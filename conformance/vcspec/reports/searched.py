@@ -13,12 +13,11 @@ from vcspec.engine.judge.likeness import Divergence, first_divergence
 from vcspec.engine.transcript import Terms
 from vcspec.generate import casefile
 from vcspec.generate.exhaustive import Coverage
-from vcspec.generate.search import Findings, Search, moves_at
+from vcspec.generate.search import Findings, Search
 from vcspec.reports import terminal
 from vcspec.reports.files import save_new
 from vcspec.reports.steps import step_text
 from vcspec.reports.terminal import rule
-from vcspec.requirements import Level
 from vcspec.runner.results import Run
 from vcspec.subjects import SUBJECTS
 from vcspec.text import command_line, one_line, printable
@@ -96,11 +95,10 @@ def _save(text: str, stem: Path, replay: list[str]) -> str:
     return f"  replay    {command}\n\n{printable(text).rstrip()}"
 
 
-def reached(findings: Findings, level: Level) -> Iterator[str]:
-    for subject, steps in findings.steps.items():
-        yield f"{subject}: {steps} steps, which reached"
-        for place in moves_at(level, subject).hard_places:
-            yield f"  {findings.reached[subject, place]:8} {place}"
+def reached(run: Run, findings: Findings) -> Iterator[str]:
+    for each in run.subjects:
+        yield f"{each.subject}: {findings.steps[each.subject]} steps; scenarios that exercised"
+        yield from (f"  {findings.exercised[name]:8} {name}" for name in each.covered)
 
 
 def progress(coverage: Coverage) -> str:

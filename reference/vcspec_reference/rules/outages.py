@@ -1,5 +1,8 @@
 """What a history has done to a collector or scheduler, and how often that may call the API."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment
 from vcspec_reference.rules.rule import KEPT, Breach, Checks
@@ -28,18 +31,18 @@ def calls_made(moment: Moment, part: str, name: str) -> int:
 
 
 class Outages:
-    """Follows a history. A refusal counts until it is mended, even one of a few calls only."""
+    """Follows a scenario. A refusal counts until it is mended, even one of a few calls only."""
 
-    def __init__(self, history: History) -> None:
-        self.running: bool = history.given.get("running", True)
+    def __init__(self, running: bool) -> None:
+        self.running = running
         self.frozen = False
         self.broken: set[tuple[str, str]] = set()  # each call, and the name that it is for
+        self.refused: set[tuple[str, str]] = set()
         self.stalled: set[tuple[str, str]] = set()
         self.denied: set[tuple[str, str]] = set()  # answered NotFound, whatever there is
         self.lasting: set[tuple[str, str]] = set()  # answered with an error, however often
 
-    def follow(self, moment: Moment) -> None:
-        verb, arguments = moment.verb, moment.arguments
+    def follow(self, verb: str, arguments: Mapping[str, Any]) -> None:
         if verb in ("start", "stop"):
             self.running = verb == "start"
         elif verb in ("freeze_cache", "thaw_cache", "break_watch"):
@@ -48,15 +51,14 @@ class Outages:
             call = arguments["call"], name_of(arguments["of"])
             self.lasting.discard(call)
             if verb == "mend":
-                for calls in (self.broken, self.stalled, self.denied):
+                for calls in (self.broken, self.refused, self.stalled, self.denied):
                     calls.discard(call)
                 return
             self.broken.add(call)
-            if verb == "stall":
-                self.stalled.add(call)
-            elif arguments["answer"] == "not_found":
+            (self.stalled if verb == "stall" else self.refused).add(call)
+            if arguments.get("answer") == "not_found":
                 self.denied.add(call)
-            elif arguments["times"] is None:
+            elif verb == "refuse" and arguments["times"] is None:
                 self.lasting.add(call)
 
     @property
@@ -68,9 +70,9 @@ class Outages:
 def call_rates(history: History, **parts: str) -> Checks:
     """Holds each call, as counted in its part of the state, to a leaky bucket."""
     buckets: dict[tuple[str, str], tuple[float, int]] = {}  # how full each was, and when
-    room, outages = CALLS_IN_A_BURST, Outages(history)
+    room, outages = CALLS_IN_A_BURST, Outages(history.given["running"])
     for moment in history:
-        outages.follow(moment)
+        outages.follow(moment.verb, moment.arguments)
         room += CALLS_A_CHANGE * (moment.verb != "advance")
         for call, part in parts.items():
             for name in moment.changed(part):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from vcspec.base import Draw, Given, Layers, Moves, Reply, Step
+from vcspec.base import Draw, Given, Layers, Moves, Step
 from vcspec.base.manifests import MINIMAL, load_job
 from vcspec.subjects.admission import verbs
 from vcspec.subjects.admission.state import AdmissionState
@@ -35,7 +35,6 @@ class AdmissionMoves(Moves[AdmissionState]):
     length = 20
     weights = {"queue": 2, "create": 5, "edit": 3, "twins": 1, "misplace": 1, "name_claim": 1}
     essential = frozenset(weights)
-    hard_places = ("accepted", "refused")
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
@@ -83,7 +82,3 @@ class AdmissionMoves(Moves[AdmissionState]):
         change = dict(draw.pick(edits) for _ in range(draw.pick((1, 1, 2))))
         stored = {TTL: 600} if draw.one_in(2) else {}
         yield verbs.AdmitEdit(set=stored, change=change, outcome="accepted")
-
-    def _reached(self, step: Step, reply: Reply[AdmissionState]) -> Iterator[str]:
-        if "result" in reply:
-            yield reply["result"]["outcome"]

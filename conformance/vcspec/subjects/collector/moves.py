@@ -25,7 +25,6 @@ _UNEXPIRED: tuple[tuple[int | None, verbs.Phase, int | None], ...] = (
 )
 CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
 OFFSETS = (None, 0, 0, 0, 0, 0, -1000, -5000, -600_000, 2000, 10_000)
-_COUNTED: dict[str, Literal["reads", "deletes"]] = {"get": "reads", "delete": "deletes"}
 
 
 class CollectorMoves(FaultMoves[CollectorState]):
@@ -51,21 +50,11 @@ class CollectorMoves(FaultMoves[CollectorState]):
         "restart": 1,
     }
     essential = frozenset({"create", "phase", "wait", "mend"})
-    hard_places = (
-        "deadline edge",
-        "stale cache",
-        "API error",
-        "stalled call",
-        "same-name replacement",
-        "restart",
-    )
 
     def __init__(self, given: Given, state: CollectorState) -> None:
         super().__init__(given, state)
         self._jobs: list[str] = []
         self._finalized: list[str] = []
-        self._frozen = False
-        self._running = given.running
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
@@ -93,7 +82,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
     def wait(self, draw: Draw) -> Iterator[Step]:
         edge = self._until(1000)
         waits = (1, 4, 5, 10, 35, 500, edge - 1, edge, edge, edge + 999, edge + 1000, 5000, 30_000)
-        retrying = self._refused and draw.one_in(24)
+        retrying = self._outages.refused and draw.one_in(24)
         yield Advance(by=2_400_000 if retrying else draw.pick(waits) or 1)
 
     def edit(self, draw: Draw) -> Iterator[Step]:
@@ -112,7 +101,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
             yield verbs.AddDependant(job=job, name=self._fresh("owned"), finalizer=draw.one_in(2))
 
     def cache(self, draw: Draw) -> Iterator[Step]:
-        yield verbs.ThawCache() if self._frozen else verbs.FreezeCache()
+        yield verbs.ThawCache() if self._outages.frozen else verbs.FreezeCache()
 
     def refuse(self, draw: Draw) -> Iterator[Step]:
         for job in self._any(draw):
@@ -171,15 +160,15 @@ class CollectorMoves(FaultMoves[CollectorState]):
 
     def _clear_the_way(self) -> Iterator[Step]:
         """A collector that is held up keeps every Job, rightly or not."""
-        for call, name in sorted(self._stalled):
+        for call, name in sorted(self._outages.stalled):
             yield Mend.model_validate({"call": call, "of": name})
-        if self._frozen:
+        if self._outages.frozen:
             yield verbs.ThawCache()
 
     def downtime(self, draw: Draw) -> Iterator[Step]:
         """A Job finishes while the collector is off."""
         yield verbs.CreateJob(job=(job := self._fresh(draw.pick(NAMES))), ttl=draw.pick((0, 2, 5)))
-        if self._running:
+        if self._outages.running:
             yield Stop()
         yield from (verbs.SetPhase(job=job), Advance(by=draw.pick((1, 3000))), Start())
 
@@ -190,7 +179,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
                 yield from (verbs.SetTtl(job=job, ttl=0), verbs.SetPhase(job=job))
 
     def restart(self, draw: Draw) -> Iterator[Step]:
-        if self._running:
+        if self._outages.running:
             yield Stop()
             yield from self.wait(draw)
         yield Start()
@@ -199,35 +188,11 @@ class CollectorMoves(FaultMoves[CollectorState]):
         # With fewer workers than Jobs, a stall would show which of two Jobs due at once went first.
         return not isinstance(step, Stall) or (self.given.workers or 0) >= len(NAMES)
 
-    def _reached(self, step: Step, reply: Reply[CollectorState]) -> Iterator[str]:
-        before, after = self.state, reply["state"]
-        called = {
-            (call, key_of(name))
-            for call, counts in _COUNTED.items()
-            for name, count in after.get(counts, {}).items()
-            if count != before.get(counts, {}).get(name)
-        }
-        if self._frozen and called and after.get("deletes") == before.get("deletes"):
-            yield "stale cache"
-        for place, broken in (("API error", self._refused), ("stalled call", self._stalled)):
-            if any((call, key_of(job)) in called for call, job in broken):
-                yield place
-        if isinstance(step, Advance) and called and (self.now + step.by) % 1000 == 0:
-            yield "deadline edge"
-        elif isinstance(step, Start) and called:
-            yield "restart"
-        elif isinstance(step, verbs.CreateJob):
-            if key_of(step.job) in map(key_of, before["objects"]):
-                yield "same-name replacement"
+    def follow(self, step: Step, reply: Reply[CollectorState]) -> None:
+        super().follow(step, reply)
+        if isinstance(step, verbs.CreateJob):
             self._jobs.append(step.job)
-        self._note(step)
-
-    def _note(self, step: Step) -> None:
         if vars(step).get("finalizer"):
             self._finalized += step.introduces()
         elif isinstance(step, verbs.RemoveFinalizer) and step.name in self._finalized:
             self._finalized.remove(step.name)
-        elif isinstance(step, verbs.FreezeCache | verbs.ThawCache):
-            self._frozen = isinstance(step, verbs.FreezeCache)
-        elif isinstance(step, Stop | Start):
-            self._running = isinstance(step, Start)

@@ -68,15 +68,6 @@ class QueueMoves(Moves[QueueState]):
         "close": 1,
     }
     essential = frozenset({"add", "pop", "fail", "wait"})
-    hard_places = (
-        "window edge",
-        "event in flight",
-        "gate refusal",
-        "same-name replacement",
-        "early pop",
-        "blocked pop served",
-        "sweep",
-    )
 
     def __init__(self, given: Given, state: QueueState) -> None:
         super().__init__(given, state)
@@ -276,17 +267,10 @@ class QueueMoves(Moves[QueueState]):
         flush_then = self.state["backoff"] and sweep <= min(by, self.given.max_backoff + 1000)
         return bool(in_step and flush_then and (self.state["waiting"] or self._gates))
 
-    def _reached(self, step: Step, reply: Reply[QueueState]) -> Iterator[str]:
-        before, after = self.state, reply["state"]
-        popped = reply.get("result", {}).get("pod")
+    def follow(self, step: Step, reply: Reply[QueueState]) -> None:
+        super().follow(step, reply)
         if isinstance(step, verbs.Fail):
             self._out.remove(step.pod)
-            if (
-                step.rejectors
-                and step.pod in before["in_flight"]
-                and step.pod not in after["parked"]
-            ):
-                yield "event in flight"
         elif isinstance(step, verbs.Gate):
             self._gates[step.pod] = step.by
         elif isinstance(step, verbs.Ungate) and self._gates.get(step.pod) == step.by:
@@ -295,18 +279,5 @@ class QueueMoves(Moves[QueueState]):
             self._affinities.setdefault(step.pod, {})
         elif isinstance(step, verbs.Add):
             self._affinities[step.pod] = step.affinity
-            if any(key_of(pod) == key_of(step.pod) and pod != step.pod for pod in before["held"]):
-                yield "same-name replacement"
-        elif isinstance(step, Advance):
-            if before["backoff"] and (self.now + step.by) % 1000 in (0, 999):
-                yield "window edge"
-            if len(after["parked"]) < len(before["parked"]):
-                yield "sweep"
         self._closed |= isinstance(step, verbs.Close)
-        self._out += [pod for pod in after["held"] if pod not in self._out]
-        if after["refusals"] != before["refusals"]:
-            yield "gate refusal"
-        if popped in before["backoff"]:
-            yield "early pop"
-        if after["waiting"] < before["waiting"] and not self._closed:
-            yield "blocked pop served"
+        self._out += [pod for pod in self.state["held"] if pod not in self._out]

@@ -30,7 +30,7 @@ class SchedulerCoreMoves(SchedulerMoves):
                 return False
         return super().allows(step)
 
-    def follow(self, step: Step, reply: Reply[SchedulerState]) -> list[str]:
+    def follow(self, step: Step, reply: Reply[SchedulerState]) -> None:
         if isinstance(step, verbs.SubmitPod):
             self._sizes[step.pod] = step.cpu
-        return super().follow(step, {**reply, "state": _filled(reply["state"])})
+        super().follow(step, {**reply, "state": _filled(reply["state"])})

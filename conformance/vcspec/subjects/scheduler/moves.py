@@ -45,22 +45,13 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         "finish": 1,
     }
     essential = frozenset({"submit", "node", "mend"})
-    hard_places = (
-        "no room",
-        "refused call",
-        "conflict",
-        "update in flight",
-        "node back under its pods",
-        "restart",
-    )
 
     def __init__(self, given: Given, state: SchedulerState) -> None:
         super().__init__(given, state)
         self._node: str | None = None
         self._priorities: set[int] = set()
         self._gated: set[str] = set()
-        self._paused = True
-        self._stopped, self._starting = not given.running, False
+        self._paused, self._starting = True, False
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
@@ -71,9 +62,9 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
     def propose(self, move: str, draw: Draw) -> Iterable[Step]:
         if not self._paused:
             yield _PAUSE
-        if self._stopped and not self._generations:
+        if not self._outages.running and not self._generations:
             move = "backlog"
-        elif self._stopped and draw.one_in(2):
+        elif not self._outages.running and draw.one_in(2):
             move = "restart"
         for step in super().propose(move, draw):
             yield step
@@ -113,7 +104,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             yield verbs.AddNode(node=f"{name}#{self.now}", cpu=draw.pick((1, 2, 3)))
 
     def restart(self, draw: Draw) -> Iterator[Step]:
-        if not self._stopped:
+        if self._outages.running:
             yield Stop()
             return
         if not self._has_time_to_start():
@@ -230,12 +221,12 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             return step == _START_UP
         if isinstance(step, Advance):
             return (self.now + step.by) % BIND_DELAY == _START
-        if isinstance(step, Start) and self._stopped and not self._has_time_to_start():
+        if isinstance(step, Start) and not self._outages.running and not self._has_time_to_start():
             return False
         if isinstance(step, verbs.SubmitPod) and step.priority in self._priorities:
             return False  # pods that failed together would be in a full tie
         if isinstance(step, verbs.SubmitPod) and step.gated:
-            if ("bind", name_of(step.pod)) in self._refused:
+            if ("bind", name_of(step.pod)) in self._outages.refused:
                 return False  # two reasons for refusal would add a third round of binds
         elif isinstance(step, verbs.AddNode) and self._node:
             return False  # which of two nodes is chosen is not specified
@@ -249,7 +240,10 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
 
     def _races_bind(self, step: Step) -> bool:
         """In Volcano 1.15.1, two handlers race to decide whether such an edit frees the room."""
-        if not isinstance(step, verbs.EditPod) or ("bind", name_of(step.pod)) not in self._stalled:
+        if (
+            not isinstance(step, verbs.EditPod)
+            or ("bind", name_of(step.pod)) not in self._outages.stalled
+        ):
             return False
         return step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
 
@@ -261,7 +255,9 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         """
         waiting = {pod for pod, node in self.state["nodes"].items() if not node}
         if isinstance(step, verbs.SubmitPod) and waiting:
-            refused = any(("bind", name_of(pod)) in self._refused for pod in (*waiting, step.pod))
+            refused = any(
+                ("bind", name_of(pod)) in self._outages.refused for pod in (*waiting, step.pod)
+            )
             return refused or step.gated or bool(waiting & self._gated)
         if isinstance(step, Refuse) and step.call == "bind":
             return bool(waiting)
@@ -269,27 +265,12 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
             return step.pod in waiting and step.pod in self.state["binds"]
         return False
 
-    def _reached(self, step: Step, reply: Reply[SchedulerState]) -> Iterator[str]:
-        before, after = self.state, reply["state"]
+    def follow(self, step: Step, reply: Reply[SchedulerState]) -> None:
         self._paused = isinstance(step, Advance)
-        self._starting = self._stopped and isinstance(step, Start)
-        if isinstance(step, Stop | Start):
-            self._stopped = isinstance(step, Stop)
-        if self._starting and before["nodes"]:
-            yield "restart"
+        self._starting = not self._outages.running and isinstance(step, Start)
+        super().follow(step, reply)
         if isinstance(step, verbs.SubmitPod):
             self._priorities.add(step.priority)
             self._gated.update([step.pod] * step.gated)
         elif isinstance(step, verbs.AddNode | verbs.RemoveNode):
             self._node = step.node if isinstance(step, verbs.AddNode) else None
-            if self._node and name_of(self._node) in before["nodes"].values():
-                yield "node back under its pods"
-        elif isinstance(step, verbs.EditPod) and step.pod in before["in_flight"]:
-            yield "update in flight"
-        for pod, reason in after["conditions"].items() - before["conditions"].items():
-            if reason != "SchedulingGated" and pod in after["nodes"]:
-                yield "no room" if reason == "Unschedulable" else "refused call"
-        if any(
-            d["urgency"] == "100" and pod not in before["pods"] for pod, d in after["pods"].items()
-        ):
-            yield "conflict"

@@ -7,10 +7,8 @@ action means the same anywhere between them: it may be performed early, and must
 import math
 from dataclasses import dataclass
 
-from vcspec.target_api import Advance, Expect, Scenario, Step, key_of
+from vcspec.target_api import Advance, Expect, Scenario, Step, WrittenJobs, key_of
 from vcspec.target_api import collector_verbs as verbs
-from vcspec_reference.clock import whole_second
-from vcspec_reference.collector.jobs import FINISHED
 
 HEADROOM = 700  # that an action gets before a deadline that it bears on
 
@@ -31,11 +29,12 @@ class Slot:
 
 def timetable(scenario: Scenario, lead: int) -> list[Slot]:
     """Actions run `lead` ahead of the case's clock, as far as the deadlines behind them allow."""
-    jobs, now, floor = _Jobs(), scenario.given.start, -math.inf
+    jobs, now, floor = WrittenJobs(), scenario.given.start, -math.inf
+    owners = {s.name: s.job for s in scenario.steps if isinstance(s, verbs.AddDependant)}
     slots, floors = [], []
     for step in scenario.steps:
         now += step.by if isinstance(step, Advance) else 0
-        before, job = jobs.deadlines(), jobs.subject_of(step)
+        before, job = jobs.deadlines(), _subject_of(step, jobs, owners)
         floor = max([floor, *(due for due in before.values() if due <= now)])
         jobs.follow(step, now)
         slot = Slot(now, now, math.inf, jobs.deadlines(), job)
@@ -54,40 +53,9 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
     return slots
 
 
-class _Jobs:
-    """The deadlines that the steps themselves set."""
-
-    def __init__(self) -> None:
-        self._ttls: dict[str, int | None] = {}
-        self._finished: dict[str, int] = {}
-        self._owners: dict[str, str] = {}
-
-    def deadlines(self) -> dict[str, int]:
-        return {
-            job: self._finished[job] + 1000 * ttl
-            for job, ttl in self._ttls.items()
-            if ttl is not None and job in self._finished
-        }
-
-    def subject_of(self, step: Step) -> str | None:
-        if isinstance(step, verbs.RemoveFinalizer):
-            return self._owners.get(step.name, step.name)
-        if isinstance(step, verbs.CreateJob | verbs.RunJob):
-            return next((job for job in self._ttls if key_of(job) == key_of(step.job)), None)
-        job: str | None = getattr(step, "job", None)
-        return job
-
-    def follow(self, step: Step, now: int) -> None:
-        if isinstance(step, verbs.CreateJob | verbs.RunJob):
-            self._ttls.pop(self.subject_of(step) or "", None)
-            self._ttls[step.job] = step.ttl
-        if isinstance(step, verbs.RunJob):
-            self._finished[step.job] = whole_second(now)
-        elif isinstance(step, verbs.SetTtl) and step.job in self._ttls:
-            self._ttls[step.job] = step.ttl
-        elif isinstance(step, verbs.SetPhase):
-            self._finished.pop(step.job, None)
-            if step.phase in FINISHED and step.at is not None:
-                self._finished[step.job] = whole_second(now + step.at)
-        elif isinstance(step, verbs.AddDependant):
-            self._owners[step.name] = step.job
+def _subject_of(step: Step, jobs: WrittenJobs, owners: dict[str, str]) -> str | None:
+    if isinstance(step, verbs.RemoveFinalizer):
+        return owners.get(step.name, step.name)
+    if isinstance(step, verbs.CreateJob | verbs.RunJob):
+        return next((job for job in reversed(jobs) if key_of(job) == key_of(step.job)), None)
+    return vars(step).get("job")

@@ -10,10 +10,10 @@ from vcspec_reference.rules.rule import Breach, rule
 
 @rule("TTL-ONE-WORKER-PER-JOB", needs=["api-log"])
 def no_call_beside_a_stalled_one(history: History) -> Iterator[Breach]:
-    outages = Outages(history)
+    outages = Outages(history.given["running"])
     waiting: set[tuple[str, str]] = set()  # the stalled calls that have been made
     for moment in history:
-        outages.follow(moment)
+        outages.follow(moment.verb, moment.arguments)
         waiting &= outages.stalled if outages.running else set()
         for call, part in COUNTED.items():
             for name in map(name_of, moment.changed(part)):

@@ -92,7 +92,7 @@ class Overdue:
 
 class Jobs:
     def __init__(self, history: History) -> None:
-        self.history, self.outages = history, Outages(history)
+        self.history, self.outages = history, Outages(history.given["running"])
         self.present: dict[str, Job] = {}  # by name, without those that are being deleted
         self.versions: list[Job] = []
         self.deletions: list[Deletion] = []
@@ -205,7 +205,7 @@ class Jobs:
                 self._fail(call, name, moment)
             if waited and call == "get":
                 self._read(name, moment)
-        outages.follow(moment)
+        outages.follow(moment.verb, moment.arguments)
         if verb == "mend" and (job := self.present.get(name)):
             job.mended = moment.time
             self._schedule(name)

@@ -29,7 +29,7 @@ class Pod:
 class Cluster:
     def __init__(self, history: History) -> None:
         self.history = history
-        self.outages = Outages(history)
+        self.outages = Outages(history.given["running"])
         self.pods: dict[str, Pod] = {}
         self.waiting: dict[str, Pod] = {}  # ours, with neither a node nor a gate
         self.just_bound: list[Pod] = []
@@ -85,7 +85,7 @@ class Cluster:
 
     def _write(self, moment: Moment) -> None:
         verb, arguments = moment.verb, moment.arguments
-        self.outages.follow(moment)
+        self.outages.follow(moment.verb, moment.arguments)
         if verb in ("add_node", "edit_node"):
             self._resize(name_of(arguments["node"]), arguments["cpu"], moment.time)
         elif verb == "remove_node":
