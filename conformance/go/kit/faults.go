@@ -6,6 +6,9 @@ import (
 	"sync"
 )
 
+// Lost is the status of a call that is to be served, although its caller then gets this error.
+const Lost = http.StatusGatewayTimeout
+
 type call struct{ kind, key string }
 
 type refusal struct {
@@ -34,7 +37,7 @@ func NewFaults(verbs map[string]Verb) *Faults {
 			do(call{a.Call, Key(Split(a.Of))}, a)
 		})
 	}
-	statuses := map[string]int{"error": http.StatusInternalServerError, "not_found": http.StatusNotFound}
+	statuses := map[string]int{"error": http.StatusInternalServerError, "not_found": http.StatusNotFound, "lost": Lost}
 	verbs["refuse"] = verb(func(c call, a args) { f.refusals[c] = refusal{statuses[a.Answer], a.Times} })
 	verbs["stall"] = verb(func(c call, _ args) {
 		if f.stalls[c] == nil {

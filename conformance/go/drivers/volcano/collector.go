@@ -47,5 +47,11 @@ func volcanoJob(job ttl.Job) metav1.Object {
 	object := &batch.Job{ObjectMeta: job.ObjectMeta, Spec: batch.JobSpec{TTLSecondsAfterFinished: job.TTL}}
 	object.APIVersion, object.Kind = batch.SchemeGroupVersion.String(), "Job"
 	object.Status.State = batch.JobState{Phase: batch.JobPhase(job.Phase), LastTransitionTime: job.Transition}
+	if job.Phase != "Pending" && !job.Transition.IsZero() {
+		for index, phase := range []batch.JobPhase{batch.Pending, batch.Running, object.Status.State.Phase} {
+			at := job.Before(2 - index)
+			object.Status.Conditions = append(object.Status.Conditions, batch.JobCondition{Status: phase, LastTransitionTime: &at})
+		}
+	}
 	return object
 }

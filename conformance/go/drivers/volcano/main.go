@@ -33,15 +33,14 @@ func buildQueue(s *queuing.Setup) queuing.Calls {
 	hints := queuing.Hints(s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
 		return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: hint}
 	})
-	q := queue.NewPriorityQueue(cache.Less, s.Informers,
-		queue.WithPodInitialBackoffDuration(s.InitialBackoff.Duration()),
-		queue.WithPodMaxBackoffDuration(s.MaxBackoff.Duration()),
-		queue.WithPodMaxInUnschedulablePodsDuration(s.MaxParked.Duration()),
+	durations := queuing.Durations(s,
+		queue.WithPodInitialBackoffDuration, queue.WithPodMaxBackoffDuration, queue.WithPodMaxInUnschedulablePodsDuration)
+	q := queue.NewPriorityQueue(cache.Less, s.Informers, append(durations,
 		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{queuing.SchedulerName: hints}),
 		queuing.WithGates(queue.WithPreEnqueuePluginMap, s),
 		queuing.WithRecorder(queue.WithMetricsRecorder, s),
 		queue.WithAPIDispatcher(s.Dispatcher),
-	)
+	)...)
 	// After an upgrade to the queue of 1.36, pass context.Background() in place of the logger.
 	return queuing.Classic(q, queuing.Logger)
 }

@@ -43,7 +43,7 @@ var scheduler = kit.Subject{
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
 		"edit_node", "finish_pod", "returning-nodes", "stop",
 		"missed-deletes", "others-pods", "hinted-rejectors", "explanations",
-		"refuse:prebind", "refuse:status",
+		"refuse:prebind", "refuse:status", "lose:bind", "graceful-deletes", "absent-nodes",
 	},
 	Begin: beginScheduler,
 }

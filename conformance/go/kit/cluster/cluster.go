@@ -3,7 +3,9 @@ package cluster
 
 import (
 	"context"
+	"math"
 	"sync"
+	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -58,6 +60,7 @@ type clusterArgs struct {
 	Node                  string
 	Phase                 v1.PodPhase
 	CPU                   int64
+	Grace                 kit.Millis
 	Gated, Ungate, Marked bool
 	Foreign, Missed       bool
 }
@@ -95,17 +98,36 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 				c.put(pod)
 			}
 		}),
-		"remove_pod": locked(func(args clusterArgs) {
-			pod := c.pods[args.key()]
-			if args.Marked {
-				fakeapi.MarkDeleted(pod)
-				c.put(pod)
-			}
-			c.remove("pods", pod, args.Missed)
-			delete(c.pods, args.key())
-			c.hide(pod)
-		}),
+		"remove_pod": locked(c.removePod),
 	}
+}
+
+// removePod gives a grace period only to a pod that a kubelet would have to stop.
+func (c *Cluster) removePod(args clusterArgs) {
+	pod := c.pods[args.key()]
+	stays := args.Grace > 0 && pod.Spec.NodeName != "" && pod.Status.Phase == v1.PodPending
+	if args.Marked || args.Grace > 0 {
+		fakeapi.MarkDeleted(pod)
+		if stays {
+			pod.DeletionTimestamp.Time = time.Now().Add(args.Grace.Duration())
+			*pod.DeletionGracePeriodSeconds = int64(math.Ceil(args.Grace.Duration().Seconds()))
+		}
+		c.put(pod)
+	}
+	erase := func() {
+		c.remove("pods", c.pods[args.key()], args.Missed)
+		delete(c.pods, args.key())
+		c.hide(pod)
+	}
+	if !stays {
+		erase()
+		return
+	}
+	time.AfterFunc(args.Grace.Duration(), func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		erase()
+	})
 }
 
 func (c *Cluster) put(pod *v1.Pod) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	v1 "k8s.io/api/core/v1"
@@ -76,9 +77,19 @@ func (c *Cluster) bind(call fakeapi.Call) (int, any) {
 	}
 	kit.Count(&c.binds, cmp.Or(string(meant), call.Key))
 	c.mu.Unlock()
-	if status := c.Faults.Pass(call.Context, "bind", call.Key); status != 0 {
+	switch status := c.Faults.Pass(call.Context, "bind", call.Key); status {
+	case 0:
+		return c.serveBind(call, binding)
+	case kit.Lost:
+		c.serveBind(call, binding)
+		time.Sleep(time.Millisecond) // as after a time-out, the watch is there before the error
+		return status, nil
+	default:
 		return status, nil
 	}
+}
+
+func (c *Cluster) serveBind(call fakeapi.Call, binding v1.Binding) (int, any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	pod := c.pods[call.Key]

@@ -22,9 +22,11 @@ type scope struct{ resource, namespace string }
 // version is an object as one write left it.
 type version struct {
 	scope
+	path     string
 	revision int
 	change   string
 	encoded  json.RawMessage
+	previous json.RawMessage // nil if it is new
 }
 
 func (v version) in(s scope) bool {
@@ -36,6 +38,7 @@ const closed = "closed"
 
 type watch struct {
 	scope
+	selection
 	*io.PipeWriter
 }
 
@@ -80,8 +83,8 @@ func (s *Server) Put(resource string, object metav1.Object) {
 func (s *Server) Remove(resource string, object metav1.Object) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.objects, path(resource, object))
 	s.announce(resource, "DELETED", object)
+	delete(s.objects, path(resource, object))
 }
 
 // Lose removes an object unseen: its watches end as if they had fallen too far behind.
@@ -101,7 +104,7 @@ func (s *Server) Lose(resource string, object metav1.Object) {
 func (s *Server) gone(of scope) version {
 	expired := metav1.Status{Code: http.StatusGone, Status: metav1.StatusFailure, Reason: metav1.StatusReasonExpired}
 	expired.Kind, expired.APIVersion = "Status", "v1"
-	return version{of, s.revision, "ERROR", kit.Must(json.Marshal(expired))}
+	return version{scope: of, revision: s.revision, change: "ERROR", encoded: kit.Must(json.Marshal(expired))}
 }
 
 // Break ends every watch, and any freeze. An expired watch loses the events that were held back,
@@ -135,7 +138,8 @@ func encodeAt(revision int, object metav1.Object) json.RawMessage {
 
 func (s *Server) announce(resource, change string, object metav1.Object) version {
 	s.revision++
-	written := version{scope{resource, object.GetNamespace()}, s.revision, change, encodeAt(s.revision, object)}
+	at := path(resource, object)
+	written := version{scope{resource, object.GetNamespace()}, at, s.revision, change, encodeAt(s.revision, object), s.objects[at].encoded}
 	s.history = append(s.history, written)
 	for _, w := range s.watches {
 		s.send(w, written)
@@ -144,7 +148,7 @@ func (s *Server) announce(resource, change string, object metav1.Object) version
 }
 
 func (s *Server) send(to watch, written version) {
-	if !written.in(to.scope) {
+	if written.change = to.changeOf(written); !written.in(to.scope) || written.change == "" {
 		return
 	}
 	s.events = append(s.events, event{to, written})
@@ -163,22 +167,42 @@ func (s *Server) current(wanted scope) (found []version) {
 	return found
 }
 
-func (s *Server) list(wanted scope) any {
+// list gives a page. Its token is the path of its last object.
+func (s *Server) list(wanted scope, only selection, limit int, after string) any {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	items := []json.RawMessage{}
+	items, meta, last := []json.RawMessage{}, metav1.ListMeta{ResourceVersion: strconv.Itoa(s.revision)}, ""
 	for _, stored := range s.current(wanted) {
-		items = append(items, stored.encoded)
+		if stored.path <= after || !only.has(stored.encoded) {
+			continue
+		}
+		if limit > 0 && len(items) == limit {
+			meta.Continue = last
+			break
+		}
+		items, last = append(items, stored.encoded), stored.path
 	}
-	return map[string]any{"metadata": metav1.ListMeta{ResourceVersion: strconv.Itoa(s.revision)}, "items": items}
+	return map[string]any{"metadata": meta, "items": items}
+}
+
+// cached is an object as the watches have shown it, if they have yet to show a write to it.
+func (s *Server) cached(path string) (encoded json.RawMessage, stale bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, held := range s.events {
+		if held.path == path {
+			return held.previous, true
+		}
+	}
+	return nil, false
 }
 
 // watch begins with the writes after a resource version or, given none, with all that exists.
-func (s *Server) watch(wanted scope, resourceVersion string) *io.PipeReader {
+func (s *Server) watch(wanted scope, only selection, resourceVersion string) *io.PipeReader {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	reader, writer := io.Pipe()
-	w := watch{wanted, writer}
+	w := watch{wanted, only, writer}
 	since, _ := strconv.Atoi(resourceVersion)
 	if since > 0 && since < s.oldest {
 		s.send(w, s.gone(wanted))
@@ -195,7 +219,7 @@ func (s *Server) watch(wanted scope, resourceVersion string) *io.PipeReader {
 		return reader
 	}
 	for _, stored := range s.current(wanted) {
-		stored.change = "ADDED"
+		stored.change, stored.previous = "ADDED", nil
 		s.send(w, stored)
 	}
 	return reader

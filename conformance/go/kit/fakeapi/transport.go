@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -52,19 +55,40 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	call := parse(request)
 	call.Context = t.ctx
-	switch query := request.URL.Query(); {
+	query := request.URL.Query()
+	only, err := parseSelection(call.Resource, query)
+	anyVersion := query.Get("resourceVersion") == "0" // so a real server answers from its cache
+	switch {
+	case err != nil:
+		fmt.Fprintln(os.Stderr, err)
+		return reply(http.StatusBadRequest, nil), nil
 	case query.Has("sendInitialEvents"):
 		// As from a server without WatchList: the client falls back to LIST and WATCH.
 		return reply(http.StatusUnprocessableEntity, nil), nil
 	case query.Has("watch"):
-		body := t.server.watch(call.scope(), query.Get("resourceVersion"))
+		body := t.server.watch(call.scope(), only, query.Get("resourceVersion"))
 		context.AfterFunc(t.ctx, func() { body.Close() })
 		return respond(http.StatusOK, body), nil
 	case call.Method == http.MethodGet && call.Name == "":
-		t.handle(call)
-		return reply(http.StatusOK, t.server.list(call.scope())), nil
+		limit, _ := strconv.Atoi(query.Get("limit"))
+		if anyVersion {
+			limit = 0
+		}
+		if !query.Has("continue") {
+			t.handle(call)
+		}
+		return reply(http.StatusOK, t.server.list(call.scope(), only, limit, query.Get("continue"))), nil
 	}
-	return reply(t.handle(call)), nil
+	status, object := t.handle(call)
+	served := status == http.StatusOK || status == http.StatusNotFound
+	if call.Method == http.MethodGet && anyVersion && served {
+		if encoded, stale := t.server.cached(call.Resource + "/" + call.Key); stale && encoded == nil {
+			status, object = http.StatusNotFound, nil
+		} else if stale {
+			status, object = http.StatusOK, encoded
+		}
+	}
+	return reply(status, object), nil
 }
 
 func parse(request *http.Request) Call {
@@ -94,6 +118,7 @@ var reasons = map[int]metav1.StatusReason{
 	http.StatusNotFound:             metav1.StatusReasonNotFound,
 	http.StatusConflict:             metav1.StatusReasonConflict,
 	http.StatusUnprocessableEntity:  metav1.StatusReasonInvalid,
+	http.StatusGatewayTimeout:       metav1.StatusReasonTimeout,
 	http.StatusInternalServerError:  metav1.StatusReasonInternalError,
 }
 

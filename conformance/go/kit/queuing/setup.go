@@ -35,6 +35,7 @@ type Setup struct {
 
 	mu       sync.Mutex
 	verdicts map[gating]*fwk.Status
+	replaced *v1.Pod // the old pod of the Update that is under way
 	refusals kit.Map[int]
 	patched  kit.List
 	patchErr error // the dispatcher's answer to the next patch
@@ -87,7 +88,11 @@ func (g gate) Name() string { return g.name }
 func (g gate) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	verdict := g.verdicts[gating{g.name, string(pod.UID)}]
+	verdict, wasClosed := g.verdicts[gating{g.name, string(pod.UID)}]
+	if wasClosed && pod == g.replaced {
+		// A real gate reads the pod, and it may be this very update that has opened it.
+		verdict = fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "the old pod is gated")
+	}
 	if verdict != nil {
 		kit.Count(&g.refusals, uidOf(pod))
 	}
@@ -98,6 +103,25 @@ func (s *Setup) setVerdict(plugin, uid string, verdict *fwk.Status) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.verdicts[gating{plugin, uid}] = verdict
+}
+
+func (s *Setup) setReplaced(pod *v1.Pod) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.replaced = pod
+}
+
+// Durations calls a queue's three options, but not for the value that must be its default.
+func Durations[Option any](s *Setup, initialBackoff, maxBackoff, maxParked func(time.Duration) Option) (options []Option) {
+	add := func(with func(time.Duration) Option, given kit.Millis, usual time.Duration) {
+		if given.Duration() != usual {
+			options = append(options, with(given.Duration()))
+		}
+	}
+	add(initialBackoff, s.InitialBackoff, time.Second)
+	add(maxBackoff, s.MaxBackoff, 10*time.Second)
+	add(maxParked, s.MaxParked, 5*time.Minute)
+	return options
 }
 
 // Gates is the argument of WithPreEnqueuePluginMap. Plugin is that version's PreEnqueuePlugin.
@@ -134,9 +158,12 @@ func Hints[Entry any](s *Setup, entry func(plugin string, hint fwk.QueueingHintF
 }
 
 func hint(answer string) fwk.QueueingHintFn {
-	return func(_ klog.Logger, pod *v1.Pod, _, newObject any) (fwk.QueueingHint, error) {
+	return func(_ klog.Logger, pod *v1.Pod, oldObject, newObject any) (fwk.QueueingHint, error) {
+		old, _ := oldObject.(*v1.Pod)
 		object, present := newObject.(metav1.Object)
 		switch {
+		case old != nil && (!present || object.GetGeneration() <= old.GetGeneration()):
+			return fwk.QueueSkip, nil // as a real plugin would, which sees no change for the better
 		case answer == "error":
 			return fwk.QueueSkip, errors.New("the case has this hint fail")
 		case answer == "queue", answer == "match" && present && object.GetUID() == pod.UID:

@@ -82,6 +82,8 @@ func (c *caller) verbs() map[string]kit.Verb {
 		"update": kit.Does(func(args PodArgs) {
 			old := c.pod(args.Pod)
 			c.pods[args.Pod] = stored(Changed(old, args))
+			c.setReplaced(old)
+			defer c.setReplaced(nil)
 			c.queue.Update(old, c.pods[args.Pod])
 		}),
 		"update_without_old": onPod(func(pod *v1.Pod) { c.queue.Update(nil, pod) }),
@@ -220,7 +222,7 @@ func (c *caller) assignedPod(args struct {
 	if queue := c.queue.Stable.(AssignedPods); args.Action == "Add" {
 		queue.AssignedPodAdded(Logger, pod)
 	} else {
-		queue.AssignedPodUpdated(Logger, pod, pod, Event("AssignedPod/"+args.Action))
+		queue.AssignedPodUpdated(Logger, pod, stored(pod.DeepCopy()), Event("AssignedPod/"+args.Action))
 	}
 }
 

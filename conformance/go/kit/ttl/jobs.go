@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -17,6 +18,14 @@ type Job struct {
 	TTL        *int32
 	Phase      string
 	Transition metav1.Time
+}
+
+// Before is the time of an earlier stage of the Job, so that a collector that reads it is early.
+func (j Job) Before(stages int) metav1.Time {
+	if j.Transition.IsZero() {
+		return j.Transition
+	}
+	return metav1.NewTime(j.Transition.Add(-time.Duration(stages) * time.Minute))
 }
 
 // hold is the finalizer that a case can give a Job.

@@ -1,6 +1,7 @@
 package ttl
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -41,9 +42,19 @@ func (j *jobs) handle(call fakeapi.Call) (int, any) {
 	if kind == "" || call.Name == "" {
 		return http.StatusMethodNotAllowed, nil
 	}
-	if status := j.faults.Pass(call.Context, kind, call.Key); status != 0 {
+	switch status := j.faults.Pass(call.Context, kind, call.Key); status {
+	case 0:
+		return j.serve(call, kind, options)
+	case kit.Lost:
+		j.serve(call, kind, options)
+		return status, nil
+	default:
 		return status, nil
 	}
+}
+
+func (j *jobs) serve(call fakeapi.Call, kind string, options metav1.DeleteOptions) (int, any) {
+	only := cmp.Or(options.Preconditions, &metav1.Preconditions{})
 	j.Lock()
 	defer j.Unlock()
 	switch job := j.byKey[call.Key]; {
@@ -51,7 +62,7 @@ func (j *jobs) handle(call fakeapi.Call) (int, any) {
 		return http.StatusNotFound, nil
 	case kind == "get":
 		return http.StatusOK, j.render(*job)
-	case sent.UID != nil && *sent.UID != string(job.UID), version != nil && *version != job.ResourceVersion:
+	case only.UID != nil && *only.UID != job.UID, only.ResourceVersion != nil && *only.ResourceVersion != job.ResourceVersion:
 		return http.StatusConflict, nil
 	default:
 		return http.StatusOK, j.remove(job, j.policy(job, options))

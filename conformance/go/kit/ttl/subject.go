@@ -33,7 +33,7 @@ func Subject(collector Collector, moreOffers ...string) kit.Subject {
 		"create_job", "set_phase", "set_ttl", "touch_job", "delete_job", "add_dependant",
 		"remove_finalizer", "start", "stop", "freeze_cache", "break_watch", "long-waits", "workers", "api-log",
 		"unfinished-phases", "status-rewrites", "no-finish-time", "counted-refusals",
-		"refuse:get", "refuse:delete", "stall:get", "stall:delete",
+		"refuse:get", "refuse:delete", "stall:get", "stall:delete", "lose:delete",
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),

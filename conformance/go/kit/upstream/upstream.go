@@ -42,10 +42,9 @@ func NewQueue(s *queuing.Setup, options ...queue.Option) *queue.PriorityQueue {
 	hints := queuing.Hints(s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
 		return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: hint}
 	})
+	options = append(options, queuing.Durations(s,
+		queue.WithPodInitialBackoffDuration, queue.WithPodMaxBackoffDuration, queue.WithPodMaxInUnschedulablePodsDuration)...)
 	return queue.NewPriorityQueue((&queuesort.PrioritySort{}).Less, s.Informers, append(options,
-		queue.WithPodInitialBackoffDuration(s.InitialBackoff.Duration()),
-		queue.WithPodMaxBackoffDuration(s.MaxBackoff.Duration()),
-		queue.WithPodMaxInUnschedulablePodsDuration(s.MaxParked.Duration()),
 		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{queuing.SchedulerName: hints}),
 		queue.WithAPIDispatcher(s.Dispatcher),
 		queue.WithPluginMetricsSamplePercent(100),
@@ -61,14 +60,27 @@ func prepareController(ctx context.Context, config *rest.Config, workers int, _ 
 	return func() { controller.Run(ctx, workers) }
 }
 
-var conditions = map[string]batchv1.JobConditionType{"Completed": batchv1.JobComplete, "Failed": batchv1.JobFailed}
+// The conditions of each phase, in the order in which the job controller adds them.
+var conditions = map[string][]batchv1.JobConditionType{
+	"Pending":   {batchv1.JobSuspended},
+	"Running":   {batchv1.JobSuccessCriteriaMet}, // its last pods are still terminating
+	"Completed": {batchv1.JobSuccessCriteriaMet, batchv1.JobComplete},
+	"Failed":    {batchv1.JobFailureTarget, batchv1.JobFailed},
+}
 
 func batchJob(job ttl.Job) metav1.Object {
 	object := &batchv1.Job{ObjectMeta: job.ObjectMeta, Spec: batchv1.JobSpec{TTLSecondsAfterFinished: job.TTL}}
 	object.APIVersion, object.Kind = "batch/v1", "Job"
-	if condition, finished := conditions[job.Phase]; finished {
-		object.Status.Conditions = []batchv1.JobCondition{
-			{Type: condition, Status: v1.ConditionTrue, LastTransitionTime: job.Transition},
+	kinds := conditions[job.Phase]
+	for index, kind := range kinds {
+		at := job.Before(len(kinds) - 1 - index)
+		object.Status.Conditions = append(object.Status.Conditions,
+			batchv1.JobCondition{Type: kind, Status: v1.ConditionTrue, LastProbeTime: at, LastTransitionTime: at})
+	}
+	if started := job.Before(2); !started.IsZero() {
+		object.Status.StartTime = &started
+		if job.Phase == "Completed" {
+			object.Status.CompletionTime = &job.Transition
 		}
 	}
 	return object
