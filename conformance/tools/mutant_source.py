@@ -17,7 +17,7 @@ import vcspec_reference
 
 MODELS = Path(vcspec_reference.__file__).parent
 # Names, and tables that no model runs: the real versions are held to one, the model to the other.
-_TABLES = ("__init__.py", "profiles.py", "moves.py")
+_TABLES = ("__init__.py", "profiles.py")
 # These judge a model and are no part of one. The fault catalogue shows that each rule can fail.
 _RULES = MODELS / "rules"
 _DEFINITIONS = (cst.FunctionDef, cst.ClassDef, cst.Assign, cst.AnnAssign)

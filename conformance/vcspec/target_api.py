@@ -1,7 +1,7 @@
 """All of this package that the live targets may import. Not public."""
 
 from vcspec import text, yamlfile
-from vcspec.base import DEFAULT_TTL, Bounds, Expect, Reply, State, Step
+from vcspec.base import DEFAULT_TTL, Expect, Reply, State, Step, compare
 from vcspec.base import manifests as job_manifests
 from vcspec.base import verbs as common_verbs
 from vcspec.base.values import Duration, key_of, name_of

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 _UNSAFE = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_LAST_WORDS = re.compile(r"(panic|fatal error|SIGQUIT): |F\d{4} |(Error: )?unknown (\w+ )?flag")
+_QUOTED = 24  # lines
 
 
 def printable(text: str) -> str:
@@ -17,6 +19,13 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
+
+
+def table(rows: Iterable[Iterable[str]]) -> str:
+    """One row a line, never wrapped, so that grep and awk can take it."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def command_line(words: Iterable[str]) -> str:
@@ -40,3 +49,13 @@ def fenced(text: str, language: str = "") -> str:
     """As a Markdown code block that nothing inside can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{printable(text).rstrip()}\n{fence}"
+
+
+def end_of(log: str, lead: str = "; its log ends:", indent: int = 4) -> str:
+    """What to quote of a program that has died, each line on its own. It starts at the last words,
+    if a stack or a list of flags would push them out of sight."""
+    lines = log.strip().splitlines()
+    causes = [number for number, line in enumerate(lines) if _LAST_WORDS.match(line)]
+    first = min([max(len(lines) - _QUOTED, 0), *causes[-1:]])
+    quoted = "".join(f"\n{' ' * indent}{line[:300]}" for line in lines[first : first + _QUOTED])
+    return quoted and lead + quoted

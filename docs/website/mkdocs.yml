@@ -26,6 +26,7 @@ nav:
       - life-of-a-job.md
       - pod-waiting.md
       - job-still-here.md
+      - trace.md
   - Tutorials:
       - Check my Volcano branch: your-branch.md
       - A queue from red to green: tutorial.md

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from vcspec.base import Given
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases, load_file
-from vcspec.reports.steps import verb_of
+from vcspec.cases.writing import verb_of
 from vcspec.runner.execute import run_case
 from vcspec.runner.results import CaseResult
 from vcspec.subjects.collector.lanes import CollectorLanes

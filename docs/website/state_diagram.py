@@ -1,10 +1,11 @@
 """Draws the queue's state diagram from the table of a pod's moves."""
 
 import math
-import re
 from collections.abc import Iterator
 
-from vcspec_reference.queue.moves import MOVES
+import yaml
+
+from vcspec.resources import SPEC
 
 Point = tuple[float, float]
 
@@ -13,18 +14,6 @@ _BOXES: dict[str, tuple[str, Point]] = {
     "in_flight": ("in flight", (990, 110)),
     "backoff": ("backoffQ", (550, 340)),
     "parked": ("unschedulablePods", (550, 690)),
-}
-_WOKEN = "event, update, assigned_pod, tick:"
-_LABELS: dict[tuple[str, str], list[str]] = {
-    ("active", "in_flight"): ["pop: it is the first"],
-    ("in_flight", "active"): ["fail: it would back off, but owes no backoff"],
-    ("in_flight", "backoff"): ["fail: after an error, or if", "a wanted event came meanwhile"],
-    ("in_flight", "parked"): ["fail: it was rejected, and no", "wanted event came; or it is gated"],
-    ("backoff", "active"): ["tick: its window is over", "activate, add"],
-    ("backoff", "in_flight"): ["pop: it was rejected,", "and activeQ is empty"],
-    ("backoff", "parked"): ["activate, tick:", "a gate refuses it"],
-    ("parked", "active"): [_WOKEN, "woken after its backoff", "activate, add: at once"],
-    ("parked", "backoff"): [_WOKEN, "woken during its backoff"],
 }
 # How far an arrow bends to its own left, so that no label lies on another arrow.
 _BENDS = {
@@ -54,21 +43,19 @@ def draw() -> str:
         ' orient="auto"><path d="M0 0L8 4L0 8z" fill="#666"/></marker>',
         '<rect width="1100" height="740" fill="#fff"/>',
     ]
-    for (start, end), verbs in MOVES.items():
-        if "outside" not in (start, end):
-            label = _LABELS[start, end]
-            named = {verb for line in label for verb in re.findall(r"(\w+)(?:[,:]|$)", line)}
-            if named.intersection(sum(MOVES.values(), ())) != set(verbs):
-                raise ValueError(f"the label from {start} to {end} must name {', '.join(verbs)}")
-            parts += _arrow(_BOXES[start][1], _BOXES[end][1], label, _BENDS.get((start, end), 0))
+    moves = yaml.safe_load((SPEC / "queue-moves.yaml").read_text("utf-8"))
+    for start, end in [(a, b) for a in _BOXES for b in moves[a] if b in _BOXES]:
+        label = "\n".join(f"{verbs}: {when}" for verbs, when in moves[start][end].items())
+        bend = _BENDS.get((start, end), 0)
+        parts += _arrow(_BOXES[start][1], _BOXES[end][1], label.splitlines(), bend)
     for place, (name, (x, y)) in _BOXES.items():
         parts += [
             f'<rect class="{place}" x="{x - _HALF_WIDTH}" y="{y - _HALF_HEIGHT}" rx="8"'
             f' width="{2 * _HALF_WIDTH}" height="{2 * _HALF_HEIGHT}"/>',
             f'<text class="name" x="{x}" y="{y - 12}">{name}</text>',
         ]
-        doors = {"in": ("outside", place), "out": (place, "outside")}
-        lines = [f"{way}: {', '.join(MOVES[move])}" for way, move in doors.items() if move in MOVES]
+        doors = {"in": moves["outside"].get(place), "out": moves[place].get("outside")}
+        lines = [f"{way}: {', '.join(verbs)}" for way, verbs in doors.items() if verbs]
         parts += [f'<text x="{x}" y="{y + 6 + 16 * n}">{t}</text>' for n, t in enumerate(lines)]
     return "\n".join([*parts, "</svg>\n"])
 

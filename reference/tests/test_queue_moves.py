@@ -3,8 +3,10 @@
 import itertools
 import random
 
+import yaml
+
+from vcspec.resources import SPEC
 from vcspec_reference import PROFILES, Event, Pod, QueueConfig, SchedulingQueue, VirtualClock
-from vcspec_reference.queue.moves import MOVES
 
 POD, EDITED = Pod("web", "web"), Pod("web", "web", labels={"app": "web"})
 
@@ -37,4 +39,6 @@ def test_random_calls_make_exactly_the_moves_of_the_table():
     versions = [profile.without_defects().traits for profile in PROFILES.values()]
     settings = itertools.product(range(200), versions, [True, False], [0, 1000, 40_000])
     made = {move for setting in settings for move in random_moves(*setting)}
-    assert made == {(*move, name) for move, names in MOVES.items() for name in names}
+    table = yaml.safe_load((SPEC / "queue-moves.yaml").read_text("utf-8"))
+    arrows = [(start, end, ways) for start, ends in table.items() for end, ways in ends.items()]
+    assert made == {(a, b, name) for a, b, ways in arrows for name in ", ".join(ways).split(", ")}

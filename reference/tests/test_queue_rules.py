@@ -21,7 +21,7 @@ class Written:
     def __init__(self, late=1000, **given):
         self.history = History(GIVEN | given, late=late)
         self.state = {"active": [], "backoff": [], "parked": [], "held": [], "waiting": 0}
-        self.history.begin(deepcopy(self.state))
+        self.history.show(deepcopy(self.state))
 
     def step(self, verb, result=None, **arguments):
         self.history.record(verb, arguments, deepcopy(self.state), result)

@@ -31,7 +31,7 @@ class Played:
         self.history = History(setting.model_dump(), traits, self.subject.offers_with(traits), late)
         self.model = Model(subject, setting, traits)
         self.first = self.model(Expect.model_construct())["state"]
-        self.history.begin(self.first)
+        self.history.show(self.first)
 
     def take(self, step):
         reply = self.model(step)

@@ -11,21 +11,3 @@ from vcspec_reference.queue.events import Event
 from vcspec_reference.queue.metrics import SchedulingQueue
 from vcspec_reference.queue.pods import Pod, QueuedPod
 from vcspec_reference.queue.scheduling_queue import Places
-
-__all__ = [
-    "PROFILES",
-    "Collector",
-    "CollectorConfig",
-    "Event",
-    "Job",
-    "JobApi",
-    "Places",
-    "Pod",
-    "QueueConfig",
-    "QueuedPod",
-    "Reply",
-    "SchedulingQueue",
-    "Trait",
-    "VirtualClock",
-    "WallClock",
-]

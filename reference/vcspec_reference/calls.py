@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-Status = Literal["ok", "not_found", "conflict", "error"]
+Status = Literal["ok", "not_found", "conflict", "error", "lost"]
 
 
 @dataclass(slots=True)
@@ -64,6 +64,9 @@ class Faults:
         def answer() -> None:
             """The reply is filled in from the state at this moment."""
             served = self._refusal(call, key) or serve()
+            if served.status == "lost":  # the caller cannot tell it from any other error
+                serve()
+                served = Reply("error")
             reply.status, reply.job = served.status, served.job
 
         if (call, key) in self._stalls:

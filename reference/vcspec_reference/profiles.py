@@ -16,12 +16,6 @@ class Kind(StrEnum):
 class Trait(Enum):
     """A behaviour or a defect, with the requirement that it selects within or breaks."""
 
-    def __new__(cls, kind: Kind, requirement: str, row: str, summary: str) -> "Trait":
-        """A trait's value stays the same when another version is added."""
-        trait = object.__new__(cls)
-        trait._value_ = kind, requirement, summary
-        return trait
-
     def __init__(self, kind: Kind, requirement: str, row: str, summary: str) -> None:
         """`row` has an x for each version that has the trait."""
         self.kind, self.requirement, self.summary = kind, requirement, summary
@@ -112,6 +106,8 @@ class Trait(Enum):
         "After a bind chosen from a node's predecessor, every pod conflicts there without pause.")
     MISSED_DELETE_IGNORED =      (Kind.DEFECT,   "SCHED-MISSED-DELETE",    ".  .  .  .  x",
         "A pod whose deletion the watch missed keeps its room, or its place in the queue.")
+    LOST_ANSWER_FREES_ROOM =     (Kind.DEFECT,   "SCHED-ANSWER-LOST",      ".  .  .  .  x",
+        "A pod that is bound although its bind got an error loses its room, and is tried for ever.")
     # Races of Volcano's. Its driver settles them, so only a live target's list names them.
     WORKER_OUTRUNS_BINDER =      (Kind.DEFECT,   "SCHED-HIGHER-FIRST",     ".  .  .  .  .",
         "A pod conflicts with its own worker's last result, and a lower priority takes its room.")

@@ -151,3 +151,16 @@ steps:
   - set_phase: report
   - delete_job: report
   - expect: {gone: [report, settings]}
+---
+name: answer-lost
+title: A delete that takes effect and is answered with an error is not sent to the Job's successor
+covers: [TTL-SUCCESSOR]
+steps:
+  - create_job: {job: report, ttl: 0}
+  - refuse: {call: delete, of: report, answer: lost, times: 1}
+  - set_phase: report
+  - expect: {gone: [report]}
+  - create_job: {job: report#2, ttl: 3600}
+  - set_phase: report#2
+  - advance: 2s
+  - expect: {kept: [report#2]}

@@ -271,3 +271,13 @@ steps:
   - repeat: {times: 4, steps: [pop]}
   - advance: 16s
   - expect: *all
+---
+name: longest-names
+title: Pods whose names differ only in a dot, or only in their 253rd letter, are not taken for one
+covers: [QUEUE-NOT-LOST]
+steps:
+  - add: web.1
+  - add: web-1
+  - add: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa.bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb1..2
+  - repeat: {times: 4, steps: [pop]}
+  - expect: {waiting: 0}

@@ -1,5 +1,6 @@
 """What a timeline shows of a subject: where each object was after a step, and what fell due."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
@@ -20,6 +21,8 @@ class Lanes(Generic[S]):
     """Follows one scenario. As it is here, it has nothing to show."""
 
     due_word: ClassVar[str] = ""
+    reasons: Mapping[str, str] = {}  # why time moves an object on, by the words for where it was
+    also_told: ClassVar[tuple[str, ...]] = ()  # the parts of the state whose changes a trace tells
     marks_seconds = False  # whether the edge of each second matters
 
     def __init__(self, given: Given) -> None:

@@ -37,7 +37,7 @@ class Story:
     elapsed: int = 0
     faults: set[tuple[str, str]] = field(default_factory=set)
     holders: dict[str, str] = field(default_factory=dict)  # by key, the latest object to have it
-    ended: set[str] = field(default_factory=set)
+    ended: dict[str, int] = field(default_factory=dict)  # each with when it is gone
 
 
 class Step(Strict):

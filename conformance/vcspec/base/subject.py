@@ -21,8 +21,9 @@ TIMED = {"long-waits": f"more than {LONG_WAIT // 1000} s may pass, as in virtual
 WORKERS = {"workers": "the number of workers can be set"}
 
 
-def fault_features(refuse: Iterable[str], stall: Iterable[str]) -> dict[str, str]:
+def fault_features(refuse: Iterable[str], stall: Iterable[str], lose: str) -> dict[str, str]:
     return {
+        f"lose:{lose}": f"the answer to a `{lose}` can be `lost`",
         "counted-refusals": "`refuse` takes `times`",
         **{f"refuse:{call}": f"`refuse` takes `{call}`" for call in refuse},
         **{f"stall:{call}": f"`stall` takes `{call}`" for call in stall},

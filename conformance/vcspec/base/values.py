@@ -21,9 +21,10 @@ _UNITS = {"h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 _PART = r"([0-9]{1,15}(?:\.[0-9]{1,15})?) ?(ms|s|m|h)"
 _DURATION = rf"[-+]?(?:0|(?:{_PART})+)"
 _LONGEST = 2**63 // 10**6  # what Go's time.Duration holds
-_LABEL = r"[a-z0-9](?:[-a-z0-9]{0,38}[a-z0-9])?"
-_NAME = re.compile(rf"(?:{_LABEL}/)?{_LABEL}(?:#[1-9][0-9]{{0,5}})?")
-RANGE = re.compile(r"([-a-z0-9/]{0,80}[-a-z])([0-9]+)\.\.([0-9]+)")
+_LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+_NAMESPACE, _SUBDOMAIN = rf"(?![^/]{{64}}){_LABEL}", rf"(?![^#]{{254}}){_LABEL}(?:\.{_LABEL})*"
+_NAME = re.compile(rf"(?:{_NAMESPACE}/)?{_SUBDOMAIN}(?:#[1-9][0-9]{{0,5}})?")
+RANGE = re.compile(r"([-a-z0-9/.]{0,316}[-a-z])([0-9]+)\.\.([0-9]+)")
 # To an editor, `1e3` and `no` are a number and a boolean. To vcspec they are text.
 TEXT = ["string", "number", "boolean"]
 
@@ -74,8 +75,8 @@ def _name(text: str) -> str:
         raise ValueError(f"'{text}' is a range, and only one name can stand here")
     if not _NAME.fullmatch(text):
         raise ValueError(
-            f"'{text}' is not a name: up to 40 lower-case letters, digits and '-', with "
-            "'namespace/' before and '#2' after if wanted"
+            f"'{text:.80}' is not a name: up to 253 lower-case letters, digits, '-' and '.', with "
+            "'namespace/' (up to 63, and no '.') before and '#2' after if wanted"
         )
     if text.startswith("default/"):
         raise ValueError(f"write '{text.removeprefix('default/')}': that namespace is implied")

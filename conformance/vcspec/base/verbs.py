@@ -78,13 +78,15 @@ class _Break(_Fault):
 class Refuse(_Break):
     """Makes a call fail until `mend`. Applies to all but `attempt` and `next`."""
 
-    answer: Literal["error", "not_found"] = "error"
+    answer: Literal["error", "not_found", "lost"] = "error"
+    """With `lost`, a `bind` or a `delete` takes effect, and its caller still gets an error."""
 
     times: Annotated[int, Field(ge=1, lt=2**31)] | None = None
     """Fail only this many calls; null for all."""
 
     def needs(self) -> Iterable[str]:
-        return [*super().needs()] + ["counted-refusals"] * (self.times is not None)
+        lost = [f"lose:{self.call}"] * (self.answer == "lost")
+        return [*super().needs(), *lost] + ["counted-refusals"] * (self.times is not None)
 
 
 class Stall(_Break):

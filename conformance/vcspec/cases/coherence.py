@@ -36,6 +36,6 @@ def problems(scenario: Scenario) -> Iterator[tuple[int, str]]:
             for key in sorted(step.model_fields_set - subject.expect.keys.keys()):
                 yield index, f"'{key}' cannot be expected in a {subject.name} case"
         elif isinstance(step, Refuse | Stall) and not subject.offers.issuperset(step.needs()):
-            yield index, f"a {subject.name} case cannot {step.verb} '{step.call}'"
+            yield index, f"a {subject.name} case cannot {step.verb} '{step.call}' like this"
         for problem in step.problems(story):
             yield index, problem

@@ -70,15 +70,22 @@ class CaseFile(Strict):
     """What happens, in order."""
 
 
+class BareFile(CaseFile):
+    """For a trace, which judges nothing, steps are enough."""
+
+    title: str = ""
+    covers: list[str] = []
+
+
 @cache
 def builtin_cases() -> tuple[Case, ...]:
     return tuple(_load_folder(CASES, builtin=True))
 
 
-def select_cases(selectors: Iterable[str] = ()) -> list[Case]:
+def select_cases(selectors: Iterable[str] = (), form: type[CaseFile] = CaseFile) -> list[Case]:
     """The cases of files and folders (`FILE::NAME` is one of them), or built-in ones by id."""
     cases: dict[str, Case] = {}
-    for case in [c for selector in selectors for c in _select(selector)] or builtin_cases():
+    for case in [c for selector in selectors for c in _select(selector, form)] or builtin_cases():
         register(case, cases)
     return list(cases.values())
 
@@ -89,7 +96,7 @@ def register(case: Case, cases: dict[str, Case]) -> None:
         raise InputError(f"{case.path}: the case id '{case.id}' is taken by {first.path}")
 
 
-def _select(selector: str) -> list[Case]:
+def _select(selector: str, form: type[CaseFile]) -> list[Case]:
     file, _, name = selector.partition("::")
     prefix = selector.removeprefix(BUILT_IN).rstrip("/") + "/"
     found = []
@@ -100,7 +107,7 @@ def _select(selector: str) -> list[Case]:
     if found:
         _refuse_if_ambiguous(selector)
     elif os.path.isfile(file):
-        found = load_file(Path(file), _file_id(Path(file), name))
+        found = load_file(Path(file), _file_id(Path(file), name), form=form)
         found = [case for case in found if not name or f"/{case.id}".endswith(f"/{name}")]
     elif os.path.isdir(selector):
         found = list(_load_folder(Path(selector)))
@@ -161,7 +168,9 @@ def _case_files(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             yield path
 
 
-def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
+def load_file(
+    path: Path, file_id: str, builtin: bool = False, form: type[CaseFile] = CaseFile
+) -> list[Case]:
     cases: dict[str, Case] = {}
     weight = 0
     documents = yamlfile.read(path)
@@ -172,7 +181,7 @@ def load_file(path: Path, file_id: str, builtin: bool = False) -> list[Case]:
     for document in documents:
         if _is_manifest(document):
             continue
-        written = validate(CaseFile, document, str(path), context=path.parent)
+        written = validate(form, document, str(path), context=path.parent)
         case_id = f"{file_id}/{written.name}" if written.name else file_id
         if case_id in cases:
             raise InputError(f"{path}:{document.line}: a second case '{case_id}'; give each a name")
@@ -233,7 +242,7 @@ def _scenario(
     if written.by_rules and (unruled := [name for name in written.covers if name not in ruled]):
         line = yamlfile.line_of(document, ["by_rules"])
         raise InputError(f"{path}:{line}: by_rules: no {subject.name} rule judges {unruled[0]}")
-    if not written.by_rules and not any(step.asserts() for step in steps):
+    if not (written.by_rules or type(written) is BareFile or any(s.asserts() for s in steps)):
         raise InputError(f"{path}:{document.line}: this case expects nothing, so it cannot fail")
     own = (subject.expect.narrowing(step) if isinstance(step, Expect) else step for step in steps)
     return Scenario(subject.name, written.given, tuple(own)), tuple(numbers), weight

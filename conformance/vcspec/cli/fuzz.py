@@ -1,13 +1,14 @@
 """vcspec fuzz"""
 
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from vcspec.base.values import format_duration
 from vcspec.cli import console, options
 from vcspec.engine.judge.guarantees import Broken
 from vcspec.engine.transcript import Terms
@@ -17,11 +18,10 @@ from vcspec.generate.exhaustive import MAX_DEPTH, PAIR_DEPTH, search_all
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
 from vcspec.generate.search import Search
 from vcspec.reports import searched
-from vcspec.requirements import Level, requirements
+from vcspec.requirements import requirements
 from vcspec.runner.known import KnownFailures, shipped_list
-from vcspec.targets.base import TargetSpec
+from vcspec.runner.plan import RunOptions
 from vcspec.targets.registry import open_target, profile_of
-from vcspec_reference.rules.history import DEFAULT_LATE
 
 
 @click.command("fuzz")
@@ -58,19 +58,7 @@ from vcspec_reference.rules.history import DEFAULT_LATE
 )
 @options.timeout
 def command(
-    target: str,
-    level: Level,
-    late: int | None,
-    allow_partial: bool,
-    profile: str | None,
-    seed: int,
-    steps: int,
-    exhaustive: int | None,
-    pair_depth: int | None,
-    jobs: int,
-    known_failures: Path | None,
-    save: Path,
-    timeout: float,
+    seed: int, steps: int, exhaustive: int | None, pair_depth: int | None, save: Path, **given: Any
 ) -> None:
     """Put generated operations to a target, and check the rules. At the exact level, also compare
     it with the model after every step.
@@ -81,19 +69,18 @@ def command(
       vcspec fuzz --target exec:./my-driver --level core --seed 7 --steps 1000000 -n 4
       vcspec fuzz --target volcano --exhaustive 5
     """
-    options.require_virtual_time(target)
+    chosen = RunOptions.of(**given, settings=())
+    options.require_virtual_time(chosen.spec.name)
     source = click.get_current_context().get_parameter_source
     if exhaustive and {source("seed"), source("steps")} != {ParameterSource.DEFAULT}:
         raise click.UsageError("--exhaustive draws nothing, so it takes neither --seed nor --steps")
     if pair_depth and not exhaustive:
         raise click.UsageError("--pair-depth goes with --exhaustive")
-    late = DEFAULT_LATE if late is None else late
-    spec = TargetSpec(target, profile, timeout)
-    defects = KnownFailures.of(spec, known_failures).defects
-    team = Jobs(jobs, partial(open_target, spec))
+    spec, team = chosen.spec, Jobs(chosen.jobs, partial(open_target, chosen.spec))
+    defects = KnownFailures.of(spec, chosen.known_failures).defects
     with open_target(spec) as opened, console.Progress() as progress:
         held_to = profile_of(spec, opened).without_defects()
-        search = Search(opened, Terms(held_to.traits, defects, late), level)
+        search = Search(opened, Terms(held_to.traits, defects, chosen.late), chosen.level)
         if exhaustive:
             depths = exhaustive, pair_depth or min(exhaustive, PAIR_DEPTH)
             findings, covered = search_all(
@@ -102,14 +89,11 @@ def command(
         else:
             findings = fuzz(search, seed, steps, lambda n: progress(f"{n} of {steps} steps"), team)
         finding = findings.finding and search.minimal(findings.finding)
-    run = concluded(search, findings, held_to.name, allow_partial)
-    replay = ["--target", target, "--profile", held_to.name]
-    if isinstance(finding, Broken):
-        replay += ["--level", requirements()[finding.requirement].level]
-        replay += ["--late", format_duration(late)] * (late != DEFAULT_LATE)
-        # With the shipped list, a defect that this search did not excuse would be a known one.
-        if known_failures and shipped_list(target):
-            replay += ["--known-failures", str(known_failures)]
+    run = concluded(search, findings, held_to.name, chosen.allow_partial)
+    level = requirements()[finding.requirement].level if isinstance(finding, Broken) else "exact"
+    # With the shipped list, a defect that this search did not excuse would be a known one.
+    listed = isinstance(finding, Broken) and bool(shipped_list(spec.name))
+    replay = replace(chosen, spec=replace(spec, profile=held_to.name), level=level).words(listed)
     told = searched.told(finding, search.terms, save, replay) if finding else ""
     statistics = [*(searched.covered(covered) if exhaustive else searched.reached(run, findings))]
     how = "exhaustive" if exhaustive else f"seed {seed}"

@@ -1,7 +1,6 @@
 """vcspec list"""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import click
 
@@ -10,7 +9,7 @@ from vcspec.cli import console, options
 from vcspec.requirements import requirements
 from vcspec.runner.keywords import matching
 from vcspec.targets.registry import known_targets
-from vcspec.text import one_line
+from vcspec.text import table
 from vcspec_reference.profiles import PROFILES, Kind, Trait
 
 
@@ -39,20 +38,24 @@ def list_cases(cases: tuple[str, ...], keyword: str) -> None:
       vcspec list cases -k 'TTL-DEADLINE and not skew'
     """
     chosen = matching(select_cases(cases), keyword)
-    _print([(case.id, f"{case.title} [{', '.join(case.covers)}]") for case in chosen])
+    console.output(
+        table([(case.id, f"{case.title} [{', '.join(case.covers)}]") for case in chosen])
+    )
 
 
 @command.command("requirements")
 def list_requirements() -> None:
     """Each requirement, how many cases cover it, and its level."""
     counts = Counter(covered for case in builtin_cases() for covered in case.covers)
-    _print([(r.id, f"{counts[r.id]:2}", r.level, r.sentence) for r in requirements().values()])
+    console.output(
+        table([(r.id, f"{counts[r.id]:2}", r.level, r.sentence) for r in requirements().values()])
+    )
 
 
 @command.command("targets")
 def list_targets() -> None:
     """What --target takes."""
-    _print(list(known_targets().items()))
+    console.output(table(list(known_targets().items())))
 
 
 @command.command("profiles")
@@ -63,12 +66,4 @@ def list_profiles() -> None:
         kind = "defect" if trait.kind == Kind.DEFECT else "behaviour"
         marks = ["yes" if trait in profile.traits else "-" for profile in PROFILES.values()]
         rows.append((trait.id, kind, *marks))
-    _print(rows)
-
-
-def _print(rows: Sequence[Sequence[str]]) -> None:
-    """One row a line, never wrapped, so that grep and awk can take it."""
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        console.output("  ".join(map(str.ljust, row, widths)).rstrip())
+    console.output(table(rows))

@@ -53,6 +53,9 @@ seed = click.option(
     "--seed", type=int, default=0, show_default=True, help="The same seed gives the same scenarios."
 )
 jobs = click.option("-n", "--jobs", type=click.IntRange(1, 64), default=1, help="Worker processes.")
+settings = click.option(
+    "--set", "settings", metavar="NAME=VALUE", multiple=True, help="For live targets."
+)
 known_failures = partial(
     click.option, "--known-failures", type=click.Path(path_type=Path), metavar="FILE"
 )

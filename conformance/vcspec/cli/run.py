@@ -26,7 +26,7 @@ from vcspec.runner.runner import run_cases
 )
 @options.reports(help=", ".join(RUN_FORMATS))
 @options.jobs
-@click.option("--set", "settings", metavar="NAME=VALUE", multiple=True, help="For live targets.")
+@options.settings
 @options.timeout
 @click.option("-v", "--verbose", is_flag=True, help="List every case.")
 def command(reports: tuple[str, ...], verbose: bool, **chosen: Any) -> None:

@@ -108,7 +108,7 @@ class Transcript:
         terms = self.terms
         history = History(self.given.model_dump(), terms.behaviours, self.offers, terms.late)
         history.lags = self.real_time
-        history.begin(self.first or {})
+        history.show(self.first or {})
         return history
 
     def __getstate__(self) -> dict[str, Any]:

@@ -4,11 +4,11 @@ import json
 from contextlib import suppress
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from vcspec.base import Expect, Given, Mismatch, Step
 from vcspec.cases.case import Scenario
+from vcspec.cases.writing import flow, step_text
 from vcspec.engine.judge.guarantees import Broken
 from vcspec.engine.judge.likeness import Divergence
 from vcspec.engine.lockstep import follow
@@ -32,13 +32,29 @@ def case_steps(divergence: Divergence) -> list[Step]:
         for index, (step, reply) in enumerate(pairs)
         if not isinstance(step, Expect)
     ]
-    known = {name for step in steps for name in step.introduces()}
     ours, theirs = divergence.expected.replies[-1]["state"], divergence.found.replies[-1]["state"]
-    expect = SUBJECTS[divergence.scenario.subject].expect
-    fields = expect.telling(divergence.parts, ours, theirs, known)
+    return steps + _telling(divergence.found.subject, divergence.parts, ours, theirs, steps)
+
+
+def _telling(name: str, parts: list[str], ours: Any, theirs: Any, steps: list[Step]) -> list[Step]:
+    """An `expect` after these steps, which our state meets and theirs does not."""
+    expect, known = SUBJECTS[name].expect, {each for step in steps for each in step.introduces()}
     with suppress(ValidationError):  # no case can expect nothing, or a count below 0
-        steps.append(expect(**fields))
-    return steps
+        return [expect(**expect.telling(parts, ours, theirs, known))]
+    return []
+
+
+def observed_text(seen: Transcript) -> str:
+    """It expects each change that was seen, and not before a wait that brought it."""
+    subject, steps, before = SUBJECTS[seen.subject], list[Step](), seen.first or {}
+    for step, reply in zip(seen.steps, seen.replies, strict=False):
+        after = reply["state"]
+        parts = [part for part in after if after[part] != before.get(part)]
+        steps += _telling(subject.name, parts, before, after, steps) * (step.verb == "advance")
+        steps += [step.expecting(reply.get("result", {}), False)] * (step.verb != "expect")
+        steps += _telling(subject.name, parts, after, before, steps)
+        before = after
+    return _text(f"The {subject.name} does as was traced", subject.requirement, seen.given, steps)
 
 
 def mismatches(divergence: Divergence) -> list[Mismatch]:
@@ -100,15 +116,4 @@ def _text(title: str, requirement: str, setting: Given, steps: list[Step], *more
     lines = ["format: 1", f"title: {flow(title)}", f"covers: {flow([requirement])}", *more]
     if given:
         lines += ["given:", *(f"  {key}: {flow(value)}" for key, value in given.items())]
-    lines.append("steps:")
-    for step in steps:
-        written = flow(step.written())
-        lines.append(f"  - {written[1:-1] if written.startswith('{') else written}")
-    return "\n".join(lines) + "\n"
-
-
-def flow(value: Any) -> str:
-    plain = json.loads(json.dumps(value))
-    return yaml.safe_dump([plain], default_flow_style=True, sort_keys=False, width=10**6).strip()[
-        1:-1
-    ]
+    return "\n".join([*lines, "steps:", *(f"  - {step_text(s.written())}" for s in steps), ""])

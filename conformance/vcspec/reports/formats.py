@@ -6,8 +6,10 @@ from functools import partial
 from pydantic import BaseModel
 
 from vcspec.compare.results import Comparison
-from vcspec.reports.pages import comparison_page, run_page
+from vcspec.reports.pages import TEMPLATES, comparison_page, run_page
+from vcspec.reports.trace import render
 from vcspec.runner.results import Run
+from vcspec.runner.trace import Trace
 
 
 def as_json(found: BaseModel) -> str:
@@ -25,4 +27,7 @@ COMPARISON_FORMATS: dict[str, Callable[[Comparison], str]] = {
     "json": as_json,
     "markdown": partial(comparison_page, "md"),
     "html": partial(comparison_page, "html"),
+}
+TRACE_FORMATS: dict[str, Callable[[list[Trace]], str]] = {
+    "html": lambda traces: TEMPLATES.get_template("trace.html").render(traces=traces, render=render)
 }

@@ -6,11 +6,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from markupsafe import Markup
 
 from vcspec.base import show
+from vcspec.cases.writing import step_text
 from vcspec.compare.results import Comparison
 from vcspec.reports import comparison as words
 from vcspec.reports import terminal
 from vcspec.reports.requirements import by_requirement
-from vcspec.reports.steps import step_text
 from vcspec.reports.timeline import lay_out, picture_of, seconds
 from vcspec.runner.results import Run
 from vcspec.text import fenced, markdown, one_line, printable

@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import fill, indent, shorten
 
 from vcspec.cases.loader import as_argument
+from vcspec.cases.writing import flow, step_text
 from vcspec.engine.attribute import defect_that_shows, is_known
 from vcspec.engine.judge.guarantees import Broken, judge
 from vcspec.engine.judge.likeness import Divergence, first_divergence
@@ -16,7 +17,6 @@ from vcspec.generate.exhaustive import Coverage
 from vcspec.generate.search import Findings, Search
 from vcspec.reports import terminal
 from vcspec.reports.files import save_new
-from vcspec.reports.steps import step_text
 from vcspec.reports.terminal import rule
 from vcspec.runner.results import Run
 from vcspec.subjects import SUBJECTS
@@ -36,13 +36,13 @@ def render(
     return terminal.render_verdict(run, [told, "\n".join(statistics)], totals)
 
 
-def told(finding: Divergence | Broken, terms: Terms, folder: Path, replay: list[str]) -> str:
+def told(finding: Divergence | Broken, terms: Terms, folder: Path, replay: Iterable[str]) -> str:
     if isinstance(finding, Broken):
         return _breach(finding, folder, replay)
     return _divergence(finding, terms, folder, replay)
 
 
-def _divergence(found: Divergence, terms: Terms, folder: Path, replay: list[str]) -> str:
+def _divergence(found: Divergence, terms: Terms, folder: Path, replay: Iterable[str]) -> str:
     """The case expects what is right, whatever defects the search went past."""
     divergence = casefile.without_defects(found, terms.behaviours)
     if divergence is None:
@@ -72,7 +72,7 @@ def _missing_defect(found: Divergence, terms: Terms) -> str:
     )
 
 
-def _breach(broken: Broken, folder: Path, replay: list[str]) -> str:
+def _breach(broken: Broken, folder: Path, replay: Iterable[str]) -> str:
     lines = [f"FAILED after {len(broken.scenario.steps)} steps; the broken guarantee is"]
     lines += [f"  {rule(broken.requirement)}", f"  found     {one_line(broken.why)}"]
     if broken.closing:
@@ -87,7 +87,7 @@ def _breach(broken: Broken, folder: Path, replay: list[str]) -> str:
     return "\n".join([*lines, _save(text, folder / broken.scenario.subject, replay)])
 
 
-def _save(text: str, stem: Path, replay: list[str]) -> str:
+def _save(text: str, stem: Path, replay: Iterable[str]) -> str:
     """Returns the line that replays the case, and the case."""
     name = f"{stem.name}-{hashlib.sha256(text.encode()).hexdigest()[:8]}.yaml"
     path = save_new(stem.with_name(name), text)
@@ -116,7 +116,7 @@ def covered(coverages: Iterable[Coverage]) -> Iterator[str]:
             given = space.given.model_dump(
                 context="file", exclude_defaults=True, exclude={"plugins"}
             )
-            yield _listed("given", casefile.flow(given))
+            yield _listed("given", flow(given))
     others = [name for name, subject in SUBJECTS.items() if subject.space is None]
     yield f"left out: {' and '.join(others)}, which have no exhaustive search"
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any
 
 from vcspec.base.values import parse_duration
-from vcspec.reports.steps import step_text, verb_of
+from vcspec.cases.writing import step_words, verb_of
 from vcspec.runner.results import BrokenRule, CaseResult, Moment
 from vcspec.text import one_line
 
@@ -33,9 +32,9 @@ def story(result: CaseResult) -> list[str]:
         *moments, last = (
             m for m in moments if (m.number, m.time_ms) <= (breach.step, breach.time_ms)
         )
-        ending = [(breach.time_ms, _pointing(_words(last.step), breach.why))]
+        ending = [(breach.time_ms, _pointing(step_words(last.step), breach.why))]
     rows = [*_rows(moments), *ending]
-    lines = [_short(_words({"given": result.given}))] if result.given and rows else []
+    lines = [_short(step_words({"given": result.given}))] if result.given and rows else []
     if len(rows) > _LINES:
         lines.append(f"({len(rows) - _LINES} earlier lines are left out)")
     times = [f"{time / 1000:.3f}" for time, _ in rows[-_LINES:]]
@@ -64,7 +63,7 @@ def _rows(moments: Iterable[Moment]) -> Iterator[_Row]:
     for time, at_once in groupby(acts, lambda moment: moment.time_ms):
         line = ""
         for _, of_one_step in groupby(at_once, lambda moment: moment.number):
-            texts = [_short(_words(moment.step)) for moment in of_one_step]
+            texts = [_short(step_words(moment.step)) for moment in of_one_step]
             if len(texts) > 6:
                 texts[2:-1] = [f"({len(texts) - 3} more)"]
             for text in texts:
@@ -73,10 +72,6 @@ def _rows(moments: Iterable[Moment]) -> Iterator[_Row]:
                     line = ""
                 line += f"; {text}" if line else text
         yield time, line
-
-
-def _words(step: Any) -> str:
-    return step_text(step).replace(": ", " ", 1)
 
 
 def _pointing(step: str, finding: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from vcspec.base import Given, Lanes, Reply, Whereabouts
-from vcspec.reports.steps import step_text, verb_of
+from vcspec.cases.writing import step_text, verb_of
 from vcspec.runner.results import CaseResult, Moment
 from vcspec.subjects import SUBJECTS
 from vcspec_reference.clock import SECOND, whole_second
@@ -102,7 +102,7 @@ def lay_out(
     """`wrong` marks the last step. Lanes named in the words `about` it are hidden last."""
     given = Given.model_validate(setting)
     follower = SUBJECTS[subject].lanes(given)
-    shown = _worth_a_column(list(_frames(moments, follower)), wrong)
+    shown = _worth_a_column(list(frames(moments, follower)), wrong)
     names = list(dict.fromkeys(name for frame in shown for name in frame.lanes))
     if not names:
         return None
@@ -128,7 +128,7 @@ def lay_out(
     return picture
 
 
-def _frames(moments: Sequence[Moment], follower: Lanes) -> Iterator[Frame]:
+def frames(moments: Sequence[Moment], follower: Lanes) -> Iterator[Frame]:
     for moment in moments:
         reply: Reply = {"state": moment.state, "result": moment.result or {}}
         yield Frame(moment, *follower.follow(*verb_of(moment.step), moment.time_ms, reply))

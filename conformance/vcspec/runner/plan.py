@@ -1,6 +1,6 @@
 """What a run is to do: its options, and all that they name, read before anything starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -53,6 +53,21 @@ class RunOptions:
             by_name.setdefault(name, []).append(value)
         return cls(spec=TargetSpec(target, profile, timeout, by_name, late), **rest)
 
+    def words(self, with_list: bool) -> Iterator[str]:
+        """Those of a command line that bear on a case's result."""
+        spec = self.spec
+        for option, value, default in [
+            ("--target", spec.name, "reference"),
+            ("--level", self.level, RunOptions.level),
+            ("--late", None if spec.late is None else format_duration(spec.late), None),
+            ("--profile", spec.profile, None),
+            ("--known-failures", self.known_failures if with_list else None, None),
+            ("--timeout", f"{spec.timeout:g}", f"{TargetSpec.timeout:g}"),
+        ]:
+            yield from [option, str(value)] if value != default else []
+        for name, values in spec.settings.items():
+            yield from (word for value in values for word in ("--set", f"{name}={value}"))
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -74,22 +89,9 @@ class Plan:
 
     def replay(self, case: Case) -> str:
         """The command that gives this case the same result."""
-        options, spec = self.options, self.options.spec
         listed = self.known.entries.get(case.id) != self.shipped.entries.get(case.id)
         listed |= self.known.defects != self.shipped.defects
         # An entry goes by the id, which for an own case depends on the folder that was named.
         own = listed and case.selector != case.id
-        words = ["vcspec", "run", f"{as_argument(case.path)}::{case.id}" if own else case.selector]
-        usual = None if spec.late else format_duration(DEFAULT_LATE)
-        for option, value, default in [
-            ("--target", spec.name, "reference"),
-            ("--level", options.level, RunOptions.level),
-            ("--late", format_duration(options.late), usual),
-            ("--profile", spec.profile, None),
-            ("--known-failures", options.known_failures if listed else None, None),
-            ("--timeout", f"{spec.timeout:g}", f"{TargetSpec.timeout:g}"),
-        ]:
-            words += [option, str(value)] if value != default else []
-        for name, values in spec.settings.items():
-            words += [word for value in values for word in ("--set", f"{name}={value}")]
-        return command_line(words)
+        selector = f"{as_argument(case.path)}::{case.id}" if own else case.selector
+        return command_line(["vcspec", "run", selector, *self.options.words(listed)])

@@ -1,31 +1,25 @@
 """Runs a driver's stress command and gathers what it finds."""
 
-import os
 import re
 import shlex
-import signal
-import subprocess
-import tempfile
-import time
-from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import ValidationError
 
 from vcspec.errors import InputError, TargetError, suggestion
-from vcspec.lifeline import Group, ending
 from vcspec.runner.results import TargetRecord
 from vcspec.stress.results import Progress, StressRun, Work
 from vcspec.targets import gobuild
 from vcspec.targets.base import TargetSpec
+from vcspec.targets.process import Broken, LineProcess
 from vcspec.targets.registry import open_target
 
 _RACE_REPORT = re.compile(r"^WARNING: DATA RACE\n(.*?)^=+$", re.MULTILINE | re.DOTALL)
 _CRASH = re.compile(r"^(panic: |fatal error: |SIGQUIT).*", re.MULTILINE | re.DOTALL)
 _SHOWN = 20_000  # characters of a crash: room for the stacks of every worker
-_POLL = 0.05
+# The user's own could send the reports elsewhere, or stop at the first.
+_GORACE = {"GORACE": "exitcode=0 atexit_sleep_ms=0"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,19 +34,24 @@ class StressOptions:
 def run_stress(options: StressOptions, on_work: Callable[[Work], None]) -> StressRun:
     """Raises InputError. A driver that cannot be run is recorded, with the findings so far."""
     run = StressRun(target=TargetRecord(name=options.target, version="unknown"), seed=options.seed)
-    with tempfile.TemporaryDirectory(prefix="vcspec-") as folder:
-        log = Path(folder) / "stderr"
-        log.touch()
-        try:
-            driver = _driver(options)
-            with open_target(TargetSpec(driver, timeout=options.timeout)) as target:
-                run.target = TargetRecord.of(target.info)
-            _follow(driver, options, log, run, on_work)
-        except TargetError as error:
-            run.error = f"{error}\n{_last_words(log)}".strip()
-        except KeyboardInterrupt:
-            run.error = "interrupted"
-        reports = iter(_RACE_REPORT.findall(log.read_text(errors="replace")))
+    process = None
+    try:
+        driver = _driver(options)
+        with open_target(TargetSpec(driver, timeout=options.timeout)) as target:
+            run.target = TargetRecord.of(target.info)
+        command = shlex.split(driver.removeprefix("exec:"))
+        command += ["stress", f"-rounds={options.rounds}", f"-seed={options.seed}"]
+        _follow(process := LineProcess(command, options.timeout, _GORACE), options, run, on_work)
+    except Broken as broken:
+        run.error = f"after {run.work.rounds} of {options.rounds} rounds, the driver {broken}"
+    except TargetError as error:
+        run.error = str(error)
+    except KeyboardInterrupt:
+        run.error = "interrupted"
+    finally:
+        log = process.end(patient=False) if process else ""
+    run.error = run.error and f"{run.error}\n{_last_words(log)}".strip()
+    reports = iter(_RACE_REPORT.findall(log))
     for finding in run.findings:
         if finding.kind == "data-race":
             finding.found = next(reports, "the race detector's report is missing").strip()
@@ -75,61 +74,23 @@ def _driver(options: StressOptions) -> str:
 
 
 def _follow(
-    driver: str, options: StressOptions, log: Path, run: StressRun, on_work: Callable[[Work], None]
+    process: LineProcess, options: StressOptions, run: StressRun, on_work: Callable[[Work], None]
 ) -> None:
-    command = shlex.split(driver.removeprefix("exec:"))
-    command += ["stress", f"-rounds={options.rounds}", f"-seed={options.seed}"]
-    with closing(_output(command, log, options.timeout)) as output:
-        for line in output:
-            try:
-                run.take(Progress.model_validate_json(line))
-            except ValidationError:
-                raise TargetError(
-                    "the driver has no stress command that this vcspec can read; see"
-                    f" docs/stress.md\n  reply     {line[:600].decode(errors='replace').strip()}"
-                ) from None
-            if options.race and not run.race_detector:
-                raise InputError(f"--race: build the driver of {driver} with 'go build -race'")
-            on_work(run.work)
-    if run.work.rounds != options.rounds:
-        raise TargetError(f"the driver ended after {run.work.rounds} of {options.rounds} rounds")
-
-
-def _output(command: Sequence[str], log: Path, timeout: float) -> Generator[bytes, None, None]:
-    """The lines of a process. It writes to files, so it never waits for this one to read."""
-    # The user's own GORACE could send the reports elsewhere, or stop at the first.
-    env = {**os.environ, "GORACE": "exitcode=0 atexit_sleep_ms=0"}
-    path, line, heard = log.with_name("stdout"), b"", time.monotonic()
-    with path.open("wb") as stdout, log.open("wb") as stderr, path.open("rb") as file:
-        process = Group(command, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr, env=env)
+    while run.work.rounds != options.rounds:
         try:
-            while True:
-                status = process.poll()
-                line += file.readline()
-                if line.endswith(b"\n"):
-                    yield line
-                    line, heard = b"", time.monotonic()
-                elif status == 0:
-                    return
-                elif status is not None:
-                    raise TargetError(f"the driver's stress command {ending(status)}")
-                elif time.monotonic() - heard > timeout:
-                    process.send_signal(signal.SIGQUIT)  # on which Go prints its stacks
-                    with suppress(subprocess.TimeoutExpired):
-                        process.wait(2)
-                    raise TargetError(
-                        f"the driver made no progress for {timeout:g} s: a deadlock,"
-                        " or a machine that needs a longer --timeout"
-                    )
-                else:
-                    time.sleep(_POLL)
-        finally:
-            process.end()
+            run.take(Progress.model_validate_json(line := process.read()))
+        except ValidationError:
+            raise TargetError(
+                "the driver has no stress command that this vcspec can read; see"
+                f" docs/stress.md\n  reply     {line[:600].decode(errors='replace').strip()}"
+            ) from None
+        if options.race and not run.race_detector:
+            raise InputError(f"--race: build the driver of {options.target} with 'go build -race'")
+        on_work(run.work)
 
 
-def _last_words(log: Path) -> str:
+def _last_words(text: str) -> str:
     """Go gives the cause of a crash first, and then the stacks: those in the bubble matter."""
-    text = log.read_text(errors="replace")
     crash = _CRASH.search(text)
     if not crash:
         return text[-2000:]

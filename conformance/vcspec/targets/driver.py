@@ -18,11 +18,10 @@ from vcspec.subjects import SUBJECTS
 from vcspec.targets import protocol
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.process import Broken, LineProcess
+from vcspec.text import end_of
 
 Parsed = TypeVar("Parsed")
 _SHOWN = 600
-_LINES, _WIDTH = 24, 160  # of stderr
-_GO_TRACE = ("panic: ", "fatal error: ", "SIGQUIT: ")
 
 
 class DriverTarget(Target):
@@ -134,17 +133,17 @@ class DriverTarget(Target):
         except BaseException:
             self._stop(patient=False)
             raise
-        stderr = _telling(self._stop(patient=False))
+        stderr = self._stop(patient=False)
         message = (
             f"the driver {shlex.join(self._command)} {cause}\n"
             f"  request   {request[:_SHOWN] or '(none: a driver says hello first)'}\n"
             f"  reply     {line[:_SHOWN].decode(errors='replace').strip() or '(none)'}\n"
-            f"  stderr    {(chr(10) + ' ' * 12).join(stderr) or '(empty)'}\n"
+            f"  stderr    {end_of(stderr, '', 12).lstrip() or '(empty)'}\n"
             "  see       docs/protocol.md"
         )
         self._hangs += how == "hang"
         if how and request:
-            raise Died(message, how, "\n".join([f"it {cause}", *stderr]))
+            raise Died(message, how, f"it {cause}" + end_of(stderr, "", 0))
         raise TargetError(message)
 
     def _stop(self, patient: bool) -> str:
@@ -154,13 +153,6 @@ class DriverTarget(Target):
 
     def close(self) -> None:
         self._stop(patient=True)
-
-
-def _telling(stderr: str) -> list[str]:
-    """From where a Go stack trace begins, or else the end."""
-    lines = [line[:_WIDTH] for line in stderr.strip().splitlines()]
-    starts = (n for n, line in enumerate(lines) if line.startswith(_GO_TRACE))
-    return lines[next(starts, -_LINES) :][:_LINES]
 
 
 def _read_object(line: bytes) -> dict[str, Any]:

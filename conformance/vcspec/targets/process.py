@@ -12,7 +12,7 @@ from vcspec.errors import How
 from vcspec.lifeline import Group, ending
 
 MAX_LINE = 16 * 2**20
-STDERR_KEPT = 2**18  # Go lists every goroutine, and the one that matters first
+STDERR_KEPT = 2**21  # Go lists every goroutine, and the one that matters first
 EXIT_GRACE = 2.0
 STACK_GRACE = 0.5
 # A driver that left, or that was stopped from outside, shows nothing about the code under test.
@@ -62,6 +62,10 @@ class LineProcess:
         if self._unasked:
             raise Broken("wrote more than one line in reply", self._unasked)
         self._owed -= 1
+        return self.read()
+
+    def read(self) -> bytes:
+        """The next line, whether or not it was asked for."""
         if b"\n" not in self._unread:
             self._unread = self._read_on()
         line, _, self._unread = self._unread.partition(b"\n")

@@ -3,17 +3,17 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import ClassVar
 
-from vcspec.target_api import Bounds, Expect, Reply, Scenario, State, Step, TargetError, key_of
+from vcspec.target_api import Expect, Reply, Scenario, State, Step, TargetError, key_of
 from vcspec.target_api import common_verbs as common
 from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import NAMESPACES
 from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects.base import Controls
 from vcspec_e2e.subjects.component import QUIET
-from vcspec_e2e.subjects.interceptor import Interceptor
+from vcspec_e2e.subjects.interceptor import LOST, Interceptor
 
 
 class Attempt(ABC):
@@ -67,7 +67,7 @@ class Attempt(ABC):
 
     def refuse(self, step: common.Refuse) -> None:
         assert self.controls.faults
-        status = 404 if step.answer == "not_found" else 500
+        status = {"error": 500, "not_found": 404, "lost": LOST}[step.answer]
         self.controls.faults.refuse(step.call, *self.place(step.of), status, step.times)
 
     def stall(self, step: common.Stall) -> None:
@@ -97,7 +97,7 @@ class Attempt(ABC):
             self.doubtful |= unmet != list(step.mismatches({"state": view()}))  # a backlog?
         elif left < 0:
             raise Behind("the tolerance had ended before we could look")
-        elif step.model_fields_set - self.lasting:
+        elif not (step.model_fields_set and step.model_fields_set <= self.lasting):
             self.catch_up(due)
             run.sleep(QUIET)
             state = view()
@@ -113,8 +113,3 @@ def meets(step: Expect, state: State) -> bool:
 def overshot(step: Expect, state: State) -> bool:
     """Whether something has happened that should not have, so that waiting cannot help."""
     return any(m.too_many or not m.may_be_late for m in step.mismatches({"state": state}))
-
-
-def falls_short(found: Mapping[str, int], expected: Mapping[str, int | Bounds]) -> bool:
-    limits = {n: e.at_least if isinstance(e, Bounds) else e for n, e in expected.items()}
-    return any(found.get(name, 0) < least for name, least in limits.items())

@@ -14,6 +14,7 @@ from vcspec_e2e.kube.resources import Object
 
 _Key = tuple[str, str, str]  # the verb, the namespace and the name
 DROPPED = 503
+LOST = 1  # the call is served, and then answered with a time-out
 UNANSWERED = 599  # the connection is cut
 # Each kind of error after which a call must be made again. Go's client would repeat an unanswered
 # read by itself, and hold up its worker for a second meanwhile.

@@ -5,6 +5,5 @@ What several have to keep track of is in a base class, which changes no behaviou
 """
 
 from vcspec_reference.defects import nodes, queue, scheduler  # noqa: F401 (importing registers them)
-from vcspec_reference.defects.defect import Halt, with_defects
-
-__all__ = ["Halt", "with_defects"]
+from vcspec_reference.defects.defect import Halt as Halt
+from vcspec_reference.defects.defect import with_defects as with_defects

@@ -152,6 +152,16 @@ class BinderEditsCachedPod(Scheduler, Defect, trait=Trait.BINDER_EDITS_CACHED_PO
         return looked_bound
 
 
+class LostAnswerFreesRoom(Scheduler, Defect, trait=Trait.LOST_ANSWER_FREES_ROOM):
+    """Any error undoes a bind, and the pod is tried as if unbound. Breaks SCHED-ANSWER-LOST."""
+
+    def _shows_as_bound(self, pod: Pod) -> bool:
+        return False
+
+    def _look_up(self, pod: Pod) -> Submitted | None:
+        return self.pods[pod.uid] if super()._shows_as_bound(pod) else super()._look_up(pod)
+
+
 class WorkerOutrunsBinder(Scheduler, Defect, trait=Trait.WORKER_OUTRUNS_BINDER):
     """A worker does not wait for the binder. Here its second snapshot in a row misses the first
     result, and it has tried the other pods before the loser is back. Breaks SCHED-HIGHER-FIRST."""

@@ -63,10 +63,6 @@ class History:
     def __getitem__(self, index: int) -> Moment:
         return self._moments[index]
 
-    def begin(self, state: Mapping[str, Any]) -> None:
-        """Takes in the state before the first step."""
-        self._show(state)
-
     def record(
         self,
         verb: str,
@@ -76,14 +72,15 @@ class History:
     ) -> None:
         """Adds a step. Its state is a snapshot, or else plain and whole."""
         before = self.state
-        self._show(state)
+        self.show(state)
         self.time += arguments["by"] if verb == "advance" else 0
         index = len(self._moments)
         self._moments.append(
             Moment(index, verb, arguments, result or {}, self.time, before, self.state)
         )
 
-    def _show(self, state: Mapping[str, Any]) -> None:
+    def show(self, state: Mapping[str, Any]) -> None:
+        """Takes in a state by itself, as is the one before the first step."""
         before, self._snapshot = self._snapshot, self._snapshot.then(state)
         self.state = State(self._snapshot, before)
 

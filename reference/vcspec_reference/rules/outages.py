@@ -53,6 +53,7 @@ class Outages:
             if verb == "mend":
                 for calls in (self.broken, self.refused, self.stalled, self.denied):
                     calls.discard(call)
+            if verb == "mend" or arguments.get("answer") == "lost":  # which holds nothing up
                 return
             self.broken.add(call)
             (self.stalled if verb == "stall" else self.refused).add(call)

@@ -127,7 +127,8 @@ class Scheduler:
             self._count(submitted, submitted.node)
 
     def mark_deleted(self, uid: str) -> None:
-        """The mark is an edit, which may wake the pod, for an idle worker to pop and not find."""
+        """The mark is an edit, which frees no room. It may wake the pod, for an idle worker to pop
+        and not find. (SCHED-TERMINATING)"""
         self.edit(self.pods[uid].pod, ungate=False)
         self.queue.event(Event("UnscheduledPod", "Delete", uid))
         if len(self._workers) < self._size and (queued := self.queue.pop()):
@@ -295,10 +296,14 @@ class Scheduler:
         self.prepared.add(pod.uid)
         self.binds[pod.uid] += 1
         reply = self.faults.call("bind", pod.key, lambda: self._serve_bind(pod.uid, node))
-        if (yield from wait_for(reply)).status != "ok":
-            self._undo_bind(queued, pod, f"bind to {node}: {reply.status}")
-        else:
+        if (yield from wait_for(reply)).status == "ok" or self._shows_as_bound(pod):
             self._announce(pod, "Scheduled")
+        else:
+            self._undo_bind(queued, pod, f"bind to {node}: {reply.status}")
+
+    def _shows_as_bound(self, pod: Pod) -> bool:
+        """An error does not prove that the bind was not stored. (SCHED-ANSWER-LOST)"""
+        return pod.uid in self.pods and bool(self.pods[pod.uid].node)
 
     def _undo_bind(self, queued: QueuedPod, pod: Pod, message: str) -> None:
         """A pod whose bind fails gives up all that it holds, and backs off.
@@ -332,16 +337,16 @@ class Scheduler:
         fails, the next attempt makes it again. (SCHED-TELLS)"""
         self._announce(pod, "FailedScheduling")
         submitted = self._current(pod)
-        if submitted is None or submitted.message == message:
+        if submitted is None or submitted.node or submitted.message == message:
             return
         if self.faults.call("status", pod.key).status == "ok":
             submitted.condition, submitted.message = reason, message
             self._on_marked(submitted)
 
     def _serve_bind(self, uid: str, node: str) -> Reply:
-        """A bind succeeds unless its pod is gone or has a scheduling gate."""
+        """A bind succeeds unless its pod is gone, or has a node or a scheduling gate."""
         submitted = self.pods.get(uid)
-        if submitted is None or submitted.gated:
+        if submitted is None or submitted.gated or submitted.node:
             return Reply("conflict")
         submitted.node, submitted.condition = node, None
         self._count(submitted, node)

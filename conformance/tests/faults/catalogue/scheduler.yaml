@@ -262,3 +262,16 @@ handler-outruns-binder:
   breaks: SCHED-BIND
   guarantee: SCHED-BIND
   defect: handler-outruns-binder
+lost-answer-frees-room:
+  breaks: SCHED-ANSWER-LOST
+  guarantee: SCHED-NO-OVERCOMMIT
+  reports: [kubernetes#100140]
+  defect: lost-answer-frees-room
+terminating-pod-frees-room:
+  breaks: SCHED-TERMINATING
+  guarantee: SCHED-NO-OVERCOMMIT
+  reports: [volcano#2107]
+  edits:
+    - in: mark_deleted
+      old: self.edit(self.pods[uid].pod, ungate=False)
+      new: self.edit(self.pods[uid].pod, ungate=False); self.finish(uid)

@@ -39,7 +39,7 @@ class Collector(Subject[CollectorState]):
         "unfinished-phases": "no job controller moves an unfinished phase on",
         "status-rewrites": "a finished Job's phase can be written again",
         "no-finish-time": "a finished Job can be stored without a finish time",
-        **fault_features(refuse=("get", "delete"), stall=("get", "delete")),
+        **fault_features(refuse=("get", "delete"), stall=("get", "delete"), lose="delete"),
     }
     offer_traits = {"volcano-phases": Trait.VOLCANO_PHASES}
     model_only = frozenset({"step_clock", "skew-warnings"})

@@ -13,6 +13,9 @@ _SETTERS = {step.verb: step for step in (CreateJob, RunJob, SetPhase, SetTtl)}
 
 class CollectorLanes(Lanes[CollectorState]):
     due_word = "deadline"
+    reasons = dict.fromkeys(FINISHED, "its TTL has run out (TTL-DEADLINE)")
+    reasons["kept"] = "it goes with its Job (TTL-CASCADE)"
+    also_told = ("reads", "deletes")
 
     def __init__(self, given: Given) -> None:
         self.jobs = WrittenJobs()

@@ -4,7 +4,7 @@ from typing import Any
 
 from vcspec.base import Given, Lanes, Reply, Row, Whereabouts
 from vcspec.subjects.queue.state import QueueState
-from vcspec.subjects.queue.view import pod_lanes
+from vcspec.subjects.queue.view import REASONS, pod_lanes
 from vcspec_reference.queue.backoff import doubling
 
 
@@ -15,6 +15,8 @@ class QueueLanes(Lanes[QueueState]):
         self._given = given
         self._failed_at: dict[str, int] = {}
         self.marks_seconds = given.features.SchedulerPopFromBackoffQ
+        unaligned = {"backoffQ": "a flush came after its backoff (QUEUE-WINDOW-OFF)"}
+        self.reasons = REASONS if self.marks_seconds else REASONS | unaligned
 
     def follow(self, verb: str, arguments: Any, now: int, reply: Reply[QueueState]) -> Row:
         state, given, ends = reply["state"], self._given, {}

@@ -256,4 +256,4 @@ class Close(_QueueStep):
     def problems(self, story: Story) -> Iterator[str]:
         if self.verb in story.ended:
             yield "the queue is closed already"
-        story.ended.add(self.verb)
+        story.ended[self.verb] = story.elapsed

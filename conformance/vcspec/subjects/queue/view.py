@@ -16,6 +16,11 @@ PLACES: dict[Place, str] = {
     "in_flight": "in flight",
 }
 _WORDS = {"active": "activeQ", "backoff": "backoffQ", "parked": "parked", "in_flight": "in flight"}
+REASONS = {
+    "backoffQ": "its window ended (QUEUE-WINDOW-FLUSH)",
+    "parked": "the sweep came (QUEUE-SWEEP)",
+    "gated": "the sweep asked its gates again (QUEUE-GATE-SWEEP)",
+}
 
 
 class PodDetails(TypedDict):

@@ -1,6 +1,8 @@
 """Volcano's agent scheduler: the workers and the binder around a queue."""
 
-from vcspec.base import TIMED, WORKERS, Step, Subject, fault_features, verbs_in
+from collections.abc import Iterator, Sequence
+
+from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
 from vcspec.subjects.queue.view import in_two_places
 from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
@@ -34,20 +36,32 @@ class Scheduler(Subject[SchedulerState]):
         "queue-view": "the state has `attempts`, `pods` and the four places",
         "priorities": "pods can be given a priority",
         "marked-deletes": "`remove_pod` takes `marked`",
+        "graceful-deletes": "`remove_pod` takes `grace`",
         "missed-deletes": "`remove_pod` and `remove_node` take `missed`",
         "others-pods": "`submit_pod` takes `foreign` and `node`",
+        "absent-nodes": "the `node` of `submit_pod` may be one that is not there",
         "hinted-rejectors": "`name_rejector` takes `hinted`",
         "explanations": "the state has `messages` and `announced`",
         "returning-nodes": "`add_node` takes `NAME#2`, a new node under the name of an earlier one",
         **fault_features(
             refuse=("bind", "prebind", "status", "lookup", "snapshot"),
             stall=("bind", "attempt", "next"),
+            lose="bind",
         ),
     }
 
     survival = "SCHED-SURVIVES"
     requirement = "SCHED-BIND"
     nearest = {"nodes": requirement, "announced": "SCHED-TELLS", "advance": "SCHED-WORKERS"}
+
+    def needs(self, given: Given, steps: Sequence[Step]) -> Iterator[str]:
+        yield from super().needs(given, steps)
+        present: set[str | None] = {None}
+        for step in steps:
+            if isinstance(step, verbs.AddNode | verbs.RemoveNode):
+                present ^= {step.node}
+            elif isinstance(step, verbs.SubmitPod) and step.node not in present:
+                yield "absent-nodes"
 
     def essence(self, state: SchedulerState) -> SchedulerState:
         return unnamed(state)

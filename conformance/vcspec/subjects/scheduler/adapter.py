@@ -11,6 +11,7 @@ from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference import SchedulingQueue
 from vcspec_reference.defects import with_defects
 from vcspec_reference.defects.scheduler import Misnaming
+from vcspec_reference.ranked import Ranked
 from vcspec_reference.rules.outages import name_of
 from vcspec_reference.scheduler.scheduler import Scheduler
 
@@ -18,12 +19,13 @@ from vcspec_reference.scheduler.scheduler import Scheduler
 class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._setup = setup
+        self._setup, self._now = setup, setup.clock.now
         self._scheduler = self._build()
         self._faults = self._scheduler.faults
         self._faults.watcher = self._touched.add
         self._running = setup.given.running
         self._stopped = False  # it then has no queue, unlike one whose workers have yet to start
+        self._terminating: Ranked[verbs.RemovePod] = Ranked()  # by when each pod goes
 
     def _build(self) -> Scheduler:
         setup, traits = self._setup, self._setup.traits
@@ -34,9 +36,18 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         return scheduler
 
     def next_tick(self) -> int | None:
-        return self._scheduler.next_tick() if self._running else None
+        goes = self._terminating.due()
+        waits = [
+            goes and goes - self._now(),
+            self._scheduler.next_tick() if self._running else None,
+        ]
+        return min((wait for wait in waits if wait is not None), default=None)
 
     def settle(self) -> None:
+        while (step := self._terminating.first()) and self._terminating.due() == self._now():
+            self._terminating.remove(step.pod)
+            self._touch(step.pod)
+            self._remove(step)
         if self._running:
             self._scheduler.tick()
 
@@ -98,8 +109,15 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         self._scheduler.finish(step.pod)
 
     def remove_pod(self, step: verbs.RemovePod) -> None:
-        if step.marked:
+        submitted = self._scheduler.pods[step.pod]
+        if step.marked or step.grace:
             self._scheduler.mark_deleted(step.pod)
+        if step.grace and submitted.node and not submitted.finished:
+            self._terminating.put(step.pod, step, (self._now() + step.grace,))
+        else:
+            self._remove(step)
+
+    def _remove(self, step: verbs.RemovePod) -> None:
         (self._scheduler.lose if step.missed else self._scheduler.remove)(step.pod)
 
     def name_rejector(self, step: verbs.NameRejector) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from vcspec.base import Arguments, Bounded, Exactly, Key, Mismatch, Reply, compare
 from vcspec.base.values import Name
-from vcspec.subjects.queue.view import PLACES, QueueView
+from vcspec.subjects.queue.view import PLACES
 from vcspec.subjects.queue.view_expect import ViewExpect
 from vcspec.subjects.scheduler.state import SchedulerState
 
@@ -72,11 +72,11 @@ class SchedulerExpect(ViewExpect):
         yield from self._details(state)
 
     @classmethod
-    def telling(
-        cls, parts: list[str], expected: QueueView, found: QueueView, known: set[str]
-    ) -> Arguments:
-        """The rest follows from which pods are bound."""
-        return super().telling(["nodes"] if "nodes" in parts else parts, expected, found, known)
+    def telling(cls, parts: list[str], expected: Any, found: Any, known: set[str]) -> Arguments:
+        """The rest follows from which pods are bound. One that is gone is not unbound."""
+        if "nodes" in parts:
+            parts, known = ["nodes"], known & expected["nodes"].keys()
+        return super().telling(parts, expected, found, known)
 
     @classmethod
     def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:

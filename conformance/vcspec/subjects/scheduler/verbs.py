@@ -1,12 +1,13 @@
 """What can happen to the pods and nodes that a scheduler watches."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from vcspec.base import ObjectStep, Story
-from vcspec.base.values import Labels, Name, Priority, key_of
+from vcspec.base.values import Duration, Labels, Name, Priority, key_of
 from vcspec.validation import Omittable
 
 Cpu = Annotated[int, Field(ge=1, le=1000)]
@@ -16,17 +17,16 @@ class _SchedulerStep(ObjectStep):
     removes: ClassVar[bool] = False
 
     def problems(self, story: Story) -> Iterator[str]:
-        name, *others = self.mentions()
-        yield from (f"'{other}' was removed" for other in others if other in story.ended)
+        name, *_ = self.mentions()
         if self.creates:
             holder = story.holders.get(key_of(name))
-            if holder and holder not in story.ended:
+            if holder and story.ended.get(holder, math.inf) > story.elapsed:
                 yield f"'{holder}' still has that name"
             story.holders[key_of(name)] = name
         elif name in story.ended and not self.ahead:
             yield f"'{name}' was removed"
         if self.removes:
-            story.ended.add(name)
+            story.ended[name] = story.elapsed + vars(self).get("grace", 0)
 
 
 class _NodeStep(_SchedulerStep):
@@ -76,6 +76,7 @@ class SubmitPod(_PodStep):
     """Creates a pod. It preempts nothing."""
 
     creates = "pod"
+    ahead = True
 
     cpu: Cpu = 1
     priority: Priority = 0
@@ -90,7 +91,7 @@ class SubmitPod(_PodStep):
     """It names a scheduler that does not run, and not the one under test."""
 
     node: Omittable[Name] = None
-    """The node that it has from the start, whether or not it fits there."""
+    """The node that it has from the start. It need not fit there, and the node may come later."""
 
     @model_validator(mode="after")
     def _is_gated_or_bound(self) -> Self:
@@ -128,9 +129,12 @@ class FinishPod(_PodStep):
 
 
 class RemovePod(_PodStep):
-    """Deletes a pod, with no grace period."""
+    """Deletes a pod."""
 
     removes = True
+    grace: Duration = 0
+    """For so long it stays, as terminating. As in a cluster, a pod that has no node or has
+    finished goes at once."""
 
     marked: bool = False
     """The watch shows it with a deletion timestamp before it shows it gone, as a real API server's
@@ -140,7 +144,8 @@ class RemovePod(_PodStep):
     """The watch of pods breaks instead of showing it gone, as for `remove_node`."""
 
     def needs(self) -> Iterable[str]:
-        return [self.verb] + ["marked-deletes"] * self.marked + ["missed-deletes"] * self.missed
+        ways = {"marked": self.marked, "missed": self.missed, "graceful": self.grace}
+        return [self.verb, *(f"{way}-deletes" for way in ways if ways[way])]
 
 
 class NameRejector(_PodStep):

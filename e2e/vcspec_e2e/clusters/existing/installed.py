@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from vcspec.target_api import TargetError
+from vcspec.target_api import TargetError, text
 from vcspec_e2e.clusters.flags import flag_value
-from vcspec_e2e.clusters.logs import end_of
 from vcspec_e2e.kube.api import Api, ApiError
 from vcspec_e2e.kube.resources import DEPLOYMENTS, PODS, Object, condition
 
@@ -78,7 +77,7 @@ class Installed:
         again = any("running" in s.get("state", {}) and s["restartCount"] for s in ours)
         query = {"container": self.container["name"], "previous": str(again).lower()}
         try:
-            return end_of(api.text(PODS.path_of(pod, "log"), tailLines="2000", **query))
+            return text.end_of(api.text(PODS.path_of(pod, "log"), tailLines="2000", **query))
         except ApiError as error:
             return f"; its log cannot be read: {error.message[:300]}"
 

@@ -13,7 +13,6 @@ from pathlib import Path
 from vcspec.target_api import FIXTURES, InputError, TargetError, TargetSpec, text, yamlfile
 from vcspec_e2e.clusters.kind.cluster import PATIENCE, Cluster, CommandError, running_engine
 from vcspec_e2e.clusters.kind.controls import FOLLOW, own
-from vcspec_e2e.clusters.logs import end_of
 from vcspec_e2e.clusters.programs import KIND
 from vcspec_e2e.clusters.settings import KindSettings
 from vcspec_e2e.clusters.target import LiveTarget
@@ -120,7 +119,7 @@ def _troubles(cluster: Cluster) -> Iterator[str]:
                     why = filter(None, [details.get("reason", state), details.get("message")])
                     log = ""
                     with suppress(CommandError):  # one that has never started has none
-                        log = end_of(cluster.logs(name, each["name"], _NAMESPACE))
+                        log = text.end_of(cluster.logs(name, each["name"], _NAMESPACE))
                     yield f"  {name}, {each['name']}: {': '.join(why)[:400]}{log}"
 
 

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vcspec.target_api import InputError, TargetError, ending
-from vcspec_e2e.clusters.logs import end_of
+from vcspec.target_api import InputError, TargetError, ending, text
 
 # Leads the process group. Its input closes when we die, even of SIGKILL.
 _WATCHDOG = "trap '' TERM; read -r _; kill -TERM 0; sleep 1; rm -rf \"$0\"; kill -KILL 0"
@@ -95,4 +94,4 @@ class Processes:
     def _check(self, name: str, process: subprocess.Popen[bytes]) -> None:
         if (status := process.poll()) is not None:
             log = self._log(name).read_text(errors="replace")
-            raise TargetError(f"{name} {ending(status)}{end_of(log)}")
+            raise TargetError(f"{name} {ending(status)}{text.end_of(log)}")

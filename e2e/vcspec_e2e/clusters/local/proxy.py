@@ -18,7 +18,7 @@ from vcspec_e2e.clusters.local.bodies import read_body
 from vcspec_e2e.clusters.local.credentials import HOST, Credentials
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import Object
-from vcspec_e2e.subjects.interceptor import UNANSWERED, Interceptor
+from vcspec_e2e.subjects.interceptor import LOST, UNANSWERED, Interceptor
 
 _PATH = re.compile(
     r"/(?:api|apis/(?P<group>[^/]+))/[^/]+/(?P<watch>watch/)?(?:namespaces/(?P<namespace>[^/]+)/)?"
@@ -106,7 +106,8 @@ class _Exchange(BaseHTTPRequestHandler):
         call = None if watching else self._call(about, query, body, jobs)
         if call and call.verb == "bind":
             self.server.last_binds[call.namespace, call.name] = call
-        if call and (status := self.server.interceptor.arrive(call)):
+        status = self.server.interceptor.arrive(call) if call else None
+        if call and status and status != LOST:
             self.server.interceptor.answer(call, status)
             self._refuse(status, call)
             return
@@ -122,6 +123,11 @@ class _Exchange(BaseHTTPRequestHandler):
             response = self._upstream.getresponse()
             if call:
                 self.server.interceptor.answer(call, response.status)
+            if call and status == LOST:
+                response.read()
+                time.sleep(_HEAD_START if call.verb == "bind" else 0)  # for the watch
+                self._refuse(HTTPStatus.GATEWAY_TIMEOUT, call)
+                return
             passed_on = [(k, v) for k, v in response.getheaders() if k.lower() not in _OWN_HEADERS]
             if not watching or response.status != HTTPStatus.OK:
                 self._reply(response.status, passed_on, response.read())

@@ -45,7 +45,7 @@ class Journal:
         self.finish_times: dict[str, int | None] = {}  # by Job, as stored, in ms
         given, late = case.given.model_dump() | {"start": self._now()}, round(run.tolerance * 1000)
         self._history = History(given, offers=offers, late=late, lags=True)
-        self._history.begin(self._state)
+        self._history.show(self._state)
         self._record("step_clock", {"by": round(run.skew * 1000)})
 
     def catch_up(self, parts: Iterable[str] = ("objects", *_LOG)) -> None:

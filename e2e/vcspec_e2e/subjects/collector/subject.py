@@ -32,7 +32,14 @@ class Collector(LiveSubject):
     name = "collector"
     side_by_side = 12
     doubts = (False, True)  # the cases share its workers, and its budget of retries
-    proxied = ("refuse:get", *_STALLS, "counted-refusals", "freeze_cache", "break_watch")
+    proxied = (
+        "refuse:get",
+        *_STALLS,
+        "lose:delete",
+        "counted-refusals",
+        "freeze_cache",
+        "break_watch",
+    )
 
     def __init__(self, run: LiveRun, controls: Controls, jobs: JobKind, runs_jobs: bool) -> None:
         offered = {

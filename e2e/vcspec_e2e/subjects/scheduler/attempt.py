@@ -1,14 +1,15 @@
 """A scheduler case in real time."""
 
+import bisect
 import math
 
-from vcspec.target_api import Reply, Scenario, SchedulerExpect, State, Step, key_of
+from vcspec.target_api import Reply, Scenario, SchedulerExpect, State, Step, compare, key_of
 from vcspec.target_api import common_verbs as common
 from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import PODS
-from vcspec_e2e.subjects.attempt import falls_short, meets
+from vcspec_e2e.subjects.attempt import meets
 from vcspec_e2e.subjects.component import QUIET
 from vcspec_e2e.subjects.scheduler.subject import Schedulers, order_matters
 from vcspec_e2e.subjects.scheduler.world import World
@@ -29,6 +30,7 @@ class SchedulerAttempt(World):
         self._now = scenario.given.start
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
+        self._terminating: list[tuple[int, str]] = []  # each pod, after when it is to go
 
     def perform(self, index: int, step: Step) -> Reply:
         if index == 0:
@@ -37,6 +39,8 @@ class SchedulerAttempt(World):
             self._now += step.by
             return {"state": self._view()}
         self.run.sleep_until(self._moment(index))
+        while self._terminating and self._terminating[0][0] <= self._now:  # as its kubelet would
+            self._act(verbs.RemovePod(pod=self._terminating.pop(0)[1], marked=True))
         if isinstance(step, SchedulerExpect):
             return {"state": self._expect(step)}
         self._act(step)
@@ -157,10 +161,10 @@ class SchedulerAttempt(World):
         """A retry or a counted request has no tolerance once a newer pod has been tried."""
 
         def owed() -> bool:
-            counts = {pod: len(calls) for pod, calls in self.binds().items()}
-            timed = self.timed_binds()
+            binds, timed = self.binds(), self.timed_binds()
+            off = (m for p, n in step.binds.items() for m in compare(p, n, len(binds.get(p, ()))))
             refused = (not timed[pod][-1].succeeded for pod in timed.keys() & step.bound)
-            return falls_short(counts, step.binds) or any(refused)
+            return any(not count.too_many for count in off) or any(refused)
 
         run = self.run
         if run.wait(lambda: not owed(), self._zero + self._now / 1000 - run.clock.earliest()):
@@ -171,7 +175,7 @@ class SchedulerAttempt(World):
         state = self._view()
         return state if owed() and not meets(step, state) else None
 
-    # The verbs about the scheduler itself. The rest are the world's.
+    # The verbs that bear on time, or on the scheduler itself. The rest are the world's.
 
     def start(self, step: common.Start | None = None) -> None:
         """With several workers, pods that are let out together would race for the room."""
@@ -180,8 +184,15 @@ class SchedulerAttempt(World):
     def stop(self, step: common.Stop) -> None:
         self._scheduler.stop()
 
+    def remove_pod(self, step: verbs.RemovePod) -> None:
+        if not (step.grace and self.node(step.pod) and self._cpus[step.pod]):
+            return super().remove_pod(step)
+        grace = {"gracePeriodSeconds": math.ceil(step.grace / 1000)}
+        self.run.api.request("DELETE", PODS.path_of(self._pods[step.pod]), grace)
+        return bisect.insort(self._terminating, (self._now + step.grace, step.pod))
+
     def refuse(self, step: common.Refuse) -> None:
-        self.refused.add(key_of(step.of))
+        self.refused.update([key_of(step.of)] * (step.answer != "lost"))
         super().refuse(step)
 
     def mend(self, step: common.Refuse | common.Stall | common.Mend) -> None:

@@ -15,6 +15,7 @@ from vcspec_e2e.subjects.component import Answered, Component
 from vcspec_e2e.subjects.scheduler.nodes import unschedulable_pod, was_tried
 
 _VERBS = {"submit_pod", "edit_pod", "remove_pod", "priorities", "add_node", "remove_node"}
+_VERBS |= {"graceful-deletes", "absent-nodes"}
 _VERBS |= {"marked-deletes", "edit_node", "finish_pod", "returning-nodes", "others-pods"}
 _ORPHANS = "news of a pod whose node is gone would crash an agent scheduler that is not ours alone"
 
@@ -22,7 +23,7 @@ _ORPHANS = "news of a pod whose node is gone would crash an agent scheduler that
 class Schedulers(LiveSubject):
     name = "scheduler"
     side_by_side = 6
-    proxied = ("stall:bind", "counted-refusals")
+    proxied = ("stall:bind", "counted-refusals", "lose:bind")
 
     def __init__(self, run: LiveRun, controls: Controls, name: str, others_listen: bool) -> None:
         """`others_listen`: schedulers that are not ours to crash hear of every pod and node."""
@@ -83,7 +84,7 @@ def _is_easily_disturbed(scenario: Scenario) -> bool:
 
 def _may_orphan_pods(scenario: Scenario) -> bool:
     later = dropwhile(lambda step: not isinstance(step, verbs.SubmitPod), scenario.steps)
-    return any(isinstance(step, verbs.RemoveNode) for step in later)
+    return "absent-nodes" in needs(scenario) or any(isinstance(s, verbs.RemoveNode) for s in later)
 
 
 class Scheduler(Component):

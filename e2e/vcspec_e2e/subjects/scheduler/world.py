@@ -30,7 +30,7 @@ class World(Attempt):
         self._removed: set[str] = set()
         self._cpus: dict[str, int] = {}
         self._nodes: dict[str, Object] = {}
-        self._node_names: dict[str, str] = {}
+        self._node_names = [name_of(n) for s in scenario.steps if (n := vars(s).get("node"))]
         self.refused: set[str] = set()  # keys, mended ones included
 
     # What the case can see.
@@ -39,8 +39,8 @@ class World(Attempt):
         return self.run.observed(PODS, self._pods[pod]).latest
 
     def node(self, pod: str) -> str | None:
-        real = self._latest(pod)["spec"].get("nodeName")
-        return self._node_names.get(real, real) if real else None
+        real = self._latest(pod)["spec"].get("nodeName") or None
+        return next((node for node in self._node_names if self._real_name(node) == real), real)
 
     def binds(self) -> dict[str, list[Call]]:
         log = self.controls.log
@@ -105,13 +105,11 @@ class World(Attempt):
     # The verbs.
 
     def add_node(self, step: verbs.AddNode) -> None:
-        ours, now = name_of(step.node), to_timestamp(self.run.clock.earliest())
-        earlier = (real for real, known in self._node_names.items() if known == ours)
-        name = next(earlier, None) or self.run.new_name()
+        name, now = self._real_name(step.node), to_timestamp(self.run.clock.earliest())
         ready = {"type": "Ready", "status": "True", "lastHeartbeatTime": now}
         taint = {"key": labels.CASE, "value": self._case, "effect": "NoSchedule"}
         marks = {labels.CASE: self._case, "kubernetes.io/hostname": name}
-        self._node_names[name], self._cpus[step.node] = ours, step.cpu
+        self._cpus[step.node] = step.cpu
         self._nodes[step.node] = self.run.create(
             NODES,
             None,
@@ -121,6 +119,10 @@ class World(Attempt):
             status=self._size(step.cpu) | {"conditions": [ready]},
         )
         self._await_nodes()
+
+    def _real_name(self, node: str) -> str:
+        """By number, since a node's name must fit in a label."""
+        return f"{self._case}-{self._node_names.index(name_of(node))}"
 
     def edit_node(self, step: verbs.EditNode) -> None:
         self._cpus[step.node] = step.cpu
@@ -152,7 +154,7 @@ class World(Attempt):
         """It fits only the nodes of this case, whatever taints the cluster adds to them."""
         spec = pod_spec(
             schedulerName=self._scheduler.name + "-other" * step.foreign,
-            nodeName=self._nodes[step.node]["metadata"]["name"] if step.node else "",
+            nodeName=self._real_name(step.node) if step.node else "",
             priorityClassName=self._schedulers.priority_class(step.priority),
             nodeSelector={labels.CASE: self._case},
             tolerations=[{"operator": "Exists"}],

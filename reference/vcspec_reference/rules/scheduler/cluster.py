@@ -1,5 +1,6 @@
 """What a history shows of pods and nodes."""
 
+import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -41,6 +42,7 @@ class Cluster:
         self.quiet_since = 0
         self._owed: list[tuple[Pod, int]] | None = None  # in this quiet, the most urgent last
         self._denied: set[str] = set()  # the names that the scheduler was told are gone
+        self._leaving: list[tuple[int, str]] = []  # a heap of the removed pods, by when each goes
         self._taken = 0
 
     def catch_up(self) -> Iterator[Moment]:
@@ -49,8 +51,9 @@ class Cluster:
             moment = self.history[self._taken]
             self._taken += 1
             self._write(moment)
+            freed = self._note_departures(moment.time)
             self._note_binds(moment)
-            if moment.verb != "advance" or self.just_bound:
+            if moment.verb != "advance" or self.just_bound or freed:
                 self.quiet_since, self._owed = moment.time, None
             yield moment
 
@@ -100,14 +103,23 @@ class Cluster:
         elif verb == "finish_pod" and (pod := self.pods.get(arguments["pod"])) and pod.node:
             self.free[pod.node] += pod.cpu
             pod.cpu = 0
-        elif verb == "remove_pod" and (pod := self.pods.pop(arguments["pod"], None)):
-            self.waiting.pop(pod.uid, None)
-            if pod.node:
-                self.free[pod.node] += pod.cpu
+        elif verb == "remove_pod" and (pod := self.pods.get(arguments["pod"])):
+            grace = arguments.get("grace", 0) if pod.node and pod.cpu else 0
+            heapq.heappush(self._leaving, (moment.time + grace, pod.uid))
         if verb in ("submit_pod", "edit_pod") and (pod := self.pods.get(arguments["pod"])):
             pod.gated &= not arguments.get("ungate")
             if not (pod.gated or pod.node or pod.foreign):
                 self.waiting[pod.uid] = pod
+
+    def _note_departures(self, time: int) -> bool:
+        """Whether any pod went."""
+        before = len(self.pods)
+        while self._leaving and self._leaving[0][0] <= time:
+            pod = self.pods.pop(heapq.heappop(self._leaving)[1])
+            self.waiting.pop(pod.uid, None)
+            if pod.node:
+                self.free[pod.node] += pod.cpu
+        return len(self.pods) < before
 
     def _submit(self, moment: Moment) -> None:
         arguments = moment.arguments
@@ -115,8 +127,12 @@ class Cluster:
         pod = self.pods[arguments["pod"]] = Pod(arguments["pod"], submitted=moment.time, **fields)
         pod.foreign = bool(arguments.get("foreign"))
         if node := arguments.get("node"):
-            pod.node = name_of(node)
-            self.free[pod.node] -= pod.cpu
+            self._place(pod, name_of(node))
+
+    def _place(self, pod: Pod, node: str) -> None:
+        if node not in self.free:
+            self.removed[node] = -self.history.late  # there never was such a node
+        pod.node, self.free[node] = node, self.free.get(node, 0) - pod.cpu
 
     def _resize(self, node: str, cpu: int, time: int) -> None:
         before, self._sizes[node] = self._sizes.get(node, 0), cpu
@@ -134,9 +150,6 @@ class Cluster:
         for uid in moment.changed("nodes"):
             pod, node = self.pods.get(uid), moment.state["nodes"].get(uid)
             if pod and node and not pod.node:
-                if node not in self.free:
-                    self.removed[node] = -self.history.late  # there never was such a node
-                pod.node = node
-                self.free[node] = self.free.get(node, 0) - pod.cpu
+                self._place(pod, node)
                 self.waiting.pop(uid, None)
                 self.just_bound.append(pod)
