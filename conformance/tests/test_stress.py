@@ -153,13 +153,22 @@ def progress(findings=(), **work):
         ({}, 0, "nothing found"),
         ({"attempts": 0}, 3, "nothing was verified"),
         ({"overlaps": 0}, 3, "nothing was verified"),
-        ({"rounds": 9}, 3, "ended after 9 of 10 rounds"),
+        ({"rounds": 9}, 3, "after 9 of 10 rounds, the driver exited"),
     ],
 )
 def test_only_a_run_that_did_its_work_passes(stress, tmp_path, work, status, words):
     ended, output, _ = stress(scripted(tmp_path, progress(**work)), "--rounds", "10")
     assert ended == status
     assert words in output
+
+
+def test_a_crash_after_the_last_round_is_no_pass(stress, tmp_path):
+    target = scripted(tmp_path, progress())
+    with (tmp_path / "driver.py").open("a") as script:
+        script.write("if 'stress' in sys.argv: sys.exit('panic: in the clean-up')\n")
+    status, output, _ = stress(target, "--rounds", "10")
+    assert status == 3
+    assert "panic: in the clean-up" in output
 
 
 def test_the_last_finding_of_a_kind_is_shown_as_text(stress, tmp_path):

@@ -43,7 +43,8 @@ def run_stress(options: StressOptions, on_work: Callable[[Work], None]) -> Stres
         command += ["stress", f"-rounds={options.rounds}", f"-seed={options.seed}"]
         _follow(process := LineProcess(command, options.timeout, _GORACE), options, run, on_work)
     except Broken as broken:
-        run.error = f"after {run.work.rounds} of {options.rounds} rounds, the driver {broken}"
+        if broken.how or broken.received or run.work.rounds != options.rounds:
+            run.error = f"after {run.work.rounds} of {options.rounds} rounds, the driver {broken}"
     except TargetError as error:
         run.error = str(error)
     except KeyboardInterrupt:
@@ -76,7 +77,7 @@ def _driver(options: StressOptions) -> str:
 def _follow(
     process: LineProcess, options: StressOptions, run: StressRun, on_work: Callable[[Work], None]
 ) -> None:
-    while run.work.rounds != options.rounds:
+    while True:  # until it ends, since it may crash after its last round
         try:
             run.take(Progress.model_validate_json(line := process.read()))
         except ValidationError:

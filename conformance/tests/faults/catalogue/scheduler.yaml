@@ -164,13 +164,13 @@ refused-bind-repeated-at-once:
   guarantee: SCHED-NO-HOT-LOOP
   edits:
     - in: _bind
-      old: if (yield from wait_for(reply)).status != 'ok'
+      old: if (yield from wait_for(reply)).status == 'ok'
       new: |-
         for _ in range(200):
                 if reply.status == 'error':
                     self.binds[pod.uid] += 1
                     reply = self.faults.call('bind', pod.key, lambda: self._serve_bind(pod.uid, node))
-            if (yield from wait_for(reply)).status != 'ok'
+            if (yield from wait_for(reply)).status == 'ok'
 removed-node-still-used:
   breaks: SCHED-BIND
   guarantee: SCHED-BIND
