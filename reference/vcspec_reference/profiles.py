@@ -101,7 +101,7 @@ class Trait(Enum):
     RETURNED_NODE_LOOKS_OLD =    (Kind.DEFECT,   "SCHED-NODE-RETURNS",     ".  .  .  .  x",
         "A worker that took no snapshot while a node was away sees the old node in its place.")
     SHRUNK_NODE_SPINS =          (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
-        "A node that shrinks below a pod of its own looks empty, and turns others away for ever.")
+        "If a node shrinks below one of its pods, workers keep choosing it and the binder refuses.")
     BIND_RECORD_SPINS =          (Kind.DEFECT,   "SCHED-SURVIVES",         ".  .  .  .  x",
         "After a bind chosen from a node's predecessor, every pod conflicts there without pause.")
     MISSED_DELETE_IGNORED =      (Kind.DEFECT,   "SCHED-MISSED-DELETE",    ".  .  .  .  x",
