@@ -81,7 +81,13 @@ def test_a_crash_ends_the_trace(vcspec, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "case", ["steps.yaml", "collector/delete/cascade", "scheduler/untidy/terminating"]
+    "case",
+    [
+        "steps.yaml",
+        "collector/delete/cascade",
+        "scheduler/untidy/terminating",
+        "scheduler/events/node-unchanged",
+    ],
 )
 def test_what_it_saw_is_saved_as_a_case_that_passes(vcspec, case):
     assert vcspec("trace", case, "--save", "saved.yaml").exit_code == 0

@@ -25,7 +25,7 @@ def render(traces: Sequence[Trace]) -> str:
 
 def _lines(trace: Trace) -> dict[tuple[int, int], list[str]]:
     """By the number of the step, and the time."""
-    seen, lines = trace.transcript, defaultdict(list)
+    seen, lines = trace.transcript, defaultdict[tuple[int, int], list[str]](list)
     lanes = SUBJECTS[seen.subject].lanes(seen.given)
     every = list(frames(trace.moments, lanes))
     for step, before, frame in zip(seen.steps, [None, *every], every, strict=False):

@@ -74,9 +74,9 @@ class SchedulerExpect(ViewExpect):
     @classmethod
     def telling(cls, parts: list[str], expected: Any, found: Any, known: set[str]) -> Arguments:
         """The rest follows from which pods are bound. One that is gone is not unbound."""
-        if "nodes" in parts:
-            parts, known = ["nodes"], known & expected["nodes"].keys()
-        return super().telling(parts, expected, found, known)
+        known = known & expected["nodes"].keys() if "nodes" in parts else known
+        bound = super().telling(["nodes"] * ("nodes" in parts), expected, found, known)
+        return bound or super().telling(parts, expected, found, known)
 
     @classmethod
     def _tell(cls, arguments: Arguments, part: str, name: str, ours: Any, theirs: Any) -> None:
