@@ -61,6 +61,23 @@ def test_a_node_goes_only_once_the_scheduler_has_heard_of_the_binds_to_it(monkey
     assert [(case.outcome, case.reason) for case in run.cases] == [("passed", None)]
 
 
+def test_a_retry_that_is_held_up_does_not_make_a_later_bind_look_early(monkeypatch):
+    """The second refusal comes so late that the third is never met."""
+    arrive, binds = Interceptor.arrive, []
+
+    def slow_once(interceptor, call):
+        if (call.verb, call.name) == ("bind", "web"):
+            binds.append(call)
+            time.sleep(3 * (len(binds) == 3))  # Volcano sends its first bind twice
+        return arrive(interceptor, call)
+
+    monkeypatch.setattr(Interceptor, "arrive", slow_once)
+    spec = TargetSpec("local-volcano", timeout=120)
+    run = run_cases(RunOptions(spec=spec, selectors=["scheduler/queue/third-failure"]))
+    assert [case.outcome for case in run.cases] == ["passed"], terminal.render(run)
+    assert len({call.namespace for call in binds}) > 1
+
+
 def test_with_its_races_open_volcano_fails_only_in_known_ways(tmp_path, monkeypatch):
     """Each of these cases has lost a race on kind."""
     cases = ["guarantees/higher-first", "nodes/news-of-any-node", "queue/deleted-in-backoff"]
