@@ -54,7 +54,9 @@ type queue struct {
 }
 
 func podAt(name string, version int) *v1.Pod {
-	return queuing.NewPod(queuing.PodArgs{Pod: name, Labels: map[string]string{"version": strconv.Itoa(version)}})
+	pod := queuing.NewPod(queuing.PodArgs{Pod: name, Labels: map[string]string{"version": strconv.Itoa(version)}})
+	pod.Generation = int64(version) // by which a hint tells the new pod from the old
+	return pod
 }
 
 func (q queue) Add(pod string)    { q.calls.Add(podAt(pod, 0)) }
