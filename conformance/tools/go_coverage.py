@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 import click
@@ -87,7 +88,7 @@ def measure(cases: Sequence[Case]) -> list[Block]:
     driver = gobuild.driver(TARGET, ["-cover", f"-coverpkg=.,{QUEUE},{COLLECTOR}"])
     with tempfile.TemporaryDirectory() as folder:
         with closing(DriverTarget([str(driver)], 30, {"GOCOVERDIR": folder})) as target:
-            for case in cases:
+            for case in filterfalse(ends_in_known_crash, cases):
                 result = run_case(case, target, PROFILES[TARGET])
                 if result.broke_off or result.died:
                     raise TargetError(f"{case.id}: {result.reason}")
@@ -105,7 +106,7 @@ def measure(cases: Sequence[Case]) -> list[Block]:
 @click.option("--missed", is_flag=True, help="List the blocks that no case reaches.")
 def main(missed: bool) -> None:
     try:
-        blocks = measure([case for case in builtin_cases() if not ends_in_known_crash(case)])
+        blocks = measure(builtin_cases())
         figures = {package: coverage_of(blocks, package) for package in (QUEUE, COLLECTOR)}
     except (TargetError, OSError, subprocess.CalledProcessError) as error:
         click.echo(f"ERROR {error}", err=True)
