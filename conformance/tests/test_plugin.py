@@ -147,7 +147,7 @@ def test_a_broken_case_file_is_not_taken_for_other_yaml(project, text):
     ("options", "cause"),
     [
         ([], "--vcspec-target: missing"),
-        ([REFERENCE, "--vcspec-level=cor"], "should be 'core' or 'exact'"),
+        ([REFERENCE, "--vcspec-level=cor"], "'--vcspec-level': 'cor' is not one of 'core'"),
         ([ONE, "--vcspec-target=referense"], "did you mean 'reference'?"),
         (["--vcspec-target=local", "-n2", "--collect-only"], "not for live targets"),
     ],
