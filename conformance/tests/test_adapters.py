@@ -25,7 +25,8 @@ def assert_folded_replies_are_whole(scenario, traits):
     model = Model(scenario.subject, scenario.given, traits)
     with suppress(Died):
         for step in scenario.steps:
-            folded, whole = model(step)["state"], model.adapter.state()
+            folded, adapter = model(step)["state"], model.adapter
+            whole = adapter._state(adapter._among(list(adapter._namesakes)))
             whole = {part: sorted(v) if isinstance(v, list) else v for part, v in whole.items()}
             assert dict(folded) == whole, (step, scenario)
 

@@ -10,11 +10,10 @@ from vcspec.cases.loader import builtin_cases, load_file, select_cases
 from vcspec.cli import main
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import compare
-from vcspec.compare.upstream import Upgrade
+from vcspec.compare.port import Upgrade
 from vcspec.engine.play import play
 from vcspec.errors import InputError
-from vcspec.reports.formats import COMPARISON_FORMATS
-from vcspec.reports.pages import comparison_page
+from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait

@@ -16,11 +16,10 @@ from vcspec.cases.loader import select_cases
 from vcspec.cli import main
 from vcspec.compare.accept import waive
 from vcspec.compare.compare import compare
-from vcspec.compare.upstream import Upgrade
+from vcspec.compare.port import Upgrade
 from vcspec.errors import InputError
 from vcspec.reports import comparison as words
-from vcspec.reports.formats import COMPARISON_FORMATS
-from vcspec.reports.pages import comparison_page
+from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait

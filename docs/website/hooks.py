@@ -16,7 +16,7 @@ from mkdocs.structure.files import File, Files
 from model_runs import example_run, jobs_in, model_runs
 
 import vcspec_reference
-from vcspec.reports.pages import TEMPLATES
+from vcspec.reports.formats import TEMPLATES
 from vcspec.requirements import requirements
 
 _MODEL = Path(vcspec_reference.__file__).parent

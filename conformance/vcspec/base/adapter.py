@@ -47,9 +47,6 @@ class Adapter(ABC, Generic[S]):
     def _state(self, among: Among) -> S:
         """The parts that list objects tell of these alone, and the others are whole."""
 
-    def state(self) -> S:
-        return self._state(self._among(list(self._namesakes)))
-
     def next_tick(self) -> int | None:
         return None
 

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import click
@@ -72,7 +72,7 @@ def complain(text: str) -> None:
     click.echo(f"vcspec: {printable(text)}", err=True)
 
 
-class Progress:
+class Progress(AbstractContextManager["Progress"]):
     """One line on stderr that rewrites itself. Silent in CI and in pipes, unless it is `logged`:
     it is then a new line each minute."""
 
@@ -80,9 +80,6 @@ class Progress:
         self._stream, self._logged = sys.stderr, logged
         self._in_place = self._stream.isatty() and not os.environ.get("CI")
         self._shown_at = time.monotonic()
-
-    def __enter__(self) -> "Progress":
-        return self
 
     def __call__(self, status: str) -> None:
         if time.monotonic() - self._shown_at > (0.2 if self._in_place else 60):

@@ -8,10 +8,9 @@ from vcspec.cases.loader import builtin_cases, select_cases
 from vcspec.cli import console, options
 from vcspec.compare.accept import load_waivers, waive
 from vcspec.compare.compare import DEFAULT_STEPS, compare
-from vcspec.compare.upstream import Upgrade
+from vcspec.compare.port import Upgrade
 from vcspec.reports.files import Reports
-from vcspec.reports.formats import COMPARISON_FORMATS
-from vcspec.reports.pages import comparison_page
+from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
 

@@ -1,7 +1,7 @@
 """Puts the same cases and generated scenarios to two targets, and reports each difference once."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 
 from vcspec.cases.case import Case, Scenario
@@ -9,9 +9,8 @@ from vcspec.compare.causes import Pair
 from vcspec.compare.differences import Fitted
 from vcspec.compare.explainer import Explainer
 from vcspec.compare.likeness import generated_for, likeness
-from vcspec.compare.port import check_port
+from vcspec.compare.port import Upgrade, check_port
 from vcspec.compare.results import Comparison
-from vcspec.compare.upstream import Upgrade
 from vcspec.engine.play import collecting_seldom
 from vcspec.runner.applicability import lacks
 from vcspec.targets.base import Target
@@ -52,7 +51,9 @@ def compare(
         else:
             put(case.scenario, case)
     case_count = len(pairs)
-    for scenario in _generated(base, candidate, seed, steps):
+    both = base.info.offers.keys() & candidate.info.offers
+    shared = {name: base.info.offers[name] & candidate.info.offers[name] for name in both}
+    for scenario in generated_for(shared, base.info.profile, seed, steps):
         on_progress(f"generated scenario {len(pairs) - case_count + 1}")
         put(scenario, None)
 
@@ -77,13 +78,3 @@ def compare(
     if upgrade:
         check_port(comparison, upgrade, explainer.candidate, [pair.candidate for pair in pairs])
     return comparison
-
-
-def _generated(base: Target, candidate: Target, seed: int, steps: int) -> Iterator[Scenario]:
-    theirs = candidate.info.offers
-    shared = {
-        subject: made & theirs[subject]
-        for subject, made in base.info.offers.items()
-        if subject in theirs
-    }
-    return generated_for(shared, base.info.profile, seed, steps)

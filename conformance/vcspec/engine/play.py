@@ -12,7 +12,8 @@ from vcspec.engine.transcript import Terms, Traits, Transcript
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Brief, Session, Target
-from vcspec.targets.reference import Model
+from vcspec.targets.reference import Model, ReferenceTarget
+from vcspec_reference.profiles import Profile
 
 _LOOK = Expect.model_construct()
 _AHEAD = 128  # steps that a target is told of before their replies are asked for
@@ -128,6 +129,10 @@ def model_beside(
 
     model = Model(seen.subject, seen.given, traits, None if seen.real_time else peek)
     return model, Player(own, model)
+
+
+def on_sound_model(scenario: Scenario, behaviours: Traits, closing: bool = False) -> Transcript:
+    return play(ReferenceTarget(Profile("", behaviours)), scenario, Terms(behaviours), closing)
 
 
 def on_model(seen: Transcript, defects: Traits) -> Transcript:

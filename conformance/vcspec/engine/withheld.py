@@ -6,11 +6,9 @@ from functools import cache
 from vcspec.cases.loader import builtin_cases
 from vcspec.cases.needs import needs
 from vcspec.engine.judge.guarantees import judge
-from vcspec.engine.play import play
-from vcspec.engine.transcript import Terms, Traits
+from vcspec.engine.play import on_sound_model
+from vcspec.engine.transcript import Traits
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference.profiles import Profile
 
 
 def withheld(
@@ -47,5 +45,4 @@ def _fewest_that_exercise(
 
 @cache
 def _exercised_by(case: int, behaviours: Traits) -> set[str]:
-    model, scenario = ReferenceTarget(Profile("", behaviours)), builtin_cases()[case].scenario
-    return judge(play(model, scenario, Terms(behaviours), closing=True)).exercised
+    return judge(on_sound_model(builtin_cases()[case].scenario, behaviours, closing=True)).exercised

@@ -12,11 +12,9 @@ from vcspec.cases.writing import flow, step_text
 from vcspec.engine.judge.guarantees import Broken
 from vcspec.engine.judge.likeness import Divergence
 from vcspec.engine.lockstep import follow
-from vcspec.engine.play import play
+from vcspec.engine.play import on_sound_model
 from vcspec.engine.transcript import Traits, Transcript
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference.profiles import Profile
 
 
 def nearest_requirement(divergence: Divergence) -> str:
@@ -87,7 +85,7 @@ def without_defects(divergence: Divergence, behaviours: Traits) -> Divergence | 
     """
     expected = follow(divergence.found, behaviours).transcript
     if len(expected.steps) <= divergence.index:  # a defect showed, so its choices are no guide
-        expected = _on_sound_model(divergence.scenario, behaviours)
+        expected = on_sound_model(divergence.scenario, behaviours)
     sound = Divergence(expected, divergence.found)
     return sound if {*sound.parts} & {*divergence.parts} else None
 
@@ -96,13 +94,9 @@ def breach_text(broken: Broken) -> str:
     return _by_rules(broken.scenario, broken.requirement, broken.transcript.terms.behaviours)
 
 
-def _on_sound_model(scenario: Scenario, behaviours: Traits) -> Transcript:
-    return play(ReferenceTarget(Profile("", behaviours)), scenario)
-
-
 def _by_rules(scenario: Scenario, requirement: str, behaviours: Traits) -> str:
     """Only a step that cannot be written without an expectation has one, which is the model's."""
-    steps, replies = [], _on_sound_model(scenario, behaviours).replies
+    steps, replies = [], on_sound_model(scenario, behaviours).replies
     for step, reply in zip(scenario.steps, replies, strict=True):
         result, asserted = reply.get("result", {}), step.model_fields_set & step.expectations
         if not isinstance(step, Expect):

@@ -121,9 +121,7 @@ class _Run:
         self.transcript = self._lockstep.transcript
         for move in state.path:
             if not self.take(move):
-                raise AssertionError(
-                    f"a state of the {state.subject} was merged with an unlike one"
-                )
+                raise AssertionError(f"two unlike states of the {state.subject} were merged")
 
     def take(self, move: int) -> bool:
         lockstep, number = self._lockstep, len(self.transcript.steps) + 1

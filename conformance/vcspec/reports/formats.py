@@ -1,15 +1,51 @@
-"""The files in which each command's findings can be reported."""
+"""The formats of report files. One in HTML needs no other file, and runs no script."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
 from pydantic import BaseModel
 
+from vcspec.base import show
+from vcspec.cases.writing import step_text
 from vcspec.compare.results import Comparison
-from vcspec.reports.pages import TEMPLATES, comparison_page, run_page
+from vcspec.reports import comparison as words
+from vcspec.reports import terminal
+from vcspec.reports.requirements import by_requirement
+from vcspec.reports.timeline import lay_out, picture_of, seconds
 from vcspec.reports.trace import render
 from vcspec.runner.results import Run
 from vcspec.runner.trace import Trace
+from vcspec.text import fenced, markdown, one_line, printable
+
+
+def _as_text(value: Any) -> Any:
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("vcspec.reports"),
+    autoescape=select_autoescape(),
+    finalize=_as_text,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(seconds=seconds, step_text=step_text, show=show, rule=terminal.rule)
+TEMPLATES.filters.update(markdown=markdown, fenced=fenced, one_line=one_line)
+TEMPLATES.globals.update(terminal=terminal, words=words, lay_out=lay_out, picture_of=picture_of)
+
+
+def run_page(suffix: str, run: Run) -> str:
+    anchors = {result.id: f"case-{index}" for index, result in enumerate(run.cases, 1)}
+    template = TEMPLATES.get_template(f"run.{suffix}")
+    return template.render(run=run, requirements=by_requirement(run), anchors=anchors)
+
+
+def comparison_page(suffix: str, comparison: Comparison) -> str:
+    return TEMPLATES.get_template(f"comparison.{suffix}").render(comparison=comparison)
 
 
 def as_json(found: BaseModel) -> str:

@@ -1,7 +1,6 @@
 """The reference models as a target."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 
 from vcspec.base import EPOCH, Features, Given, Peek, Reply, Setup, Step
@@ -46,6 +45,5 @@ class ReferenceTarget(Target):
             feature_gates=Features().model_dump(),
         )
 
-    @contextmanager
-    def session(self, scenario: Scenario) -> Iterator[Session]:
-        yield Model(scenario.subject, scenario.given, self._traits)
+    def session(self, scenario: Scenario) -> AbstractContextManager[Session]:
+        return nullcontext(Model(scenario.subject, scenario.given, self._traits))
