@@ -11,16 +11,15 @@ from vcspec.cases.needs import duration, needs
 from vcspec.errors import InputError, TargetError, suggestion
 from vcspec.lifeline import Group, ending
 from vcspec.resources import FIXTURES
+from vcspec.subjects import SUBJECTS
 from vcspec.subjects.admission import verbs as admission_verbs
 from vcspec.subjects.collector import verbs as collector_verbs
-from vcspec.subjects.collector.closing import closing as closing_steps
 from vcspec.subjects.collector.expect import CollectorExpect
-from vcspec.subjects.collector.state import CollectorState
 from vcspec.subjects.collector.written import WrittenJobs
 from vcspec.subjects.scheduler import verbs as scheduler_verbs
 from vcspec.subjects.scheduler.expect import SchedulerExpect
-from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec.targets import base as target_base
 from vcspec.targets import gobuild
 from vcspec.targets.base import Brief, Recording, Target, TargetSpec
 from vcspec.targets.reference import Model
+from vcspec.validation import cause_of

@@ -9,7 +9,7 @@ from vcspec.base.verbs import Mend, Refuse, Stall
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 from vcspec.subjects.collector.verbs import CreateJob, SetPhase, SetTtl
-from vcspec_e2e.subjects.collector.journal import Change, Journal
+from vcspec_e2e.subjects.collector.journal import Change, CollectorJournal
 
 ZERO = 1_800_000_000
 
@@ -22,15 +22,14 @@ class Story:
         clock = SimpleNamespace(latest=lambda: ZERO + self.now)
         run = SimpleNamespace(clock=clock, tolerance=5, skew=skew)
         case, offers = Scenario("collector", Given(), ()), SUBJECTS["collector"].offers
-        self.journal = Journal(run, case, offers, lambda: self.changes)
-        self.journal.finish_times["a"] = ZERO * 1000
+        self.journal = CollectorJournal(run, case, offers, lambda: self.changes)
         for step in (CreateJob(job="a", ttl=2), *faults, SetPhase(job="a")):
             self.take(0.5, step)
 
     def take(self, at, step):
         self.now = at
         self.journal.catch_up()
-        self.journal.note(step)
+        self.journal.note(step, {"stored": ZERO * 1000})
         return self
 
     def deleted(self, at):

@@ -54,6 +54,7 @@ steps:
 name: namesakes
 title: Pods of one name in two namespaces each hold their own room
 covers: [SCHED-NO-OVERCOMMIT]
+by_rules: true
 steps:
   - add_node: {node: node-1, cpu: 2}
   - advance: 500ms
@@ -79,3 +80,13 @@ steps:
   - mend: {call: bind, of: first}
   - advance: 2s
   - expect: {load: {node-1: {at_most: 1}}}
+---
+name: gate-stays
+title: A pod whose gate stays is left alone for as long as a node has room for it
+covers: [SCHED-GATES]
+by_rules: true
+steps:
+  - add_node: node-1
+  - advance: 500ms
+  - submit_pod: {pod: web, gated: true}
+  - advance: 2s

@@ -48,13 +48,14 @@ class Transcript:
     death: Died | None = field(default=None, compare=False)
     closing_from: int | None = None  # the first of the steps that were added to judge "in the end"
     closed: bool = False  # all of those were taken
+    lags: bool = False  # the rules are those of real time, as for the model beside a live target
     recording: Recording | None = None  # what really happened, where that was in real time
 
     @classmethod
     def of(cls, target: TargetInfo, scenario: Scenario, terms: Terms) -> Self:
         """Of a scenario that has yet to be played."""
-        subject, steps = scenario.subject, list(scenario.steps)
-        return cls(subject, scenario.given, terms, target.offers[subject], target.real_time, steps)
+        subject, steps, live = scenario.subject, list(scenario.steps), target.real_time
+        return cls(subject, scenario.given, terms, target.offers[subject], live, steps, lags=live)
 
     @property
     def scenario(self) -> Scenario:
@@ -107,7 +108,7 @@ class Transcript:
     def _history(self) -> History:
         terms = self.terms
         history = History(self.given.model_dump(), terms.behaviours, self.offers, terms.late)
-        history.lags = self.real_time
+        history.lags = self.lags
         history.show(self.first or {})
         return history
 

@@ -6,8 +6,6 @@ from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import TargetInfo
 from vcspec_reference.profiles import Profile
 
-NO_RULES = "only rules could judge it, and they need virtual time"
-
 
 def lacks(target: TargetInfo, scenario: Scenario, called: str = "the target") -> str | None:
     """Why the target cannot be put through this scenario, if it cannot."""
@@ -34,7 +32,7 @@ def _beyond_rules(case: Case, target: TargetInfo) -> str | None:
     """Why the rules that are to judge it cannot."""
     subject = case.scenario.subject
     if target.real_time and subject not in target.records:
-        return NO_RULES
+        return "only rules could judge it, and they need virtual time"
     rules = [*SUBJECTS[subject].rules, *SUBJECTS[subject].exact_rules]
     rules = [rule for rule in rules if rule.requirement in case.covers]
     missing = {need for rule in rules for need in rule.needs} - target.offers[subject]

@@ -27,8 +27,6 @@ def conclude(run: Run, plan: Plan, tested: tuple[TargetInfo, Profile] | None) ->
     subjects = {result.subject for result in run.cases}
     if tested and tested[0].real_time:
         run.scope = "live"
-        if unruled := sorted({r.subject for r in run.cases if r.levels} - tested[0].records):
-            run.notes.append(f"in real time, most rules cannot judge the {' or '.join(unruled)}")
         if run.counts["failed"]:
             run.notes.append(f"it may be {run.late_ms / 1000:g}s late; to allow more, give --late")
     elif subjects != SUBJECTS.keys() or any(case.id not in latest for case in builtin_cases()):

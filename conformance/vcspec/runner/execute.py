@@ -14,10 +14,9 @@ from vcspec.engine.transcript import Terms, Transcript
 from vcspec.errors import TargetError
 from vcspec.requirements import Level, is_guarantee, requirements
 from vcspec.resources import CASES
-from vcspec.runner.applicability import NO_RULES, why_not_applicable
+from vcspec.runner.applicability import why_not_applicable
 from vcspec.runner.known import KnownFailures
 from vcspec.runner.results import BrokenRule, CaseResult, Failure, Levels, Outcome, moments
-from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Brief, Target
 from vcspec_reference.profiles import TRAITS, Profile
 from vcspec_reference.rules.history import DEFAULT_LATE
@@ -48,9 +47,6 @@ def run_case(
         given=scenario.given.model_dump(context="file", exclude_unset=True),
     )
     binds = _binds_at_core(case, level)
-    ruled = not target.info.real_time or any(r.live for r in SUBJECTS[scenario.subject].rules)
-    if level == "core" and not (binds or ruled):
-        result.reason = result.reason or NO_RULES
     if result.reason:
         return result
     terms = Terms(profile.without_defects().traits, known.defects, target.info.late or late)

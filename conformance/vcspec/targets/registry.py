@@ -1,9 +1,7 @@
 """From a target's name to the target."""
 
 import shlex
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from contextlib import closing
 from importlib.metadata import entry_points
 
 from vcspec.errors import InputError, suggestion
@@ -40,10 +38,8 @@ def profile_of(spec: TargetSpec, target: Target) -> Profile:
     return profile_named(spec.profile) if spec.profile else built_in(target.info.profile)
 
 
-@contextmanager
-def open_target(spec: TargetSpec) -> Iterator[Target]:
-    with closing(_create(spec)) as target:
-        yield target
+def open_target(spec: TargetSpec) -> closing[Target]:
+    return closing(_create(spec))
 
 
 def _create(spec: TargetSpec) -> Target:
@@ -54,7 +50,6 @@ def _create(spec: TargetSpec) -> Target:
     if is_live(spec.name):
         # e2e builds on this package, so it is found by entry point and never imported by name.
         live: Target = entry_points(group="vcspec.targets")[kind].load()(spec)
-        live.info = replace(live.info, real_time=True)
         return live
     if spec.settings:
         raise InputError(f"--set is for live targets, not for {spec.name}")

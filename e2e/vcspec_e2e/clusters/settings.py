@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, DirectoryPath, Field, FilePath, ValidationError
 
-from vcspec.target_api import Duration, InputError, suggestion
+from vcspec.target_api import Duration, InputError, cause_of, suggestion
 
 Command = Annotated[list[str], BeforeValidator(shlex.split), Field(min_length=1)]
 _SHORTEST, _LONGEST = 1000, 3_600_000
@@ -89,7 +89,7 @@ def parse(
     except ValidationError as invalid:
         error = invalid.errors()[0]
     name = str(error["loc"][0])
-    cause = error["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    cause = cause_of(error)
     if error["type"] != "value_error":
         cause = _RANGES.get(name, cause)
     raise InputError(f"--set {name}={given[name][-1]}: {cause}")

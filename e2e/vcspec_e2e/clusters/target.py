@@ -9,7 +9,6 @@ from vcspec.target_api import Brief, Case, Recording, Scenario, TargetError, dur
 from vcspec.target_api import target_base as base
 from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.base import LiveSubject
-from vcspec_e2e.subjects.collector.attempt import CollectorAttempt
 from vcspec_e2e.subjects.collector.subject import Collector
 from vcspec_e2e.subjects.play import play
 
@@ -27,7 +26,8 @@ class LiveTarget(base.Target):
         version = ", ".join([f"Kubernetes {self.run.api.version['gitVersion']}", *about])
         offers = {name: subject.offers for name, subject in self._subjects.items()}
         info = base.TargetInfo(name, version, offers, profile, why_not=self._why_not)
-        self.info = replace(info, records={"collector"}, late=round(self.run.tolerance * 1000))
+        late = round(self.run.tolerance * 1000)
+        self.info = replace(info, real_time=True, records={"collector", "scheduler"}, late=late)
         self._broken: list[Brief] = []
         self._stack = stack.pop_all()
 
@@ -39,7 +39,6 @@ class LiveTarget(base.Target):
 
     def record(self, brief: Brief) -> Recording:
         attempt = self._play(brief)
-        assert isinstance(attempt, CollectorAttempt), "it records no other subject"
         return attempt.journal.recording(attempt.replies)
 
     def _play(self, brief: Brief) -> Attempt:

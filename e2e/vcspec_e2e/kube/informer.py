@@ -14,6 +14,7 @@ class Observed:
     gone: float | None = None  # by this time
     deleted_by: float | None = None
     """Its deletion had begun by this time on the server's clock."""
+    status_by: float | None = None  # it had its present status by this time
 
 
 class Informer:
@@ -60,5 +61,7 @@ class Informer:
             bounds.append(from_timestamp(stamp) + 0.999)
         if stamp or gone:
             bounds.append(self._clock.latest())
-        gone_by = self._clock.latest() if gone else None
-        self.by_uid[metadata["uid"]] = Observed(stored, gone_by, min(bounds, default=None))
+        gone_by, deleted_by = self._clock.latest() if gone else None, min(bounds, default=None)
+        same = known and known.latest.get("status") == stored.get("status")
+        status_by = known.status_by if known and same else self._clock.latest()
+        self.by_uid[metadata["uid"]] = Observed(stored, gone_by, deleted_by, status_by)

@@ -14,12 +14,14 @@ from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects.base import Controls
 from vcspec_e2e.subjects.component import QUIET
 from vcspec_e2e.subjects.interceptor import LOST, Interceptor
+from vcspec_e2e.subjects.journal import Journal
 
 
 class Attempt(ABC):
     """Each verb is the method of its name. Raises Behind if it did not keep up."""
 
     lasting: ClassVar[frozenset[str]] = frozenset()  # expectations that stay true once they are
+    journal: Journal  # of a subject that rules judge in real time
 
     def __init__(self, run: LiveRun, scenario: Scenario, controls: Controls) -> None:
         self.run, self.scenario, self.controls = run, scenario, controls
@@ -52,6 +54,23 @@ class Attempt(ABC):
             found = self.run.api.find(NAMESPACES.path(None, namespace))
             if not found or found["metadata"].get("deletionTimestamp"):
                 raise TargetError(f"someone else deleted the namespace {namespace}")
+
+    def do(self, index: int, step: Step) -> None:
+        """A verb may return arguments for the journal, where the step's own are not the truth."""
+        self.journal.catch_up()
+        actual = getattr(self, step.verb)(step)
+        self.journal.step = index
+        self.journal.note(step, actual or {})
+
+    def clear_faults(self, linger: float) -> None:
+        """The first closing steps. A wrong component gets `linger` seconds before them."""
+        self.journal.catch_up()
+        if clearing := self.journal.clearing():
+            self.journal.wait(linger)
+        for step in clearing:
+            self.journal.steps.append(step)
+            self.do(len(self.journal.steps) - 1, step)
+        self.catch_up(math.inf)
 
     def place(self, name: str) -> tuple[str, str]:
         """The real namespace and name of what a case calls `name`."""

@@ -8,7 +8,7 @@ from vcspec.target_api import common_verbs as common
 from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.subjects.attempt import overshot
-from vcspec_e2e.subjects.collector.journal import Journal
+from vcspec_e2e.subjects.collector.journal import CollectorJournal
 from vcspec_e2e.subjects.collector.pacing import Pacer
 from vcspec_e2e.subjects.collector.subject import Collector, can_fail
 from vcspec_e2e.subjects.collector.timetable import Slot, timetable
@@ -25,6 +25,7 @@ class CollectorAttempt(World):
     or after a deadline that the case has yet to reach. Anything earlier shows, and fails it."""
 
     lasting = frozenset({"gone"})
+    journal: CollectorJournal
 
     def __init__(self, collector: Collector, scenario: Brief, lead: int) -> None:
         self._lead, self._workers = lead, collector.arrange(scenario)
@@ -51,7 +52,7 @@ class CollectorAttempt(World):
         elif self.controls.interceptor and self._can_fail:
             for namespace in self._job_namespaces():
                 self.interceptor.vary_errors(namespace)
-        self.journal = Journal(self.run, scenario, collector.offers, self.changes)
+        self.journal = CollectorJournal(self.run, scenario, collector.offers, self.changes)
         self.journal.timely = not self._pacer
 
     def take_steps(self) -> None:
@@ -123,33 +124,21 @@ class CollectorAttempt(World):
             if due <= slot.now and (job == slot.job or isinstance(step, common.Stop)):
                 self._await_collection(job)
         self._slot = slot
-        self._do(index, step)
+        self.do(index, step)
+        self._acted = run.clock.earliest()
         late = run.clock.latest() + run.skew - self._real(slot.limit)
         if late > 0 and self.expects:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
         if self._pacer and slot.job and not isinstance(step, verbs.CreateJob):
             self._pacer.require_undisturbed(self.place(slot.job), self._acted)
 
-    def _do(self, index: int, step: Step) -> None:
-        self.journal.catch_up()
-        getattr(self, step.verb)(step)
-        self.journal.step, self._acted = index, self.run.clock.earliest()
-        self.journal.note(step)
-
     def _conclude(self) -> None:
         """The closing steps. A wrong collector gets its chance before and after faults end."""
-        run, journal = self.run, self.journal
-        run.sleep_until(self._real(self._slot.now))
-        journal.catch_up()
-        linger = run.tolerance + QUIET if self._brief.by_rules else 0
-        if clearing := journal.clearing():
-            journal.wait(linger)
-        for step in clearing:
-            journal.steps.append(step)
-            self._do(len(journal.steps) - 1, step)
-        self.catch_up()
-        journal.close(linger, self.cascading)
-        run.clock.require_calm(self.started)
+        self.run.sleep_until(self._real(self._slot.now))
+        linger = self.run.tolerance + QUIET if self._brief.by_rules else 0
+        self.clear_faults(linger)
+        self.journal.close(linger, self.cascading)
+        self.run.clock.require_calm(self.started)
 
     def _await_collection(self, job: str) -> None:
         """In a case, what is due has happened before the next step."""
@@ -189,7 +178,7 @@ class CollectorAttempt(World):
 
     # The verbs that bear on time, or on the collector itself. The rest are the world's.
 
-    def run_job(self, step: verbs.RunJob) -> None:
+    def run_job(self, step: verbs.RunJob) -> dict[str, int]:
         self.create(step.job, step.ttl, finalizer=False, runs=True)
 
         def completed_at() -> float | None:
@@ -199,17 +188,17 @@ class CollectorAttempt(World):
             raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s; can pods run?")
         self._zero = int(completed_at() or 0) - self._slot.now // 1000
         self._zero_of[step.job] = self._zero
-        self.journal.finish_times[step.job] = int(completed_at() or 0) * 1000
+        return {"stored": int(completed_at() or 0) * 1000}
 
-    def set_phase(self, step: verbs.SetPhase) -> None:
+    def set_phase(self, step: verbs.SetPhase) -> dict[str, int | None]:
         assert self._zero is not None
         due, index = self._slot.deadlines.get(step.job, -math.inf), self._slots.index(self._slot)
         later = zip(self.scenario.steps[index:], self._slots[index:], strict=True)
         starts = sum(isinstance(other, common.Start) and slot.now < due for other, slot in later)
         self._zero_of[step.job] = zero = self._zero + starts * self._pause
         at = None if step.at is None else zero + whole_second(self._slot.now + step.at) / 1000
-        self.journal.finish_times[step.job] = None if at is None else round(at * 1000)
         self.patch(step.job, {"status": self._jobs.status(step.phase, at)}, "status")
+        return {"stored": None if at is None else round(at * 1000)}
 
     def stop(self, step: common.Stop) -> None:
         if self._brief.exact:

@@ -3,7 +3,7 @@
 import bisect
 import math
 
-from vcspec.target_api import Reply, Scenario, SchedulerExpect, State, Step, compare, key_of
+from vcspec.target_api import Brief, Reply, SchedulerExpect, State, Step, compare, key_of
 from vcspec.target_api import common_verbs as common
 from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e.kube.calls import Call
@@ -11,11 +11,13 @@ from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import PODS
 from vcspec_e2e.subjects.attempt import meets
 from vcspec_e2e.subjects.component import QUIET
+from vcspec_e2e.subjects.journal import Journal
 from vcspec_e2e.subjects.scheduler.subject import Schedulers, order_matters
 from vcspec_e2e.subjects.scheduler.world import World
+from vcspec_reference.rules.scheduler.cluster import Cluster
 
 _ECHO = 0.4  # seconds within which a second bind belongs to the first: Volcano sends one at once
-_STARTS = 4  # to get a scheduler going at the moment within a second that a case asks for
+_STARTS = 6  # to get a scheduler going at the moment within a second that a case asks for
 
 
 class SchedulerAttempt(World):
@@ -24,13 +26,40 @@ class SchedulerAttempt(World):
 
     lasting = frozenset({"bound"})
 
-    def __init__(self, schedulers: Schedulers, scenario: Scenario, lead: int) -> None:
+    def __init__(self, schedulers: Schedulers, scenario: Brief, lead: int) -> None:
         super().__init__(schedulers, scenario)
         self.run.informer(PODS)
         self._now = scenario.given.start
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
         self._terminating: list[tuple[int, str]] = []  # each pod, after when it is to go
+        self._brief, self.expects = scenario, scenario.expects
+        self.journal = Journal(self.run, scenario, schedulers.offers, lambda: self.view(math.inf))
+
+    def take_steps(self) -> None:
+        """Only after closing steps can a rule tell a late bind from one that is still to come."""
+        super().take_steps()
+        self.journal.timely = self.expects and not (self.failed or self._brief.exact)
+        if self.journal.timely:
+            self._conclude()
+        if broken := self.journal.broken():
+            self.run.clock.require_idle(self.started)
+            self.doubtful |= not any(rule.live for rule in broken)
+            self.failed = True
+
+    def _conclude(self) -> None:
+        history, cluster = self.journal.history, Cluster(self.journal.history)
+        linger = self.run.tolerance + QUIET if self._brief.by_rules else 0
+
+        def pending() -> bool:
+            list(cluster.catch_up())
+            owed = any(history.time < due for _, due in cluster.owed())
+            return owed or history.time < cluster.quiet_since + linger * 1000
+
+        self.run.sleep_until(self._zero + self._now / 1000)
+        self.clear_faults(linger)
+        self.journal.wait(0, pending)
+        history.closed = True
 
     def perform(self, index: int, step: Step) -> Reply:
         if index == 0:
@@ -40,10 +69,11 @@ class SchedulerAttempt(World):
             return {"state": self._view()}
         self.run.sleep_until(self._moment(index))
         while self._terminating and self._terminating[0][0] <= self._now:  # as its kubelet would
-            self._act(verbs.RemovePod(pod=self._terminating.pop(0)[1], marked=True))
+            self._act(index, verbs.RemovePod(pod=self._terminating.pop(0)[1], marked=True))
         if isinstance(step, SchedulerExpect):
-            return {"state": self._expect(step)}
-        self._act(step)
+            self.journal.step = index
+            return {"state": self._expect(step) if self.expects else self._view()}
+        self._act(index, step)
         return {"state": self._view()}
 
     def catch_up(self, since: float) -> None:
@@ -57,16 +87,17 @@ class SchedulerAttempt(World):
         self._zero = math.ceil(self.run.clock.earliest() - given.start / 1000)
 
     def _start_at(self, fraction: float) -> None:
-        """A flush that counts from the start shows only if that is well into a second."""
-        self.start()
-        for _ in range(_STARTS if fraction else 0):
-            now = self.run.clock.earliest()
-            if fraction - 0.1 <= now % 1 <= fraction + 0.3:
+        """A flush that counts from the start shows only if that is well into a second. A pod that
+        awaits the scheduler tells when it began, which can be long before its cluster says so."""
+        for _ in range(_STARTS):
+            tried, asked = self._scheduler.create_canary(), self.run.clock.earliest()
+            self.start()
+            began = tried()  # one that tries nothing fails its case, whenever it began
+            if not (fraction and began) or fraction - 0.1 <= began % 1 <= fraction + 0.3:
                 return
             self._scheduler.stop()
-            took = self._scheduler.start_seconds
-            self.run.sleep((fraction + 0.1 - took - self.run.clock.earliest()) % 1)
-            self.start()
+            self.run.sleep((fraction + 0.1 - (began - asked) - self.run.clock.earliest()) % 1)
+        raise Behind("the scheduler did not start at the moment within a second that the case has")
 
     def _moment(self, index: int) -> float:
         """Early enough in its second for the next action to end within that second."""
@@ -85,11 +116,11 @@ class SchedulerAttempt(World):
     def _view(self) -> State:
         return self.view(self._second_ends())
 
-    def _act(self, step: Step) -> None:
+    def _act(self, index: int, step: Step) -> None:
         run = self.run
         self._settle()
         backing_off = {pod for pod in self._on_a_timer() if not self._view()["nodes"][pod]}
-        getattr(self, step.verb)(step)
+        self.do(index, step)
         acted, ends = run.clock.latest(), self._second_ends()
         if self.refused:
             self._settle()
@@ -186,15 +217,19 @@ class SchedulerAttempt(World):
     def stop(self, step: common.Stop) -> None:
         self._scheduler.stop()
 
-    def remove_pod(self, step: verbs.RemovePod) -> None:
+    def remove_pod(self, step: verbs.RemovePod) -> dict[str, float]:
+        """A terminating pod goes by a step of its own, once the case's clock has got so far."""
         if not (step.grace and self.node(step.pod) and self._cpus[step.pod]):
-            return super().remove_pod(step)
+            self.delete_pod(step)
+            return {"grace": 0}
         grace = {"gracePeriodSeconds": math.ceil(step.grace / 1000)}
         self.run.api.request("DELETE", PODS.path_of(self._pods[step.pod]), grace)
-        return bisect.insort(self._terminating, (self._now + step.grace, step.pod))
+        bisect.insort(self._terminating, (self._now + step.grace, step.pod))
+        return {"grace": math.inf}
 
     def refuse(self, step: common.Refuse) -> None:
-        self.refused.update([key_of(step.of)] * (step.answer != "lost"))
+        if step.answer != "lost":
+            self.refused.add(key_of(step.of))
         super().refuse(step)
 
     def mend(self, step: common.Refuse | common.Stall | common.Mend) -> None:

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import suppress
+from functools import partial
 from itertools import dropwhile
 from typing import Any
 
@@ -107,4 +108,5 @@ class Scheduler(Component):
         ranked = {"priorityClassName": self._schedulers.priority_class(0)}
         pod = run.create_canary(PODS, metadata=marks, spec=unschedulable_pod(self.name) | ranked)
         self._pods.append(pod)
-        return lambda: run.clock.latest() if was_tried(run.observed(PODS, pod).latest) else None
+        seen = partial(run.observed, PODS, pod)
+        return lambda: seen().status_by if was_tried(seen().latest) else None

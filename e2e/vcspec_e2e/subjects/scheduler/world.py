@@ -194,7 +194,7 @@ class World(Attempt):
             self.run.api.patch(path, {"status": {"phase": step.phase}})
             self._cpus[step.pod] = 0
 
-    def remove_pod(self, step: verbs.RemovePod) -> None:
+    def delete_pod(self, step: verbs.RemovePod) -> None:
         if self.controls.interceptor and self.interceptor.settles_races and not step.marked:
             self.interceptor.unmarked.add(self._pods[step.pod]["metadata"]["uid"])
         self.run.api.delete(PODS, self._pods[step.pod])

@@ -10,6 +10,7 @@ from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
 
 BOUND_WITHIN = 60 * SECOND
 RETRY_WITHIN = 600 * SECOND
+LIVE_WITHIN = 2 * SECOND  # in place of both: a first backoff, and its flush
 RELISTED_WITHIN = 60 * SECOND  # the longest that client-go waits before it lists again
 
 
@@ -67,12 +68,13 @@ class Cluster:
             for pod in self.waiting.values():
                 if pod.cpu <= room and name_of(pod.uid) not in self._denied:
                     least = RETRY_WITHIN if name_of(pod.uid) in self.troubled else BOUND_WITHIN
+                    least = LIVE_WITHIN if self.history.lags else least
                     patience = max(least, GROWTH * (self.quiet_since - pod.submitted))
                     yield pod, self.quiet_since + patience + self.history.late
 
     def overdue(self, moment: Moment) -> Iterator[Pod]:
         """The pods that fit, and are still unbound after a long quiet. Each is given once."""
-        if moment.time - self.quiet_since >= BOUND_WITHIN:
+        if moment.time - self.quiet_since >= (LIVE_WITHIN if self.history.lags else BOUND_WITHIN):
             if self._owed is None:
                 self._owed = sorted(self.owed(), key=lambda owed: -owed[1])
             while self._owed and self._owed[-1][1] <= moment.time:

@@ -18,7 +18,7 @@ def _unbound(moment: Moment, pod: Pod, cluster: Cluster, note: str = "") -> Brea
     return Breach(moment, why + note)
 
 
-@rule("SCHED-NO-OVERCOMMIT", provoked_by=_PLACING)
+@rule("SCHED-NO-OVERCOMMIT", provoked_by=_PLACING, live=True)
 def no_overcommit(history: History) -> Checks:
     """A bind may have been chosen before its node shrank: just before, unless it was held up."""
     cluster = Cluster(history)
@@ -68,7 +68,7 @@ def no_hot_loop(history: History) -> Checks:
     return call_rates(history, bind="binds")
 
 
-@rule("SCHED-GATES", provoked_by=[*_PLACING, "edit_pod", "api-log"])
+@rule("SCHED-GATES", provoked_by=[*_PLACING, "edit_pod", "api-log"], live=True)
 def gated_pods_are_left_alone(history: History) -> Checks:
     cluster, newest = Cluster(history), ""
     for moment in cluster.catch_up():
@@ -113,7 +113,7 @@ def _overtaken(moment: Moment, winner: Pod, loser: Pod) -> Breach:
     return Breach(moment, f"{winner.uid} took the room of {loser.uid}, which outranks it")
 
 
-@rule("SCHED-HIGHER-FIRST", provoked_by=[*_PLACING, "start", "priorities"])
+@rule("SCHED-HIGHER-FIRST", provoked_by=[*_PLACING, "start", "priorities"], live=True)
 def higher_priority_first(history: History) -> Checks:
     for moment, winner, loser in _contests(history):
         if loser.priority > winner.priority:
@@ -122,7 +122,7 @@ def higher_priority_first(history: History) -> Checks:
             yield KEPT
 
 
-@rule("SCHED-URGENCY-INTERNAL", provoked_by=[*_PLACING, "start", "priorities"])
+@rule("SCHED-URGENCY-INTERNAL", provoked_by=[*_PLACING, "start", "priorities"], live=True)
 def submitted_urgency_gains_nothing(history: History) -> Checks:
     for moment, winner, loser in _contests(history):
         if winner.urgency is not None:
