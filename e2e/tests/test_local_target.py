@@ -10,7 +10,11 @@ from pathlib import Path
 import pytest
 from live_support import Vcspec, cases_that_apply, eventually
 
+from vcspec.reports import terminal
+from vcspec.runner.plan import RunOptions
+from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
+from vcspec_e2e.subjects import play
 
 pytestmark = pytest.mark.live
 
@@ -169,3 +173,11 @@ def test_volcanos_controller_without_its_crd_is_exit_3(tmp_path):
     assert run.status == 3
     assert "needs the CRD jobs.batch.volcano.sh" in run.output
     assert not leavings(run)
+
+
+def test_an_attempt_that_acts_far_ahead_still_waits_for_the_retries_that_are_due(monkeypatch):
+    """A busy machine uses up the first attempts, and the last ones lead by more than --late."""
+    monkeypatch.setattr(play, "ATTEMPTS", [(4000, True)] * 6)
+    spec = TargetSpec("local", timeout=120, late=2000)
+    run = run_cases(RunOptions(spec=spec, selectors=["collector/retries/success-resets"]))
+    assert [case.outcome for case in run.cases] == ["passed"], terminal.render(run)

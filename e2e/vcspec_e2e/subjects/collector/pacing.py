@@ -25,8 +25,7 @@ class Pacer:
         scenario = attempt.scenario
         self._model = Model(scenario.subject, scenario.given, traits)
         self._before = self._now = scenario.given.start / 1000
-        self._zero = 0.0
-        self._acting = False
+        self._zero, self._acting = 0.0, False
         self._due: Counter[Place] = Counter()
         self._dated: Counter[Place] = Counter()
         self._last: dict[Place, tuple[float, float]] = {}  # its answer, and the case's time less it
@@ -39,7 +38,8 @@ class Pacer:
         self._due = Counter({self._place(name): count for name, count in calls.items()})
         self._acting, self._before, self._zero = not isinstance(step, Advance), self._now, zero
         self._now += step.by / 1000 if isinstance(step, Advance) else 0
-        seconds = self._run.tolerance + self._now - self._before
+        ahead = zero + self._now - self._run.clock.earliest()  # a step may be taken before its time
+        seconds = self._run.tolerance + max(self._now - self._before, ahead)
         if self.in_step and not self._run.wait(self._caught_up, seconds, interval=0.005):
             self.in_step = False  # so there is no telling what is due: let real time decide
             self._interceptor.stop_pacing()
