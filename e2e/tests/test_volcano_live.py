@@ -78,6 +78,16 @@ def test_a_retry_that_is_held_up_does_not_make_a_later_bind_look_early(monkeypat
     assert len({call.namespace for call in binds}) > 1
 
 
+def test_an_attempt_that_passes_is_not_made_again(monkeypatch):
+    """If it were, one lost race in the last attempt would outweigh the passes before it."""
+    attempts, close = [], world.World.close
+    monkeypatch.setattr(world.World, "close", lambda one: (attempts.append(one), close(one)))
+    spec = TargetSpec("local-volcano", timeout=120)
+    run = run_cases(RunOptions(spec=spec, selectors=["scheduler/queue/window"]))
+    assert [case.outcome for case in run.cases] == ["passed"], terminal.render(run)
+    assert not attempts[-1].doubtful
+
+
 def test_with_its_races_open_volcano_fails_only_in_known_ways(tmp_path, monkeypatch):
     """Each of these cases has lost a race on kind."""
     cases = ["guarantees/higher-first", "nodes/news-of-any-node", "queue/deleted-in-backoff"]

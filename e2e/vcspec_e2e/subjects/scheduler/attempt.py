@@ -184,7 +184,7 @@ class SchedulerAttempt(World):
             return state
         state = self.judge(step, self.run.clock.earliest(), view)
         # A late retry can miss a refusal, and the bind that follows then looks early.
-        self.doubtful |= any(map(self.node, self.timed_binds().keys() & step.unbound))
+        self.doubtful |= any(map(state["nodes"].get, self.timed_binds().keys() & step.unbound))
         reordered = self._slipped and order_matters(self.scenario) and not self.refused
         if reordered and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
