@@ -102,6 +102,18 @@ def test_a_listed_case_may_meet_a_race_too(outcome):
 
 
 @pytest.mark.parametrize(
+    ("passes", "races", "expected"),
+    [(2, RACES, "finished-pod-keeps-room"), (3, RACES, "failed"), (1, [], "failed")],
+)
+def test_where_races_are_listed_one_lucky_pass_does_not_unlist_a_case(
+    outcome, passes, races, expected
+):
+    entry = {"case": "scheduler/placing/finished-pod", "defect": "finished-pod-keeps-room"}
+    target = Unlucky(*[{}] * passes, {"next": None})
+    assert outcome(entry["case"], target, known_failures=[entry], races=races) == expected
+
+
+@pytest.mark.parametrize(
     ("given", "expected"), [([], "failed"), (["v1.15.1"], "failed"), (["1.16.0"], "passed")]
 )
 def test_another_release_need_not_have_the_listed_defects(outcome, given, expected):

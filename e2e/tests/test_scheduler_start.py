@@ -30,10 +30,10 @@ class Deployment:
 def test_it_begins_when_the_case_says_however_late_it_is_reported_ready(now, ready_after):
     deployment = Deployment(now, ready_after)
     SchedulerAttempt._start_at(deployment.attempt, 0.6)
-    assert 0.5 <= deployment.began % 1 <= 0.9
+    assert 0.1 <= (deployment.began - 0.6) % 1 <= 0.45
 
 
 def test_an_attempt_whose_scheduler_never_begins_at_that_moment_proves_nothing():
-    deployment = Deployment(0, 0.6, begins=lambda asked: int(asked) + 1)
+    deployment = Deployment(0, 0.6, begins=lambda asked: int(asked) + 1.3)
     with pytest.raises(Behind, match="did not start at the moment"):
         SchedulerAttempt._start_at(deployment.attempt, 0.6)

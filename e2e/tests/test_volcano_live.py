@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import time
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -20,9 +21,12 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.registry import open_target
 from vcspec_e2e.clusters.local import volcano
 from vcspec_e2e.clusters.local.proxy import Proxy
+from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import NODES, PODS
+from vcspec_e2e.subjects import play
 from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.scheduler import world
+from vcspec_e2e.subjects.scheduler.subject import Scheduler
 
 pytestmark = [pytest.mark.live, pytest.mark.go]
 
@@ -76,6 +80,32 @@ def test_a_retry_that_is_held_up_does_not_make_a_later_bind_look_early(monkeypat
     run = run_cases(RunOptions(spec=spec, selectors=["scheduler/queue/third-failure"]))
     assert [case.outcome for case in run.cases] == ["passed"], terminal.render(run)
     assert len({call.namespace for call in binds}) > 1
+
+
+def test_a_retry_in_mid_second_is_no_pass_however_slowly_we_look(monkeypatch):
+    """Each retry is held as a flush that counts from the start would hold it."""
+    init, probe, seen = Call.__init__, Scheduler.probe, Counter()
+
+    def held(call, verb, namespace, name, received, *rest):
+        seen[namespace, name] += 1
+        delay = 0.5 * (name == "web" and seen[namespace, name] > 2)
+        time.sleep(delay)
+        init(call, verb, namespace, name, received + delay, *rest)
+
+    monkeypatch.setattr(Call, "__init__", held)
+    monkeypatch.setattr(Scheduler, "probe", lambda *a, **k: time.sleep(0.3) or probe(*a, **k))
+    monkeypatch.setattr(play, "ATTEMPTS", play.ATTEMPTS[:2])
+    spec = TargetSpec("local-volcano", timeout=120)
+    run = run_cases(RunOptions(spec=spec, selectors=["scheduler/queue/aligned"]))
+    assert run.exit_code == 3, terminal.render(run)
+
+
+def test_the_step_after_a_slow_bind_waits_for_its_lost_answer(monkeypatch):
+    arrive = Interceptor.arrive
+    monkeypatch.setattr(Interceptor, "arrive", lambda *both: time.sleep(0.6) or arrive(*both))
+    spec = TargetSpec("local-volcano", timeout=120)
+    run = run_cases(RunOptions(spec=spec, selectors=["scheduler/untidy/lost-answer-keeps-room"]))
+    assert [case.defect for case in run.cases] == ["lost-answer-frees-room"], terminal.render(run)
 
 
 def test_an_attempt_that_passes_is_not_made_again(monkeypatch):

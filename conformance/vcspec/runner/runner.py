@@ -124,8 +124,12 @@ class Runner:
 
 
 def _past_races(run: Callable[[KnownFailures], CaseResult], known: KnownFailures) -> CaseResult:
-    """A failure counts as a race's only if, of the next three runs, two go without one."""
+    """A failure counts as a race's only if, of the next three runs, two go without one.
+    A race can also hide a listed defect, so its entry is stale only if three runs pass."""
     first, races = run(known), {race.id for race in known.races}
+    for _ in range(2):
+        if races and first.outcome == "failed" and not (first.failure or first.telling_breach):
+            first = run(known)
     met, clear = int(first.defect in races), 0
     while met and clear < 2:
         again = run(known if met == 1 else replace(known, races=()))

@@ -25,9 +25,8 @@ class Programs:
         """In `folder` alone, if there is one: falling back would test another version."""
         if found := shutil.which(name, path=folder):
             return found
-        raise TargetError(
-            f"{name} is not {f'in {folder}' if folder else 'on PATH'}; {self.advice()}"
-        )
+        where = f"in {folder}" if folder else "on PATH"
+        raise TargetError(f"{name} is not {where}; {self.advice()}")
 
 
 CONTROL_PLANE = Programs(

@@ -61,10 +61,9 @@ def _ours(api: Api, kind: Resource, selector: str) -> list[Object]:
         if error.status != 403 or kind == kinds.NAMESPACES:
             raise
         return []  # a run checks that it may list whatever it creates
-    return [
-        item
-        for item in labelled
-        if (item["metadata"].get("namespace") or item["metadata"]["name"]).startswith(
-            f"{labels.PREFIX}{item['metadata']['labels'][labels.RUN]}-"
-        )
-    ]
+
+    def is_ours(metadata: Object) -> bool:
+        place: str = metadata.get("namespace") or metadata["name"]
+        return place.startswith(f"{labels.PREFIX}{metadata['labels'][labels.RUN]}-")
+
+    return [item for item in labelled if is_ours(item["metadata"])]

@@ -98,10 +98,8 @@ class _Deployed:
         component, api = self.component, self.run.api
         flags = self.flags | ({self.workers_flag: str(workers)} if workers else {})
         arguments = with_flags(component.container.get("args", []), flags)
-        pod = {
-            "containers": [{"name": component.container["name"], "args": arguments}],
-            "terminationGracePeriodSeconds": 1,
-        }
+        container = {"name": component.container["name"], "args": arguments}
+        pod = {"containers": [container], "terminationGracePeriodSeconds": 1}
         self._change({"replicas": 1, "template": {"spec": pod}})
         if not self.run.wait(lambda: component.note_restarts(api), _ROLLOUT, interval=0.1):
             words = next((component.log_tail(api, p) for p in component.pods(api).values()), "")

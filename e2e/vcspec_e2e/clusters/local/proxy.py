@@ -87,7 +87,7 @@ class _Exchange(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self) -> None:
-        url = urlsplit(self.path)
+        url, interceptor = urlsplit(self.path), self.server.interceptor
         found = _PATH.fullmatch(url.path)
         about, query = found.groupdict("") if found else {}, dict(parse_qsl(url.query))
         resource, body = about.get("resource"), self._read_body()
@@ -106,26 +106,24 @@ class _Exchange(BaseHTTPRequestHandler):
         call = None if watching else self._call(about, query, body, jobs)
         if call and call.verb == "bind":
             self.server.last_binds[call.namespace, call.name] = call
-        status = self.server.interceptor.arrive(call) if call else None
+        status = interceptor.arrive(call) if call else None
         if call and status and status != LOST:
-            self.server.interceptor.answer(call, status)
+            interceptor.answer(call, status)
             self._refuse(status, call)
             return
-        if jobs and watching and self.server.interceptor.has_expired(query):
-            expired = {
-                "type": "ERROR",
-                "object": _failure(HTTPStatus.GONE, "too old resource version"),
-            }
+        if jobs and watching and interceptor.has_expired(query):
+            gone = _failure(HTTPStatus.GONE, "too old resource version")
+            expired = {"type": "ERROR", "object": gone}
             self._reply(HTTPStatus.OK, _JSON, json.dumps(expired).encode() + b"\n")
             return
         with self._answer_first(self._reports_a_refused_bind(about)):
             self._upstream.request(self.command, f"{url.path}?{urlencode(query)}", body, headers)
             response = self._upstream.getresponse()
             if call:
-                self.server.interceptor.answer(call, response.status)
+                interceptor.answer(call, response.status)
             if call and status == LOST:
                 response.read()
-                time.sleep(_HEAD_START if call.verb == "bind" else 0)  # for the watch
+                time.sleep(3 * _HEAD_START if call.verb == "bind" else 0)  # for the watch
                 self._refuse(HTTPStatus.GATEWAY_TIMEOUT, call)
                 return
             passed_on = [(k, v) for k, v in response.getheaders() if k.lower() not in _OWN_HEADERS]

@@ -17,6 +17,7 @@ from vcspec_e2e.subjects.scheduler.world import World
 from vcspec_reference.rules.scheduler.cluster import Cluster
 
 _ECHO = 0.4  # seconds within which a second bind belongs to the first: Volcano sends one at once
+_PROMPT = 0.2  # seconds within which a retry belongs to the whole second, and to no later flush
 _STARTS = 6  # to get a scheduler going at the moment within a second that a case asks for
 
 
@@ -32,6 +33,7 @@ class SchedulerAttempt(World):
         self._now = scenario.given.start
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
+        self._lost: set[str] = set()  # keys of the pods whose binds are stored, but not answered
         self._terminating: list[tuple[int, str]] = []  # each pod, after when it is to go
         self._brief, self.expects = scenario, scenario.expects
         self.journal = Journal(self.run, scenario, schedulers.offers, lambda: self.view(math.inf))
@@ -88,21 +90,20 @@ class SchedulerAttempt(World):
 
     def _start_at(self, fraction: float) -> None:
         """A flush that counts from the start shows only if that is well into a second. A pod that
-        awaits the scheduler tells when it began, which can be long before its cluster says so."""
+        awaits the scheduler is tried a few tenths after that, long before it is called ready."""
         for _ in range(_STARTS):
             tried, asked = self._scheduler.create_canary(), self.run.clock.earliest()
             self.start()
             began = tried()  # one that tries nothing fails its case, whenever it began
-            if not (fraction and began) or fraction - 0.1 <= began % 1 <= fraction + 0.3:
+            if not (fraction and began) or 0.1 <= (began - fraction) % 1 <= 0.45:
                 return
             self._scheduler.stop()
-            self.run.sleep((fraction + 0.1 - (began - asked) - self.run.clock.earliest()) % 1)
+            self.run.sleep((fraction + 0.25 - (began - asked) - self.run.clock.earliest()) % 1)
         raise Behind("the scheduler did not start at the moment within a second that the case has")
 
     def _moment(self, index: int) -> float:
         """Early enough in its second for the next action to end within that second."""
-        begin = self._now
-        second, later = self._now // 1000, self._now
+        second, begin, later = self._now // 1000, self._now, self._now
         for step in self.scenario.steps[index:]:
             if isinstance(step, common.Advance):
                 later += step.by
@@ -122,9 +123,9 @@ class SchedulerAttempt(World):
         backing_off = {pod for pod in self._on_a_timer() if not self._view()["nodes"][pod]}
         self.do(index, step)
         acted, ends = run.clock.latest(), self._second_ends()
-        if self.refused:
+        if self.refused or self._lost:
             self._settle()
-        if isinstance(step, verbs.SubmitPod) and step.gated and self._scheduler.running:
+        if isinstance(step, verbs.SubmitPod) and (step.gated or key_of(step.pod) in self._lost):
             self._await_echo(step.pod)
         timed = self._on_a_timer()
         if any(ends <= call.received < acted for pod in backing_off for call in timed.get(pod, ())):
@@ -155,7 +156,7 @@ class SchedulerAttempt(World):
         def echoed() -> bool:
             return sum(bool(call.status) for call in self.binds().get(pod, ())) > 1
 
-        if self.run.wait(echoed, _ECHO):
+        if self._scheduler.running and self.run.wait(echoed, _ECHO):
             self.run.sleep(QUIET / 3)
 
     def _slip(self, seconds: int) -> None:
@@ -185,6 +186,10 @@ class SchedulerAttempt(World):
         state = self.judge(step, self.run.clock.earliest(), view)
         # A late retry can miss a refusal, and the bind that follows then looks early.
         self.doubtful |= any(map(state["nodes"].get, self.timed_binds().keys() & step.unbound))
+        if self.scenario.given.start % 1000 and meets(step, state):
+            retries = (calls[-1] for pod, calls in self.timed_binds().items() if pod in step.bound)
+            if any(call.received > self._zero + self._now / 1000 + _PROMPT for call in retries):
+                raise Behind("a retry came too late to show that it was timed by the whole second")
         reordered = self._slipped and order_matters(self.scenario) and not self.refused
         if reordered and not meets(step, state):
             raise Behind("steps of one second took longer, which can change the order of retries")
@@ -228,8 +233,7 @@ class SchedulerAttempt(World):
         return {"grace": math.inf}
 
     def refuse(self, step: common.Refuse) -> None:
-        if step.answer != "lost":
-            self.refused.add(key_of(step.of))
+        (self._lost if step.answer == "lost" else self.refused).add(key_of(step.of))
         super().refuse(step)
 
     def mend(self, step: common.Refuse | common.Stall | common.Mend) -> None:

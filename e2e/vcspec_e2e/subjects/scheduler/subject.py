@@ -1,7 +1,6 @@
 """The schedulers of a cluster: the one that cases share, and one for each case that needs it."""
 
 import threading
-from contextlib import suppress
 from functools import partial
 from itertools import dropwhile
 from typing import Any
@@ -92,21 +91,20 @@ class Scheduler(Component):
     def __init__(self, schedulers: Schedulers, name: str, controls: Controls) -> None:
         super().__init__(schedulers.run, "the scheduler", self._unschedulable_pod, controls.switch)
         self._schedulers, self.name, self.controls = schedulers, name, controls
-        self._pods: list[Object] = []
+        self._pods: dict[str, Object] = {}
 
     def probe(self, *args: Any, **options: Any) -> float | None:
         """A canary is deleted once it has been tried, since it would be tried again and again."""
         run, answered = self.run, super().probe(*args, **options)
-        for pod in [pod for pod in self._pods if was_tried(run.observed(PODS, pod).latest)]:
-            run.api.delete(PODS, pod)
-            with suppress(ValueError):  # another case got there first
-                self._pods.remove(pod)
+        for name, pod in list(self._pods.items()):
+            if was_tried(run.observed(PODS, pod).latest) and self._pods.pop(name, {}):
+                run.api.delete(PODS, pod)
         return answered
 
     def _unschedulable_pod(self) -> Answered:
         run, marks = self.run, {"labels": {labels.SCHEDULER: self.name}}
         ranked = {"priorityClassName": self._schedulers.priority_class(0)}
         pod = run.create_canary(PODS, metadata=marks, spec=unschedulable_pod(self.name) | ranked)
-        self._pods.append(pod)
+        self._pods[pod["metadata"]["name"]] = pod
         seen = partial(run.observed, PODS, pod)
         return lambda: seen().status_by if was_tried(seen().latest) else None
