@@ -88,5 +88,5 @@ def test_a_retry_is_owed_only_once_the_fault_is_mended_and_its_delay_may_have_gr
 def test_calls_keep_their_times_while_a_step_takes_long(a_second, broken):
     story = Story(Refuse(call="get", of="a"))
     story.called("reads", *(2 + call / a_second for call in range(10 * a_second))).now = 12
-    story.journal.note(CreateJob(job="b"))
+    story.journal.note(CreateJob(job="b"), {})
     assert story.broken(at=12) == broken
