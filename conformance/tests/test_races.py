@@ -77,13 +77,14 @@ def test_a_race_excuses_only_what_it_can_cause(outcome, case, slip, expected):
     [
         ([LEAKED, {}, {}], "handler-outruns-binder"),
         ([{}, LEAKED, {}], "handler-outruns-binder"),
-        ([LEAKED, LEAKED], "failed"),
-        ([{}, LEAKED, LEAKED], "failed"),
-        ([LEAKED, {}, LEAKED], "failed"),
+        ([LEAKED] * 6 + [{}, {}], "handler-outruns-binder"),
+        ([LEAKED] * 7, "failed"),
+        ([{}] + [LEAKED] * 7, "failed"),
+        ([LEAKED] * 6 + [{}, LEAKED], "failed"),
         ([{}, {"pod-6": "node-1"}], "failed"),
     ],
 )
-def test_what_happens_more_often_than_not_is_no_race(outcome, later, expected):
+def test_what_happens_nearly_always_is_no_race(outcome, later, expected):
     target = Unlucky(LEAKED, *later)
     assert outcome(BURST, target) == expected
     assert not target.slips

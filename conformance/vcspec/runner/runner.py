@@ -124,7 +124,7 @@ class Runner:
 
 
 def _past_races(run: Callable[[KnownFailures], CaseResult], known: KnownFailures) -> CaseResult:
-    """A failure counts as a race's only if, of the next three runs, two go without one.
+    """A failure is a race's if two runs go without one before eight have met one.
     A race can also hide a listed defect, so its entry is stale only if three runs pass."""
     first, races = run(known), {race.id for race in known.races}
     for _ in range(2):
@@ -132,7 +132,7 @@ def _past_races(run: Callable[[KnownFailures], CaseResult], known: KnownFailures
             first = run(known)
     met, clear = int(first.defect in races), 0
     while met and clear < 2:
-        again = run(known if met == 1 else replace(known, races=()))
+        again = run(known if met < 7 else replace(known, races=()))
         if again.outcome not in ("passed", "known"):
             return again
         met, clear = (met + 1, clear) if again.defect in races else (met, clear + 1)
