@@ -160,3 +160,31 @@ def test_a_case_that_could_not_keep_up_does_not_end_the_run_before_the_others(
     collector.run.failed = False
     target = LiveTarget("live", [], (collector, None, None), ExitStack())
     assert [case for case, _ in target.run_each(cases, run)] == cases[::-1]
+
+
+def test_a_log_names_the_cases_that_it_waits_for_and_those_that_broke(
+    collector, monkeypatch, capsys
+):
+    cases, log = select_cases(["collector/ttl/zero", "collector/ttl/unset"]), []
+
+    def is_awaited():
+        log.append(capsys.readouterr().err)
+        return "waiting for collector/ttl/zero\n" in "".join(log)
+
+    def play(subject, brief):
+        if brief.steps == cases[0].scenario.steps:
+            eventually(is_awaited)
+            return Mock(failed=False, replies=[])
+        raise TargetError("no ready pod")
+
+    def run(case):
+        with suppress(TargetError), target.session(case.scenario):
+            pass
+
+    monkeypatch.setattr("vcspec_e2e.clusters.target.play", play)
+    monkeypatch.setattr("vcspec_e2e.clusters.target._REMINDER", 0.05)
+    collector.run.failed = False
+    target = LiveTarget("live", [], (collector, None, None), ExitStack())
+    assert len(list(target.run_each(cases, run))) == 2
+    assert is_awaited()
+    assert "collector/ttl/unset could not be run" in "".join(log)

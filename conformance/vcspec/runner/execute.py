@@ -115,7 +115,7 @@ def _fill_in(
         breaches=[_as_breach(each, case, defects.get(each)) for each in broken],
     )
     result.outcome = result.levels.exact or result.levels.core or "not_applicable"
-    result.exercised = sorted(judgement.exercised)
+    result.exercised, result.stale = sorted(judgement.exercised), bool(stale)
     result.broken = dict(_guarantees(case, core, defects))
     if result.outcome == "known":
         entry = known.entries.get(case.id)

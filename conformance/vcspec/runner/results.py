@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from vcspec.base.verbs import Advance
 from vcspec.engine.transcript import Transcript
@@ -84,6 +84,7 @@ class CaseResult(BaseModel):
     line: int | None = None  # of the step that went wrong, or else of the case
     died: How | None = None
     broke_off: bool = False  # the target then stopped keeping to its protocol, or could not keep up
+    stale: bool = Field(False, exclude=True)  # it fails only because it is listed, and passes
     exercised: list[str] = []  # the requirements that it put to the test
     broken: dict[str, str | None] = {}  # the guarantees, each with its defect if that is known
 
@@ -130,11 +131,16 @@ class Run(BaseModel):
     scope: Literal["all", "selection", "live"] = "all"
     subjects: list[SubjectResult] = []
     requirements: dict[str, Level] = {}  # those of ours that the cases name
+    generated_steps: int = 0
     notes: list[str] = []  # worth knowing, and no reason to fail
 
     @property
     def counts(self) -> Counter[Outcome]:
         return Counter(case.outcome for case in self.cases)
+
+    @property
+    def broke_off(self) -> bool:
+        return bool(self.error) or any(case.broke_off for case in self.cases)
 
     @property
     def exit_code(self) -> int:

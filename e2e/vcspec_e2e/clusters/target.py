@@ -1,11 +1,12 @@
 """The cluster target. The live targets differ only in the cluster that they give it."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+import sys
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from vcspec.target_api import Brief, Case, Recording, Scenario, TargetError, duration
+from vcspec.target_api import Brief, Case, Recording, Scenario, TargetError, duration, text
 from vcspec.target_api import target_base as base
 from vcspec_e2e.subjects.attempt import Attempt
 from vcspec_e2e.subjects.base import LiveSubject
@@ -14,6 +15,7 @@ from vcspec_e2e.subjects.play import play
 
 Subjects = tuple[Collector, LiveSubject | None, LiveSubject | None]
 _MOST_BROKEN = 3  # cases that could not be run, after which no more are waited for
+_REMINDER = 60  # seconds with no result, after which the cases that are awaited are named
 
 
 class LiveTarget(base.Target):
@@ -63,14 +65,15 @@ class LiveTarget(base.Target):
         try:
             for case in sorted(cases, key=self._turn):
                 futures[pools[case.scenario.subject].submit(run, case)] = case
-            for future in as_completed(futures):
+            for future in _as_they_end(futures):
                 case = futures[future]
                 if not any(brief.steps is case.scenario.steps for brief in self._broken):
                     yield case, future.result()
-                else:
-                    last.append((case, future.result()))
-                    if len(last) == _MOST_BROKEN:
-                        break
+                    continue
+                _say(f"{case.id} could not be run; the others go on")
+                last.append((case, future.result()))
+                if len(last) == _MOST_BROKEN:
+                    break
             yield from last
         finally:
             for pool in pools.values():
@@ -104,3 +107,16 @@ class LiveTarget(base.Target):
         at_each_level = (Brief.of(case, expects) for expects in (False, True))
         alone = list(map(subject.runs_alone, at_each_level)) if subject else []
         return alone, -duration(case.scenario)
+
+
+def _as_they_end(futures: Mapping[Future[base.Outcome], Case]) -> Iterator[Future[base.Outcome]]:
+    pending = set(futures)
+    while pending:
+        ended, pending = wait(pending, _REMINDER, FIRST_COMPLETED)
+        if not ended:
+            _say(f"waiting for {', '.join(sorted(futures[f].id for f in pending if f.running()))}")
+        yield from ended
+
+
+def _say(status: str) -> None:
+    print(text.one_line(status), file=sys.stderr, flush=True)

@@ -185,7 +185,8 @@ class CollectorAttempt(World):
             return self._jobs.completed_at(self.seen(step.job).latest)
 
         if not self.run.wait(completed_at, _RUN_SECONDS):
-            raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s; can pods run?")
+            status = self.seen(step.job).latest.get("status")
+            raise TargetError(f"a real Job did not complete in {_RUN_SECONDS} s: {status}")
         self._zero = int(completed_at() or 0) - self._slot.now // 1000
         self._zero_of[step.job] = self._zero
         return {"stored": int(completed_at() or 0) * 1000}
