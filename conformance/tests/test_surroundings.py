@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from commandline import FAILS, PASSES, VCSPEC, run, write_cases
 
 from vcspec.cli import main
-from vcspec.reports.files import save_new
+from vcspec.saving import save_new
 
 needs_full_disk = pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
 

@@ -45,6 +45,9 @@ class Written:
     def event(self, event, only=None):
         return self.step("event", event=event, about=None, only=only)
 
+    def activate(self, pod, *also):
+        return self.step("activate", pod=pod, also=also)
+
     def wait(self, by):
         return self.step("advance", by=by)
 
@@ -75,7 +78,8 @@ DEADLINES = {
     "in-flight": (lambda: flying().event("Node/Add").fail("web", "Fit"), 17_000, "EVENT-HEARD"),
     "skipped": (lambda: rejected().event("Node/Delete"), 617_000, "NOT-STRANDED"),
     "pre-check": (lambda: rejected().event("Node/Add", only=[]), 617_000, "NOT-STRANDED"),
-    "activated": (lambda: rejected().step("activate", pod="web"), 17_000, "ACTIVATE-HEARD"),
+    "activated": (lambda: rejected().activate("web"), 17_000, "ACTIVATE-HEARD"),
+    "activated with another": (lambda: rejected().activate("db", "web"), 17_000, "ACTIVATE-HEARD"),
     "old-rejectors": (
         lambda: rejected().pop("web", rejectors=["Fit"]).fail("web"),
         617_000,

@@ -277,3 +277,24 @@ steps:
   - break_watch: expired
   - set_phase: later
   - advance: 2s
+---
+name: touched-in-its-last-second
+title: A Job that is looked at less than a second before its deadline is still kept until then
+covers: [TTL-NEVER-EARLY, TTL-IN-TIME]
+by_rules: true
+steps:
+  - create_job: {job: report, ttl: 2}
+  - set_phase: report
+  - advance: 1200ms
+  - touch_job: report
+  - advance: 100ms
+---
+name: finalizer-at-the-start
+title: A Job with a finalizer that expired while the collector was off is deleted when it starts
+covers: [TTL-SURVIVES-RESTART]
+by_rules: true
+given: {running: false}
+steps:
+  - create_job: {job: report, ttl: 0, finalizer: true}
+  - set_phase: report
+  - start

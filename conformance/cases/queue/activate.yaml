@@ -95,3 +95,27 @@ steps:
   - expect: {in_flight: [job-1..2], active: []}
   - fail: {pod: job-1..2, rejectors: [Fit]}
   - expect: {backoff: [job-1], parked: [job-2]}
+---
+name: several
+title: One Activate reaches each of its pods, wherever they wait, and no other pod
+covers: [QUEUE-ACTIVATE, QUEUE-ACTIVATE-BACKOFF, QUEUE-ACTIVATE-IN-FLIGHT]
+steps:
+  - add: job-1..6
+  - repeat: {times: 6, steps: [pop]}
+  - fail: {pod: job-1..3, rejectors: [Fit]}
+  - fail: job-4
+  - activate: {pod: job-1, also: [job-2, job-4..6]}
+  - expect: {active: [job-1..2, job-4], parked: [job-3]}
+  - fail: {pod: job-5..6, rejectors: [Fit]}
+  - expect: {backoff: [job-5..6], parked: [job-3]}
+---
+name: several-heard
+title: Each pod of one Activate comes back
+covers: [QUEUE-ACTIVATE-HEARD]
+by_rules: true
+steps:
+  - add: job-1..40
+  - advance: 2s
+  - repeat: {times: 40, steps: [pop]}
+  - fail: {pod: job-1..40, rejectors: [Fit], outcome: any}
+  - activate: {pod: job-1, also: [job-2..40]}

@@ -179,3 +179,29 @@ steps:
   - submit_pod: {pod: next, cpu: 2}
   - advance: 1s
   - expect: {bound: [next]}
+---
+name: many
+title: Each of 150 nodes that come at once is in the next snapshot
+covers: [SCHED-BIND]
+steps:
+  - add_node: {node: first, cpu: 2}
+  - add_node: small-1..148
+  - add_node: {node: last, cpu: 2}
+  - advance: 1s
+  - submit_pod: {pod: wide-1..2, cpu: 2}
+  - advance: 1s
+  - expect: {bound: [wide-1..2], in_flight: []}
+---
+name: gone-while-quiet
+title: A deleted node is out of the next snapshot, although no other node has changed
+covers: [SCHED-BIND, SCHED-TELLS]
+steps:
+  - add_node: {node: large, cpu: 2}
+  - add_node: small
+  - submit_pod: {pod: huge, cpu: 3}
+  - advance: 1s
+  - remove_node: large
+  - advance: 1s
+  - submit_pod: {pod: wide, cpu: 2}
+  - advance: 500ms
+  - expect: {conditions: {wide: Unschedulable}, binds: {wide: 0}, in_flight: []}

@@ -159,7 +159,10 @@ func newNode(args clusterArgs) *v1.Node {
 		v1.ResourceMemory: resource.MustParse("1Ti"),
 		v1.ResourcePods:   resource.MustParse("1000"),
 	}
-	node := &v1.Node{Status: v1.NodeStatus{Capacity: room, Allocatable: room}}
+	// A node keeps some of its capacity for itself, and that stays the same when its room changes.
+	capacity := room.DeepCopy()
+	capacity[v1.ResourceCPU] = resource.MustParse("1024")
+	node := &v1.Node{Status: v1.NodeStatus{Capacity: capacity, Allocatable: room}}
 	node.APIVersion, node.Kind, node.Name, node.UID = "v1", "Node", args.nodeName(), types.UID(args.Node)
 	node.Status.Conditions = []v1.NodeCondition{{Type: v1.NodeReady, Status: v1.ConditionTrue}}
 	return node

@@ -21,6 +21,7 @@ func Subject(build Build, moreOffers ...string) kit.Subject {
 		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
 		"patch_status", "close", "long-waits", "pod-details", "gauges", "metrics", "early-pop-off",
 		"first-attempt", "flight-gauge", "node-events", "unhinted-pods", "update_without_old", "refuse_patch",
+		"activate-several",
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),
@@ -88,7 +89,7 @@ func (c *caller) verbs() map[string]kit.Verb {
 		}),
 		"update_without_old": onPod(func(pod *v1.Pod) { c.queue.Update(nil, pod) }),
 		"delete":             onPod(c.queue.Delete),
-		"activate":           onPod(func(pod *v1.Pod) { c.queue.Activate(Logger, map[string]*v1.Pod{pod.Name: pod}) }),
+		"activate":           kit.Does(c.activate),
 		"pop":                kit.Answers(c.pop),
 		"fail":               kit.Answers(c.fail),
 		"done": onPod(func(pod *v1.Pod) {
@@ -116,6 +117,17 @@ func (c *caller) pod(uid string) *v1.Pod {
 		return pod
 	}
 	return NewPod(PodArgs{Pod: uid})
+}
+
+func (c *caller) activate(args struct {
+	Pod  string
+	Also []string
+}) {
+	pods := map[string]*v1.Pod{}
+	for _, uid := range append(args.Also, args.Pod) {
+		pods[uid] = c.pod(uid)
+	}
+	c.queue.Activate(Logger, pods)
 }
 
 func (c *caller) pop(struct{}) any {
@@ -222,7 +234,11 @@ func (c *caller) assignedPod(args struct {
 	if queue := c.queue.Stable.(AssignedPods); args.Action == "Add" {
 		queue.AssignedPodAdded(Logger, pod)
 	} else {
-		queue.AssignedPodUpdated(Logger, pod, stored(pod.DeepCopy()), Event("AssignedPod/"+args.Action))
+		old := pod.DeepCopy()
+		if args.Action == "UpdatePodLabel" {
+			old.Labels = map[string]string{"vcspec.test/former": "label"}
+		}
+		queue.AssignedPodUpdated(Logger, old, stored(pod), Event("AssignedPod/"+args.Action))
 	}
 }
 

@@ -84,23 +84,26 @@ func entry(name string) *framework.QueuedPodInfo {
 	return info
 }
 
-func (s *spy) Activate(_ klog.Logger, pods map[string]*v1.Pod) { s.note("Activate", show(pods["a"])) }
-func (s *spy) SchedulingCycle() int64                          { return s.cycle }
-func (s *spy) Done(uid types.UID)                              { s.note("Done", uid) }
-func (s *spy) Run(klog.Logger)                                 { s.note("Run") }
-func (s *spy) Close()                                          { close(s.toPop) }
-func (s *spy) PendingPods() ([]*v1.Pod, string)                { return []*v1.Pod{named("a")}, "" }
-func (s *spy) InFlightPods() []*v1.Pod                         { return []*v1.Pod{named("flying")} }
-func (s *spy) PodsInActiveQ() []*v1.Pod                        { return []*v1.Pod{named("z"), named("a")} }
-func (s *spy) PodsInBackoffQ() []*v1.Pod                       { return nil }
-func (s *spy) UnschedulablePods() []*v1.Pod                    { return []*v1.Pod{named("other/p#2")} }
+func (s *spy) Activate(_ klog.Logger, pods map[string]*v1.Pod) {
+	s.note("Activate", show(pods["a"]), len(pods))
+}
+
+func (s *spy) SchedulingCycle() int64           { return s.cycle }
+func (s *spy) Done(uid types.UID)               { s.note("Done", uid) }
+func (s *spy) Run(klog.Logger)                  { s.note("Run") }
+func (s *spy) Close()                           { close(s.toPop) }
+func (s *spy) PendingPods() ([]*v1.Pod, string) { return []*v1.Pod{named("a")}, "" }
+func (s *spy) InFlightPods() []*v1.Pod          { return []*v1.Pod{named("flying")} }
+func (s *spy) PodsInActiveQ() []*v1.Pod         { return []*v1.Pod{named("z"), named("a")} }
+func (s *spy) PodsInBackoffQ() []*v1.Pod        { return nil }
+func (s *spy) UnschedulablePods() []*v1.Pod     { return []*v1.Pod{named("other/p#2")} }
 
 func (s *spy) AssignedPodAdded(_ klog.Logger, pod *v1.Pod) {
 	s.note("Assigned", show(pod), pod.Spec.NodeName)
 }
 
-func (s *spy) AssignedPodUpdated(_ klog.Logger, _, pod *v1.Pod, event fwk.ClusterEvent) {
-	s.note("Assigned", show(pod), event.ActionType == fwk.UpdatePodLabel)
+func (s *spy) AssignedPodUpdated(_ klog.Logger, old, pod *v1.Pod, event fwk.ClusterEvent) {
+	s.note("Assigned", show(old), show(pod), event.ActionType == fwk.UpdatePodLabel)
 }
 
 func (s *spy) do(verb, args string) any {
@@ -128,11 +131,11 @@ func TestEachCallGetsThePodAsItLastWas(t *testing.T) {
 		s.do("add", `{"pod":"a","labels":{"v":"1"}}`)
 		s.do("update", `{"pod":"a","labels":{"v":"2"}}`)
 		s.do("update", `{"pod":"a"}`)
-		s.do("activate", `{"pod":"a"}`)
+		s.do("activate", `{"pod":"a","also":["other/a"]}`)
 		s.do("delete", `{"pod":"a"}`)
 		s.do("delete", `{"pod":"never-added"}`)
 		s.expectCalls("Add amap[v:1]", "Update amap[v:1] amap[v:2]", "Update amap[v:2] amap[v:2]",
-			"Activate amap[v:2]", "Delete amap[v:2]", "Delete never-addedmap[]")
+			"Activate amap[v:2] 2", "Delete amap[v:2]", "Delete never-addedmap[]")
 	})
 }
 
@@ -192,7 +195,8 @@ func TestAnEventCarriesItsObjectAndPreCheckOnlyIfGiven(t *testing.T) {
 		s.do("assigned_pod", `{"action":"Add","labels":{"app":"db"}}`)
 		s.do("assigned_pod", `{"action":"UpdatePodLabel"}`)
 		s.expectCalls("Move NodeAdd", "Move PodDelete", "about bmap[]", "admits true false",
-			"Move NodeUpdateNodeTaint", "admits false false", "Assigned assignedmap[app:db] node", "Assigned assignedmap[] true")
+			"Move NodeUpdateNodeTaint", "admits false false", "Assigned assignedmap[app:db] node",
+			"Assigned assignedmap[vcspec.test/former:label] assignedmap[] true")
 	})
 }
 

@@ -38,6 +38,7 @@ class Queue(Subject[QueueState]):
         "first-attempt": "the state has `first_attempt`",
         "flight-gauge": "the state has `flight_gauge`",
         "node-events": "`event` takes `about_node`",
+        "activate-several": "`activate` takes `also`",
         "unhinted-pods": "`add` takes `has_hints`",
         "early-pop-off": "SchedulerPopFromBackoffQ can be switched off",
         "hints-off": "SchedulerQueueingHints can be switched off",

@@ -129,7 +129,8 @@ class QueueAdapter(Adapter[QueueState]):
         self._queue.delete(self._pod(step.pod))
 
     def activate(self, step: verbs.Activate) -> None:
-        self._queue.activate(self._pod(step.pod))
+        for pod in step.mentions():
+            self._queue.activate(self._pod(pod))
 
     def pop(self, step: verbs.Pop) -> PopResult:
         if queued := self._take():

@@ -30,18 +30,7 @@ REGISTRATIONS = (
     "AssignedPod/Add",
     "AssignedPod/Update",
 )
-URGENCIES = (
-    None,
-    None,
-    None,
-    "100",
-    "-1",
-    "+7",
-    "4294967296",
-    "high",
-    "1.5",
-    "9223372036854775808",
-)
+URGENCIES = ("100", "-1", "+7", str(2**32), "high", "1.5", str(2**63))
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
 _LOW_AND_HIGH = ((6, 7), (-(2**31), 2**31 - 1), (2**31 - 2, 2**31 - 1))
 
@@ -116,14 +105,11 @@ class QueueMoves(Moves[QueueState]):
             yield verbs.Gate(pod=pod)
         if draw.one_in(12):
             plain = self.given.features.SchedulerQueueingHints and not draw.one_in(16)
-            yield (
-                verbs.Update(pod=pod)
-                if plain or draw.one_in(2)
-                else verbs.UpdateWithoutOld(pod=pod)
-            )
+            verb = verbs.Update if plain or draw.one_in(2) else verbs.UpdateWithoutOld
+            yield verb(pod=pod)
             return
         extras: dict[str, Any] = {"priority": draw.pick((0, 0, 0, 5, -5))}
-        extras["urgency"] = draw.pick(URGENCIES)
+        extras["urgency"] = draw.pick((None, None, None, *URGENCIES))
         extras["affinity"] = self._affinities.get(pod, draw.pick(LABELS))
         extras = {key: value for key, value in extras.items() if value}
         yield verbs.Add(pod=pod, **extras, **{"has_hints": False} if draw.one_in(16) else {})
@@ -180,7 +166,7 @@ class QueueMoves(Moves[QueueState]):
         changes: dict[str, Any] = {
             "labels": draw.pick(LABELS),
             "tolerations": draw.pick((0, 1, 2)),
-            "urgency": draw.pick(URGENCIES[3:]),
+            "urgency": draw.pick(URGENCIES),
         }
         for pod in self._any(draw):
             yield verbs.Update(pod=pod, **{key: changes[key] for key in draw.some(list(changes))})

@@ -73,6 +73,15 @@ class Delete(_PodStep):
 class Activate(_PodStep):
     """Activate."""
 
+    also: list[Name] = []
+    """More pods, in the same call."""
+
+    def needs(self) -> Iterable[str]:
+        return [self.verb, "activate-several"] if self.also else [self.verb]
+
+    def mentions(self) -> Iterable[str]:
+        return [self.pod, *self.also]
+
 
 class Pop(_QueueStep):
     """Pop. One that blocks stays blocked, and takes the next pod that can be had: see `held`."""

@@ -240,12 +240,10 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
 
     def _races_bind(self, step: Step) -> bool:
         """In Volcano 1.15.1, two handlers race to decide whether such an edit frees the room."""
-        if (
-            not isinstance(step, verbs.EditPod)
-            or ("bind", name_of(step.pod)) not in self._outages.stalled
-        ):
+        if not isinstance(step, verbs.EditPod):
             return False
-        return step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
+        stalled = ("bind", name_of(step.pod)) in self._outages.stalled
+        return stalled and step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
 
     def _may_hide_room(self, step: Step) -> bool:
         """Whether one pod's attempt could fall into another's refused bind, with no sure outcome.

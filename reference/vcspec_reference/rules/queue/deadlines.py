@@ -224,14 +224,15 @@ class Deadlines:
             if wait and (wait.spreads or has_affinity(wait.entry.version, labels)):
                 self._hear(wait, plugins)
 
-    def _on_activate(self, pod: str) -> None:
+    def _on_activate(self, pod: str, also: list[str]) -> None:
         """It goes by name, so a queued namesake may get it in place of a pod in flight."""
-        if wait := self._wait(pod):
-            if not self.entries.closed_gates[pod]:
-                wait.entry.gates.clear()
-            self._wake(wait, Cause.ACTIVATED, self._retry)
-        elif pod in self.entries.flights and not self.entries.has_namesakes(pod):
-            self._heard[self.entries.flights[pod]][EVERYONE] = Cause.ACTIVATED
+        for each in (pod, *also):
+            if wait := self._wait(each):
+                if not self.entries.closed_gates[each]:
+                    wait.entry.gates.clear()
+                self._wake(wait, Cause.ACTIVATED, self._retry)
+            elif each in self.entries.flights and not self.entries.has_namesakes(each):
+                self._heard[self.entries.flights[each]][EVERYONE] = Cause.ACTIVATED
 
     def _on_gate(self, pod: str, by: str, error: bool) -> None:
         """A queue may ask the gates at any time, even in Pop."""

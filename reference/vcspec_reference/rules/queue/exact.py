@@ -62,14 +62,11 @@ def _is_move_request(history: History, moment: Moment) -> bool | None:
     if moment.verb == "assigned_pod":
         return registered_for(history.given, f"AssignedPod/{arguments['action']}")
     if moment.verb == "activate":
-        name, before, after = name_of(arguments["pod"]), moment.before, moment.state
-        waited = name in map(name_of, [*before["parked"], *before["backoff"]])
-        return not waited or name in map(name_of, after["parked"])
-    return (
-        None
-        if moment.verb == "advance" and (moment.before["parked"] or moment.state["parked"])
-        else False
-    )
+        waited = {*map(name_of, [*moment.before["parked"], *moment.before["backoff"]])}
+        moved = waited - {*map(name_of, moment.state["parked"])}
+        return not moved.issuperset(map(name_of, [arguments["pod"], *arguments["also"]]))
+    swept = moment.verb == "advance" and (moment.before["parked"] or moment.state["parked"])
+    return None if swept else False
 
 
 @rule("QUEUE-HINTS-OFF-CYCLE")

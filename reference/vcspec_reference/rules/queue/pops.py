@@ -64,7 +64,8 @@ class Pops:
             if moment.verb in ("event", "assigned_pod", "done", *_PROMPTS):
                 self._news_at = index
             if moment.verb in ("add", *_PROMPTS):
-                self._called_at[moment.arguments["pod"]] = index
+                called = [moment.arguments["pod"], *moment.arguments.get("also", ())]
+                self._called_at |= dict.fromkeys(called, index)
             if moment.verb == "add":
                 self._last_added = self.entries.queued[moment.arguments["pod"]]
             self._most_queued = max(self._most_queued, len(self.entries.queued))
