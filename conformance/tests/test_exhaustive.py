@@ -9,16 +9,16 @@ from functools import partial
 
 import pytest
 from click.testing import CliRunner
+from faults.commands import named
 from faults.fault import Edit, Fault, catalogue
 from faults.target import FaultyTarget
 from searching import fuzz, search
 
 from vcspec.cli import main
 from vcspec.engine.lockstep import Lockstep
-from vcspec.engine.transcript import Terms, Transcript
+from vcspec.engine.transcript import Transcript
 from vcspec.engine.workers import Jobs
 from vcspec.generate.exhaustive import search_all
-from vcspec.reports.searched import told
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import go_targets
 from vcspec.targets.reference import ReferenceTarget
@@ -56,10 +56,8 @@ def test_merging_loses_no_state_that_some_sequence_reaches(subject, objects, mon
     space = space_type(given, objects)
     sequences = (s for n in range(4) for s in itertools.product(space.moves, repeat=n))
     reached = {states_after(subject, space, moves) for moves in sequences} - {None}
-    _, covered = search_all(
-        search(only(subject, ReferenceTarget(SOUND)), SOUND), 3, 4 - 3 // objects
-    )
-    assert covered[0].states == len(reached)
+    findings = search_all(search(only(subject, ReferenceTarget(SOUND)), SOUND), 3, 4 - 3 // objects)
+    assert findings.covered[0].states == len(reached)
 
 
 def test_it_says_what_it_covered():
@@ -85,7 +83,7 @@ def test_it_finds_a_pod_that_two_changes_of_an_update_wake(monkeypatch):
     monkeypatch.setattr(space, "settings", lambda offers: [early_pop_off])
     edit = Edit(old="may_move_on and", new="False and")
     fault = Fault(name="once", breaks="QUEUE-HINT-PENDING", guarantee="none", edits=(edit,))
-    findings, _ = search_all(search(only("queue", FaultyTarget(fault)), SOUND), 4, 1)
+    findings = search_all(search(only("queue", FaultyTarget(fault)), SOUND), 4, 1)
     verbs = [step.verb for step in findings.finding.scenario.steps]
     assert verbs == ["add", "pop", "fail", "update"]
 
@@ -99,7 +97,7 @@ def test_a_sentence_that_the_model_contradicts_is_found_and_replayed(tmp_path, m
 
     monkeypatch.setattr(SUBJECTS["queue"], "exact_rules", [always_active])
     found = vcspec("fuzz", "--target", "reference", "--exhaustive", 2, "--save", tmp_path)
-    assert (found.exit_code, found.output.split(";")[0]) == (1, "FAILED after 2 steps")
+    assert (found.exit_code, "<-- it is not in activeQ" in found.output) == (1, True)
     assert vcspec("run", tmp_path).exit_code == 1
     assert vcspec("run", tmp_path, "--level", "core").exit_code == 1  # it is the user's own case
 
@@ -109,7 +107,7 @@ def test_at_the_core_level_it_finds_only_what_breaks_a_guarantee(fault, found):
     edit = Edit(old="job.ttl * SECOND", new="0")
     early = Fault(name="early", breaks="TTL-NEVER-EARLY", guarantee="none", edits=(edit,))
     target = FaultyTarget(catalogue().get(fault, early))
-    findings, _ = search_all(search(target, target.specification, "core"), 2, 2)
+    findings = search_all(search(target, target.specification, "core"), 2, 2)
     assert bool(findings.finding) == found
 
 
@@ -150,8 +148,15 @@ def test_a_finding_beside_a_defect_is_saved_with_the_right_answer(tmp_path):
     defective = Profile(SOUND.name, SOUND.traits | {Trait.GATE_COUNTS_AGAIN})
     target = FaultyTarget(fault)
     target._traits = defective.traits
-    told(fuzz(target, defective).finding, Terms.of(defective.traits), tmp_path, [])
-    assert vcspec("run", tmp_path).exit_code == 0
+    options = [
+        "--profile",
+        profile_file(tmp_path, "gate-counts-again"),
+        "--save",
+        tmp_path / "found",
+    ]
+    with named(twice=target):
+        assert vcspec("fuzz", "--target=twice", *options).exit_code == 1
+    assert vcspec("run", tmp_path / "found").exit_code == 0
 
 
 @pytest.mark.go

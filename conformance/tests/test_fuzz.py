@@ -123,10 +123,9 @@ def test_the_printed_replay_command_fails_the_same_way(tmp_path, monkeypatch):
     driver = "exec:" + shlex.join([sys.executable, "-m", "faults", "flush-one-window-early"])
     found = vcspec("fuzz", "--target", driver)
     assert found.exit_code == 1
-    lines = dict(line.strip().split(maxsplit=1) for line in found.output.splitlines()[2:5])
-    replayed = vcspec(*shlex.split(lines["replay"])[1:])
+    replayed = vcspec(*shlex.split(re.search("replay +vcspec (.*)", found.output)[1]))
     assert replayed.exit_code == 1
-    assert lines["found"] in replayed.output
+    assert re.search(".*<-- found .*", found.output)[0] in replayed.output
 
 
 def test_a_defect_is_searched_past_only_if_it_is_switched_on():

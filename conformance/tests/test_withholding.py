@@ -42,8 +42,9 @@ def test_each_offer_of_a_rule_is_missed_even_if_the_rule_was_exercised(
 @pytest.mark.parametrize(
     "offer", sorted({(subject, offers[-1]) for subject, _, offers in NEEDED}), ids=":".join
 )
-def test_run_fuzz_and_pytest_all_say_partial(tmp_path, offer):
+def test_run_fuzz_and_pytest_all_say_partial(tmp_path, monkeypatch, offer):
     """For one offer of each rule."""
+    monkeypatch.setattr("vcspec.runner.runner.STEPS", 100)  # as many as fuzz takes below
     subject, offers = offer[0], offer[1:]
     requirements = {name for s, name, needed in NEEDED if s == subject and offer[1] in needed}
     report = tmp_path / "report.json"

@@ -14,7 +14,7 @@ from vcspec.errors import InputError
 from vcspec.text import one_line, printable
 
 _COLOURS = {
-    r"^(BROKEN|FAILED|ERROR|PROBLEM|DIVERGED|UNACCEPTED)\b": "red",
+    r"^(BROKEN|FAILED|ERROR|PROBLEM|UNACCEPTED)\b": "red",
     r"(does not conform|could not be run)$": "red",
     r"^(KNOWN|ACCEPTED|PARTIAL)\b|\b(partial|no new failures)$": "yellow",
     r"\bconforms$": "green",

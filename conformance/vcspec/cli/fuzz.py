@@ -2,7 +2,6 @@
 
 import sys
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +9,13 @@ import click
 from click.core import ParameterSource
 
 from vcspec.cli import console, options
-from vcspec.engine.judge.guarantees import Broken
-from vcspec.engine.transcript import Terms
-from vcspec.engine.workers import Jobs
-from vcspec.generate.conclusion import concluded
 from vcspec.generate.exhaustive import MAX_DEPTH, PAIR_DEPTH, search_all
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
-from vcspec.generate.search import Search
+from vcspec.generate.search import Findings, Search
 from vcspec.reports import searched
-from vcspec.requirements import requirements
-from vcspec.runner.known import KnownFailures, shipped_list
-from vcspec.runner.plan import RunOptions
-from vcspec.targets.registry import open_target, profile_of
+from vcspec.runner.findings import FOLDER
+from vcspec.runner.plan import Plan, RunOptions
+from vcspec.runner.runner import running
 
 
 @click.command("fuzz")
@@ -51,7 +45,7 @@ from vcspec.targets.registry import open_target, profile_of
 @click.option(
     "--save",
     type=click.Path(path_type=Path, file_okay=False),
-    default="vcspec-findings",
+    default=FOLDER,
     show_default=True,
     metavar="FOLDER",
     help="Where what it finds is saved, as a case.",
@@ -76,26 +70,16 @@ def command(
         raise click.UsageError("--exhaustive draws nothing, so it takes neither --seed nor --steps")
     if pair_depth and not exhaustive:
         raise click.UsageError("--pair-depth goes with --exhaustive")
-    spec, team = chosen.spec, Jobs(chosen.jobs, partial(open_target, chosen.spec))
-    defects = KnownFailures.of(spec, chosen.known_failures).defects
-    with open_target(spec) as opened, console.Progress() as progress:
-        held_to = profile_of(spec, opened).without_defects()
-        search = Search(opened, Terms(held_to.traits, defects, chosen.late), chosen.level)
-        if exhaustive:
-            depths = exhaustive, pair_depth or min(exhaustive, PAIR_DEPTH)
-            findings, covered = search_all(
-                search, *depths, lambda coverage: progress(searched.progress(coverage)), team
-            )
-        else:
-            findings = fuzz(search, seed, steps, lambda n: progress(f"{n} of {steps} steps"), team)
-        finding = findings.finding and search.minimal(findings.finding)
-    run = concluded(search, findings, held_to.name, chosen.allow_partial)
-    level = requirements()[finding.requirement].level if isinstance(finding, Broken) else "exact"
-    # With the shipped list, a defect that this search did not excuse would be a known one.
-    listed = isinstance(finding, Broken) and bool(shipped_list(spec.name))
-    replay = replace(chosen, spec=replace(spec, profile=held_to.name), level=level).words(listed)
-    told = searched.told(finding, search.terms, save, replay) if finding else ""
-    statistics = [*(searched.covered(covered) if exhaustive else searched.reached(run, findings))]
-    how = "exhaustive" if exhaustive else f"seed {seed}"
-    console.show(searched.render(run, findings, search, told, statistics, how))
+
+    def find(search: Search) -> Findings:
+        if not exhaustive:
+            return fuzz(search, seed, steps, lambda n: progress(f"{n} of {steps} steps"), team)
+        depths = exhaustive, pair_depth or min(exhaustive, PAIR_DEPTH)
+        return search_all(search, *depths, lambda c: progress(searched.progress(c)), team)
+
+    with running(replace(Plan.of(chosen), cases=[])) as runner, console.Progress() as progress:
+        team = runner.team(chosen.jobs)
+        runner.search(find, save)
+    run = runner.finish()
+    console.show(searched.render(run, runner.found, runner.plan.known, seed))
     sys.exit(run.exit_code)

@@ -43,7 +43,7 @@ def command(reports: tuple[str, ...], verbose: bool, **chosen: Any) -> None:
       vcspec run my-cases/ -k 'TTL-DEADLINE and not skew'
     """
     files = Reports.parse(reports, RUN_FORMATS)
-    run_options = RunOptions.of(**chosen, timelines="html" in files)
+    run_options = RunOptions.of(**chosen, timelines="html" in dict(files.wanted))
     done = itertools.count(1)
     with console.Progress(logged=True) as progress:
         run = run_cases(run_options, lambda result: progress(f"case {next(done)}: {result.id}"))

@@ -9,11 +9,12 @@ from vcspec.cases.loader import BareFile, select_cases
 from vcspec.cli import console, options
 from vcspec.errors import InputError
 from vcspec.generate.casefile import observed_text
-from vcspec.reports.files import Reports, save_new
+from vcspec.reports.files import Reports
 from vcspec.reports.formats import TRACE_FORMATS
 from vcspec.reports.trace import render
 from vcspec.runner.plan import RunOptions
 from vcspec.runner.trace import trace
+from vcspec.saving import save_new
 from vcspec.targets.registry import is_live, open_target
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from vcspec.cases.case import Case, Scenario
 from vcspec.engine.attribute import bearing_on
@@ -145,10 +146,4 @@ def _corrected(evidence: Sequence[Evidence], traits: Traits) -> tuple[Traits, in
 
 def _refuting(evidence: Sequence[Evidence], traits: Traits, limit: int) -> list[Evidence]:
     """Gives up once there are more than `limit`."""
-    found = []
-    for item in evidence:
-        if item.refutes(traits):
-            found.append(item)
-            if len(found) > limit:
-                break
-    return found
+    return list(islice((item for item in evidence if item.refutes(traits)), limit + 1))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from vcspec import yamlfile
 from vcspec.cases.case import Scenario
 from vcspec.compare import differences
 from vcspec.compare.likeness import Evidence, showing
@@ -11,29 +12,13 @@ from vcspec.engine.judge.likeness import Divergence
 from vcspec.engine.play import play
 from vcspec.errors import InputError
 from vcspec.generate.shrink import shrink
+from vcspec.resources import FIXTURES
 from vcspec.subjects import SUBJECTS
 from vcspec_reference.profiles import PROFILES, Kind, Trait
 
 _OFFERED = {trait for subject in SUBJECTS.values() for trait in subject.offer_traits.values()}
 _PREFIX = "kubernetes-"
 RELEASES = [name.removeprefix(_PREFIX) for name in PROFILES if name.startswith(_PREFIX)]
-
-# By the release that brought them: changes that no case shows. docs/versions.md says why.
-_UNSEEN = {
-    "1.35": ["Update holds the lock of activeQ throughout, which closes a race with Pop"],
-    "1.36": [
-        "pod signatures (WithPodSigners), which only a caller that passes signers gets",
-        "PopSpecificPod and the retry of pod group members, behind the gate GenericWorkload",
-        "WasFlushedFromUnschedulable, a mark that only kube-scheduler's own metric reads",
-        "UnschedulablePods takes the lock, which closes a race",
-    ],
-    "1.37": [
-        "pod groups as entries of the queue, behind the gate GenericWorkload",
-        "pre-queueing hints, behind the gate SchedulerPreQueueingHints",
-        "WasFlushedFromUnschedulable is cleared when a gate refuses the pod",
-        "the counter of incoming entities",
-    ],
-}
 
 
 @dataclass(frozen=True)
@@ -59,7 +44,8 @@ class Upgrade:
     @property
     def unseen(self) -> list[str]:
         taken = RELEASES[RELEASES.index(self.start) + 1 : RELEASES.index(self.end) + 1]
-        return [f"{release}: {change}" for release in taken for change in _UNSEEN[release]]
+        (unseen,) = yamlfile.read(FIXTURES / "unseen-changes.yaml")
+        return [f"{release}: {change}" for release in taken for change in unseen[release]]
 
 
 def check_port(

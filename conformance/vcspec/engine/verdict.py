@@ -54,13 +54,9 @@ class BrokenGuarantee(BaseModel):
         for requirement, defect in found:
             causes.setdefault(requirement, set()).add(defect)
         broken = (
-            cls(
-                requirement=name,
-                new=None in causes[name],
-                defects=sorted(filter(None, causes[name])),
-            )
+            cls(requirement=name, new=None in defects, defects=sorted(filter(None, defects)))
             for name in requirements()
-            if name in causes
+            if (defects := causes.get(name))
         )
         return sorted(broken, key=lambda guarantee: not guarantee.new)
 

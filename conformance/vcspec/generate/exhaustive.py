@@ -12,25 +12,12 @@ from vcspec.engine.lockstep import Lockstep
 from vcspec.engine.play import playing
 from vcspec.engine.transcript import Transcript
 from vcspec.engine.workers import Jobs, Mapper, workers
-from vcspec.generate.search import Findings, Search
+from vcspec.generate.search import Coverage, Findings, Search
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 
 MAX_DEPTH = 9
 PAIR_DEPTH = 5  # unless more is asked for: each further step takes about six times as long
-
-
-@dataclass
-class Coverage:
-    """Of one subject and number of objects, in all its settings."""
-
-    subject: str
-    spaces: list[Space]
-    goal: int
-    depth: int = 0  # the steps to which every sequence has been tried
-    states: int = 0
-    transitions: int = 0
-    moves: set[str] = field(default_factory=set)  # those that were ever taken
 
 
 @dataclass(frozen=True)
@@ -55,9 +42,9 @@ def search_all(
     pair_depth: int,
     on_progress: Callable[[Coverage], None] = lambda coverage: None,
     jobs: Jobs | None = None,
-) -> tuple[Findings, list[Coverage]]:
+) -> Findings:
     """One depth at a time in all subjects, so that the first finding is a short one."""
-    findings, covered = Findings(), []
+    findings = Findings(covered=(covered := []))
     for name, subject in SUBJECTS.items():
         if subject.space is None:
             continue
@@ -74,7 +61,7 @@ def search_all(
             for search_one in deepening:
                 if not findings.finding:
                     next(search_one, None)
-    return findings, covered
+    return findings
 
 
 def _deepen(

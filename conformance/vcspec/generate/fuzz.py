@@ -1,6 +1,6 @@
 """vcspec fuzz: generated scenarios on a target, until it breaks a rule or is unlike the model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import replace
 
 from vcspec.base import Draw
@@ -21,10 +21,11 @@ def fuzz(
     steps: int = DEFAULT_STEPS,
     on_progress: Callable[[int], None] = lambda steps: None,
     jobs: Jobs | None = None,
+    among: Set[str] = SUBJECTS.keys(),
 ) -> Findings:
     """The scenarios follow from the seed alone, and are judged in its order."""
     findings = Findings()
-    for name in SUBJECTS:
+    for name in filter(among.__contains__, SUBJECTS):
         if lacking := moves_at(search.level, name).needs - search.offers(name):
             findings.left_out[name] = lacking
 
@@ -35,7 +36,7 @@ def fuzz(
         subject, drawn, most = turn
         return turn, replace(search, target=target).made_up(subject, Draw(drawn), most)
 
-    chosen = turns(SUBJECTS.keys() - findings.left_out, seed)
+    chosen = turns(among - findings.left_out.keys(), seed)
     with workers(take, search.target, jobs) as spread:
         for (subject, drawn, _), found in spread((s, draw.drawn, left()) for s, draw in chosen):
             if found.steps.total() > left():  # it was begun before the last ones had been counted

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from vcspec.base import Draw, Moves, Step
+from vcspec.base import Draw, Moves, Space, Step
 from vcspec.cases.case import Scenario
 from vcspec.engine.attribute import bearing_on, is_known
 from vcspec.engine.judge.guarantees import Broken, Judgement, judge
@@ -21,6 +21,19 @@ from vcspec.targets.base import Target
 
 
 @dataclass
+class Coverage:
+    """Of an exhaustive search in one subject and number of objects, in all its settings."""
+
+    subject: str
+    spaces: list[Space]
+    goal: int
+    depth: int = 0  # the steps to which every sequence has been tried
+    states: int = 0
+    transitions: int = 0
+    moves: set[str] = field(default_factory=set)  # those that were ever taken
+
+
+@dataclass
 class Findings:
     """Of one scenario, or of all so far."""
 
@@ -29,6 +42,7 @@ class Findings:
     exercised: Counter[str] = field(default_factory=Counter)  # in how many scenarios
     known: dict[str, Broken] = field(default_factory=dict)  # the first that a listed defect breaks
     left_out: dict[str, frozenset[str]] = field(default_factory=dict)  # for lack of these offers
+    covered: list[Coverage] = field(default_factory=list)  # if the search is exhaustive
     finding: Divergence | Broken | None = None
 
     def add(self, later: "Findings") -> None:

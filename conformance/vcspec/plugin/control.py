@@ -23,6 +23,7 @@ class Control:
         self._runner = runner
         self._files = files
         self._concluded = False
+        self._generated: list[CaseResult] = []  # which is no item
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -40,7 +41,11 @@ class Control:
                 self._runner.open()
         config.stash[RESULTS].expect(cases)
         try:
-            return (yield)
+            outcome = yield
+            collected = len(self._runner.run.cases)
+            self._runner.search_after_cases()
+            self._generated = self._runner.run.cases[collected:]
+            return outcome
         except BaseException:
             if not (config.option.maxfail and session.testsfailed):
                 self._runner.break_off("interrupted")
@@ -65,7 +70,8 @@ class Control:
         (results := session.config.stash[RESULTS]).close()
         self._runner.run.cases += results.unclaimed.values()
         run, self._concluded = self._runner.finish(), True
-        if faults := [*terminal.faults(run), *self._files.write(run)]:
+        generated = map(terminal.explain, self._generated)
+        if faults := [*generated, *terminal.faults(run), *self._files.write(run)]:
             session.testscollected += 1
             location = (BUILT_IN.rstrip(":"), None, VERDICT)
             for when, outcome in (("call", "failed"), ("teardown", "passed")):

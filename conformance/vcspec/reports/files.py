@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, count, pairwise
+from itertools import pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from vcspec import yamlfile
 from vcspec.errors import InputError
+from vcspec.saving import write_file
 
 Found = TypeVar("Found")
 
@@ -115,9 +116,6 @@ class Reports(Generic[Found]):
             wanted.append((name, path.absolute()))
         return cls(wanted, formats)
 
-    def __contains__(self, name: str) -> bool:
-        return any(name == wanted for wanted, _ in self.wanted)
-
     def write(self, found: Found) -> list[str]:
         """Writes all that it can, and says why it could not write the others."""
         causes = []
@@ -130,25 +128,3 @@ class Reports(Generic[Found]):
                     with suppress(InputError):
                         _remove(path)
         return causes
-
-
-def write_file(path: Path, text: str, mode: str = "w") -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open(mode, encoding="utf-8", errors="backslashreplace") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-
-
-def save_new(path: Path, text: str) -> Path:
-    """Under a numbered name if `path` holds something else, such as a case that was edited."""
-    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
-    for free in chain([path], numbered):
-        if not os.path.lexists(free):
-            write_file(free, text)
-            break
-        with suppress(OSError):
-            if free.read_bytes() == text.encode():
-                break
-    return free

@@ -45,11 +45,9 @@ def explain(result: CaseResult) -> str:
 
 def totals(run: Run) -> str:
     counts: dict[str, int] = {str(outcome): count for outcome, count in run.counts.items()}
-    return ", ".join(
-        f"{counts.get(outcome, 0)} {words}"
-        for outcome, words in _WORDS.items()
-        if outcome in counts or outcome in ("passed", "failed")
-    )
+    shown = (outcome for outcome in _WORDS if outcome in (*counts, "passed", "failed"))
+    words = ", ".join(f"{counts.get(outcome, 0)} {_WORDS[outcome]}" for outcome in shown)
+    return f"{words}; {run.generated_steps} generated steps" if run.generated_steps else words
 
 
 def heading(run: Run) -> str:
@@ -127,20 +125,16 @@ def render_verdict(run: Run, details: Iterable[str] = (), counts: str | None = N
     return "\n\n".join(filter(None, blocks))
 
 
+def _listed(result: CaseResult) -> str:
+    line = f"{result.outcome:15} {one_line(result.id)}{' (model only)' * result.model_only}"
+    left_out = result.outcome == "not_applicable" and result.reason
+    return f"{line}: {one_line(left_out)}" if left_out else line
+
+
 def render(run: Run, verbose: bool = False) -> str:
     shown = ("failed", "error", "known") if verbose or len(run.cases) == 1 else ("failed", "error")
     blocks = [explain(result) for result in run.cases if result.outcome in shown]
-    notes = [
-        f"{result.outcome:15} {one_line(result.id)}"
-        + (" (model only)" if result.model_only else "")
-        + (
-            f": {one_line(result.reason)}"
-            if result.outcome == "not_applicable" and result.reason
-            else ""
-        )
-        for result in run.cases
-        if verbose
-    ]
+    notes = [*map(_listed, run.cases)] if verbose else []
     if not verbose:
         defects = Counter(one_line(result.defect) for result in run.cases if result.defect)
         reasons = Counter(r.reason for r in run.cases if r.outcome == "not_applicable")

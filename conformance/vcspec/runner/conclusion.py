@@ -5,24 +5,32 @@ from contextlib import suppress
 from pathlib import Path
 
 from vcspec.cases.loader import SUFFIXES, builtin_cases, load_file
+from vcspec.engine.attribute import bearing_on, defect_behind
 from vcspec.engine.verdict import BrokenGuarantee, Standing, SubjectResult, assess
 from vcspec.errors import InputError, suggestion
-from vcspec.requirements import Level, requirements
+from vcspec.generate.search import Findings
+from vcspec.requirements import Level, is_guarantee, requirements
 from vcspec.runner.applicability import why_not_applicable
 from vcspec.runner.plan import Plan
-from vcspec.runner.results import CaseResult, Run
+from vcspec.runner.results import Run
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import TargetInfo
 from vcspec_reference.profiles import Profile
 
+Tested = tuple[TargetInfo, Profile]
 
-def conclude(run: Run, plan: Plan, tested: tuple[TargetInfo, Profile] | None) -> None:
+
+def conclude(run: Run, plan: Plan, tested: Tested | None, found: Findings) -> None:
+    """`found` is by its search, which is all that a plan with no cases has."""
     order = {case.id: index for index, case in enumerate(plan.cases)}
     latest = {result.id: result for result in run.cases}  # a pytest plugin may run one again
     run.cases = sorted(latest.values(), key=lambda r: (order.get(r.id, len(order)), r.id))
     named = {name for result in run.cases for name in (*result.requirements, *result.exercised)}
     run.requirements = {name: r.level for name, r in requirements().items() if name in named}
-    run.broken = BrokenGuarantee.gather(pair for r in run.cases for pair in r.broken.items())
+    broken = [pair for result in run.cases for pair in result.broken.items()]
+    known = ((name, defect_behind(b)) for name, b in found.known.items() if is_guarantee(name))
+    run.broken = BrokenGuarantee.gather(broken + [(name, d.id) for name, d in known if d])
+    run.generated_steps = found.steps.total()
     run.problems += _unmatched(plan, latest)
     subjects = {result.subject for result in run.cases}
     if tested and tested[0].real_time:
@@ -39,51 +47,55 @@ def conclude(run: Run, plan: Plan, tested: tuple[TargetInfo, Profile] | None) ->
                 run.notes.append(words)
             else:
                 run.problems.append(f"{words}; unlist it")
-    broke_off = bool(run.error) or any(result.broke_off for result in run.cases)
     checked = any(result.outcome != "not_applicable" for result in run.cases)
-    if not checked and not broke_off:
+    if not (checked or found.scenarios or run.broke_off):
         cause = "no case applied to this target" if run.cases else "no case was selected"
+        cause = cause if plan.cases else "the target offers too little to generate anything"
         run.problems.append(f"{cause}, so nothing was verified")
-    for name in SUBJECTS:
-        results = [result for result in run.cases if result.subject == name]
-        if tested and name in tested[0].offers and results:
-            run.subjects.append(_subject(results, run.level, plan, *tested, broke_off))
+    if tested:
+        tried = subjects | {*+found.steps} | (found.left_out.keys() if not plan.cases else set())
+        judged = (name for name in SUBJECTS if name in tried & tested[0].offers.keys())
+        run.subjects = [_subject(name, run, plan, tested, found) for name in judged]
     failed = bool(run.problems or run.counts["failed"])
-    run.verdict = Standing(failed=failed, broke_off=broke_off).given(run.subjects).verdict
+    untried = bool(tested and not plan.cases and len(run.subjects) < len(tested[0].offers))
+    standing = Standing(failed=failed, broke_off=run.broke_off, reserved=untried)
+    run.verdict = standing.given(run.subjects).verdict
 
 
-def _subject(
-    results: list[CaseResult],
-    level: Level,
-    plan: Plan,
-    target: TargetInfo,
-    profile: Profile,
-    broke_off: bool,
-) -> SubjectResult:
-    name, ran = results[0].subject, {result.id for result in results}
-    racy = any(entry.racy for entry in plan.known.entries.values() if entry.case in ran)
+def chosen_whole(run: Run, target: TargetInfo, profile: Profile) -> set[str]:
+    """The subjects of which each built-in case that applies has run."""
+    ran = {result.id for result in run.cases}
+    begun = {result.subject for result in run.cases if result.id.startswith(f"{result.subject}/")}
+    # A run of the user's own cases need not wait for ours to load.
+    left = (case for case in (builtin_cases() if begun else ()) if case.id not in ran)
+    return begun - {c.scenario.subject for c in left if not why_not_applicable(c, target, profile)}
+
+
+def _subject(name: str, run: Run, plan: Plan, tested: Tested, found: Findings) -> SubjectResult:
+    target, profile = tested
+    results = {result.id: result for result in run.cases if result.subject == name}
+    racy = any(entry.racy for entry in plan.known.entries.values() if entry.case in results)
+    listed = racy or bool(found.steps[name] and plan.known.defects & bearing_on(name))
 
     def standing(level: Level) -> Standing:
-        found = {getattr(result.levels, level) for result in results if result.levels}
-        reserved = racy or "known" in found
-        return Standing(failed="failed" in found, broke_off=broke_off, reserved=reserved)
+        outcomes = {getattr(result.levels, level) for result in results.values() if result.levels}
+        reserved = listed or "known" in outcomes
+        return Standing(failed="failed" in outcomes, broke_off=run.broke_off, reserved=reserved)
 
-    # A run of the user's own cases need not wait for ours to load.
-    whole = any(case.startswith(f"{name}/") for case in ran) and all(
-        case.id in ran or why_not_applicable(case, target, profile)
-        for case in builtin_cases()
-        if case.scenario.subject == name
-    )
-    exercised = {requirement for result in results for requirement in result.exercised}
-    exact = standing("exact") if level == "exact" else None
+    whole, lacking = not found.finding, found.left_out.get(name, frozenset())
+    if plan.cases:
+        whole, lacking = name in chosen_whole(run, target, profile), frozenset()
+    exercised = set(found.exercised).union(*(result.exercised for result in results.values()))
+    exact = standing("exact") if run.level == "exact" else None
     behaviours = profile.without_defects().traits
-    return assess(name, target, behaviours, exercised, standing("core"), exact, whole)
+    return assess(name, target, behaviours, exercised, standing("core"), exact, whole, lacking)
 
 
 def _unmatched(plan: Plan, ran: Iterable[str]) -> Iterator[str]:
     ids = {*ran, *(case.id for case in plan.cases)}
     # `FILE::NAME` leaves the other cases of its folder unknown.
-    if plan.known.entries.keys() <= ids or any(map(_is_one_own_case, plan.options.selectors)):
+    unknown = not plan.cases or any(map(_is_one_own_case, plan.options.selectors))
+    if unknown or plan.known.entries.keys() <= ids:
         return
     ids.update(case.id for case in builtin_cases())
     for case in plan.known.entries:

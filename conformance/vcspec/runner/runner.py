@@ -1,16 +1,21 @@
 """A run of cases on one target, for `vcspec run` and for the pytest plugin alike."""
 
-from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 from vcspec.cases.case import Case
 from vcspec.cases.loader import shown_path
+from vcspec.engine.transcript import Terms
 from vcspec.engine.workers import Jobs, workers
-from vcspec.errors import TargetError
-from vcspec.runner.conclusion import conclude
+from vcspec.errors import TargetError, VcspecError
+from vcspec.generate.fuzz import fuzz
+from vcspec.generate.search import Findings, Search
+from vcspec.runner import findings
+from vcspec.runner.conclusion import chosen_whole, conclude
 from vcspec.runner.execute import run_case
 from vcspec.runner.known import KnownFailures
 from vcspec.runner.plan import Plan, RunOptions
@@ -18,23 +23,31 @@ from vcspec.runner.results import CaseResult, Run, TargetRecord
 from vcspec.targets.base import Target
 from vcspec.targets.registry import open_target, profile_of
 from vcspec.text import printable
+from vcspec_reference.profiles import TRAITS
 
 _MOST_HANGS = 5  # each costs a time-out
+_MOST_RACES = 7  # that one case may meet; a failure after those is no race's
+STEPS = 8000  # of the search that follows the cases
 
 
 def run_cases(options: RunOptions, on_result: Callable[[CaseResult], None] = lambda _: None) -> Run:
     """Raises InputError. A target that cannot be run is recorded, with the results so far."""
-    runner = Runner(Plan.of(options))
-    try:
+    with running(Plan.of(options)) as runner:
         with closing(runner.results(runner.plan.cases, options.jobs)) as results:
             for result in results:
                 runner.run.cases.append(result)
                 on_result(result)
-    except KeyboardInterrupt:
-        runner.break_off("interrupted")
-    finally:
-        runner.close()
+        runner.search_after_cases(options.jobs)
     return runner.finish()
+
+
+@contextmanager
+def running(plan: Plan) -> Iterator["Runner"]:
+    with closing(Runner(plan)) as runner:
+        try:
+            yield runner
+        except KeyboardInterrupt:
+            runner.break_off("interrupted")
 
 
 class Runner:
@@ -47,6 +60,7 @@ class Runner:
             late_ms=plan.options.late,
             allow_partial=plan.options.allow_partial,
         )
+        self.found = Findings()  # by its search
         self._stack = ExitStack()
         self._target: Target | None = None
         self._broken = False
@@ -71,14 +85,14 @@ class Runner:
         """In any order, until the target breaks down. A crash costs only its case."""
         if self._broken or not (target := self.open()):
             return
-        team = Jobs(jobs, partial(open_target, self.plan.options.spec))
 
         def numbered(own: Target, index: int) -> CaseResult:
             return self._result(own, cases[index])
 
         with ExitStack() as stack:
             if jobs > 1:
-                results = stack.enter_context(workers(numbered, target, team))(range(len(cases)))
+                spread = stack.enter_context(workers(numbered, target, self.team(jobs)))
+                results = spread(range(len(cases)))
             else:
                 each = target.run_each(cases, partial(self._result, target))
                 results = (result for _, result in stack.enter_context(closing(each)))
@@ -94,9 +108,39 @@ class Runner:
             except TargetError as error:
                 self.break_off(str(error))
 
+    def team(self, jobs: int) -> Jobs:
+        return Jobs(jobs, partial(open_target, self.plan.options.spec))
+
+    def search(self, find: Callable[[Search], Findings], folder: Path = findings.FOLDER) -> None:
+        """Through generated scenarios, past the listed defects. A finding is saved in `folder`."""
+        if not (target := self.open()):
+            return
+        behaviours, options = self._profile.without_defects().traits, self.plan.options
+        terms = Terms(behaviours, self.plan.known.defects, options.late)
+        search = Search(target, terms, options.level)
+        try:
+            self.found = find(search)
+            if self.found.finding:
+                minimal = search.minimal(self.found.finding)
+                findings.record(self.run, search, minimal, folder, partial(self._result, target))
+        except VcspecError as error:
+            self.break_off(str(error))
+
+    def search_after_cases(self, jobs: int = 1) -> None:
+        """A short one, in each subject whose cases were all chosen, if none of them has failed."""
+        run, target = self.run, self._target
+        if not target or target.info.real_time or run.broke_off or run.counts["failed"]:
+            return
+        subjects = chosen_whole(run, target.info, self._profile)
+        in_words = {r.subject for r in run.cases if r.defect and r.defect not in TRAITS}
+        for name in sorted(subjects & in_words):
+            run.notes.append(f"the {name} was not searched: the model cannot play a listed defect")
+        if subjects := subjects - in_words:
+            self.search(lambda search: fuzz(search, 0, STEPS, jobs=self.team(jobs), among=subjects))
+
     def break_off(self, cause: str) -> None:
         """The first cause is the one to tell."""
-        if not self.run.error and not any(case.broke_off for case in self.run.cases):
+        if not self.run.broke_off:
             self.run.error = printable(cause)
 
     def close(self) -> None:
@@ -109,7 +153,8 @@ class Runner:
 
     def finish(self) -> Run:
         self.close()
-        conclude(self.run, self.plan, (self._target.info, self._profile) if self._target else None)
+        tested = (self._target.info, self._profile) if self._target else None
+        conclude(self.run, self.plan, tested, self.found)
         return self.run
 
     def _result(self, target: Target, case: Case) -> CaseResult:
@@ -124,15 +169,15 @@ class Runner:
 
 
 def _past_races(run: Callable[[KnownFailures], CaseResult], known: KnownFailures) -> CaseResult:
-    """A failure is a race's if two runs go without one before eight have met one.
+    """A failure is a race's if two runs go without one before too many have met one.
     A race can also hide a listed defect, so its entry is stale only if three runs pass."""
     first, races = run(known), {race.id for race in known.races}
     for _ in range(2):
-        if races and first.outcome == "failed" and not (first.failure or first.telling_breach):
+        if races and first.stale:
             first = run(known)
     met, clear = int(first.defect in races), 0
     while met and clear < 2:
-        again = run(known if met < 7 else replace(known, races=()))
+        again = run(known if met < _MOST_RACES else replace(known, races=()))
         if again.outcome not in ("passed", "known"):
             return again
         met, clear = (met + 1, clear) if again.defect in races else (met, clear + 1)
