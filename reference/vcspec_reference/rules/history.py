@@ -4,7 +4,7 @@ A history keeps only what each step changed. A rule stays linear if at each mome
 up in the state and loops over `moment.changed(...)`, never over a whole part.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
@@ -36,9 +36,9 @@ class Moment:
         return list(dict.fromkeys(names)) if len(names) > 1 else names
 
 
-@dataclass
-class History:
-    """A sequence of moments. Each stays valid, so a rule may keep one and look at it later."""
+@dataclass(eq=False)
+class History(list[Moment]):
+    """Only `record` adds to it. Each moment stays valid, so a rule may keep one for later."""
 
     given: Mapping[str, Any]  # every key of a case's `given`, as a driver gets it
     traits: frozenset[Trait] = frozenset()  # the behaviours of the profile, and never a defect
@@ -46,22 +46,12 @@ class History:
     late: int = DEFAULT_LATE  # how many milliseconds after it is due a thing may happen
     closed: bool = False  # all closing steps were taken, so what is owed "in the end" is due
     lags: bool = False  # it was taken in real time, so a state may be older than its step
-    _moments: list[Moment] = field(default_factory=list)
     _readings: dict[object, tuple[int, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.time: int = self.given.get("start", 0)  # this and the state are the latest
         self._snapshot = Snapshot()
         self.state = State(self._snapshot, self._snapshot)
-
-    def __iter__(self) -> Iterator[Moment]:
-        return iter(self._moments)
-
-    def __len__(self) -> int:
-        return len(self._moments)
-
-    def __getitem__(self, index: int) -> Moment:
-        return self._moments[index]
 
     def record(
         self,
@@ -74,10 +64,7 @@ class History:
         before = self.state
         self.show(state)
         self.time += arguments["by"] if verb == "advance" else 0
-        index = len(self._moments)
-        self._moments.append(
-            Moment(index, verb, arguments, result or {}, self.time, before, self.state)
-        )
+        self.append(Moment(len(self), verb, arguments, result or {}, self.time, before, self.state))
 
     def show(self, state: Mapping[str, Any]) -> None:
         """Takes in a state by itself, as is the one before the first step."""

@@ -109,8 +109,7 @@ class Jobs:
 
     def catch_up(self) -> Self:
         """Takes in the moments that are new."""
-        for index in range(self._taken, len(self.history)):
-            moment = self.history[index]
+        for moment in self.history[self._taken :]:
             self._write(moment)
             self._note_outages(moment)
             self._note_calls(moment)

@@ -59,13 +59,13 @@ class Pops:
 
     def catch_up(self) -> Self:
         """Takes in the moments that are new."""
-        for index in range(self._taken, len(self.history)):
-            self.deadlines.follow(moment := self.history[index])
+        for moment in self.history[self._taken :]:
+            self.deadlines.follow(moment)
             if moment.verb in ("event", "assigned_pod", "done", *_PROMPTS):
-                self._news_at = index
+                self._news_at = moment.index
             if moment.verb in ("add", *_PROMPTS):
                 called = [moment.arguments["pod"], *moment.arguments.get("also", ())]
-                self._called_at |= dict.fromkeys(called, index)
+                self._called_at |= dict.fromkeys(called, moment.index)
             if moment.verb == "add":
                 self._last_added = self.entries.queued[moment.arguments["pod"]]
             self._most_queued = max(self._most_queued, len(self.entries.queued))

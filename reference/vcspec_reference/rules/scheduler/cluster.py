@@ -48,8 +48,7 @@ class Cluster:
 
     def catch_up(self) -> Iterator[Moment]:
         """Each moment that is new, once it has been taken in."""
-        while self._taken < len(self.history):
-            moment = self.history[self._taken]
+        for moment in self.history[self._taken :]:
             self._taken += 1
             self._write(moment)
             freed = self._note_departures(moment.time)
