@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
-from vcspec.subjects.queue.view import in_two_places
+from vcspec.subjects.queue.view import PodDetails, in_two_places
 from vcspec.subjects.scheduler import adapter, closing, core_moves, expect, lanes, moves, verbs
-from vcspec.subjects.scheduler.state import SchedulerState, unnamed
+from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.rules.rule import rules_in
 from vcspec_reference.rules.scheduler import exact, guarantees
 
@@ -64,7 +64,17 @@ class Scheduler(Subject[SchedulerState]):
                 yield "absent-nodes"
 
     def essence(self, state: SchedulerState) -> SchedulerState:
-        return unnamed(state)
+        """What a scheduler calls its plugins is its own affair, and so is whether a pod with
+        scheduling gates waits outside the queue or is held in it by a PreEnqueue plugin."""
+        if not state.get("pods"):
+            return state
+        pods: dict[str, PodDetails] = {}
+        for pod, details in state["pods"].items():
+            if not details["gated_by"]:
+                rejected = details["attempts"] and (details["rejectors"] or details["pending"])
+                pods[pod] = {**details, "rejectors": ["any"] * bool(rejected), "pending": []}
+        held = state["pods"].keys() - pods
+        return {**state, "pods": pods, "parked": [p for p in state["parked"] if p not in held]}
 
     def is_unsettled(self, step: Step) -> bool:
         return not moves.settled(step)

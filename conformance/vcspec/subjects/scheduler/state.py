@@ -26,17 +26,3 @@ class SchedulerState(TypedDict):
     parked: NotRequired[list[str]]
     in_flight: NotRequired[list[str]]
     pods: NotRequired[dict[str, PodDetails]]
-
-
-def unnamed(state: SchedulerState) -> SchedulerState:
-    """What a scheduler calls its plugins is its own affair, and so is whether a pod with scheduling
-    gates waits outside the queue or is held in it by a PreEnqueue plugin."""
-    if not state.get("pods"):
-        return state
-    pods: dict[str, PodDetails] = {}
-    for pod, details in state["pods"].items():
-        if not details["gated_by"]:
-            rejected = details["attempts"] and (details["rejectors"] or details["pending"])
-            pods[pod] = {**details, "rejectors": ["any"] * bool(rejected), "pending": []}
-    held = state["pods"].keys() - pods
-    return {**state, "pods": pods, "parked": [pod for pod in state["parked"] if pod not in held]}
