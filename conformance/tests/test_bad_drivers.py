@@ -117,7 +117,7 @@ def test_a_driver_that_does_not_say_hello_runs_nothing(folder, target, cause):
 def test_a_driver_that_leaves_or_is_stopped_from_outside_has_not_crashed(ending, how):
     process = LineProcess(["sh", "-c", ending], 60, {})
     with pytest.raises(Broken) as broken:
-        process.ask(b"")
+        process.reply()
     process.end(patient=False)
     assert broken.value.how == how
 

@@ -32,8 +32,7 @@ class DriverTarget(Target):
         self._timeout = timeout
         self._env = env or {}
         self._process: LineProcess | None = None
-        self._announced: deque[str] = deque()  # requests whose replies have yet to be asked for
-        self._unsent = ""
+        self._posted: deque[str] = deque()  # requests whose replies have yet to be asked for
         self._hangs = 0
         hello = self._launch()
         self.info = TargetInfo(
@@ -52,7 +51,7 @@ class DriverTarget(Target):
             raise TargetError(
                 f"the driver {shlex.join(self._command)} cannot be started: {error.strerror}"
             ) from None
-        return self._exchange("", _read_hello)
+        return self._answer(_read_hello)
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
@@ -68,13 +67,12 @@ class DriverTarget(Target):
         assert self._process
         self._process.timeout = self._timeout
         last: Reply | None = None
-        begin = self._post(protocol.begin(scenario))
-        self._tell()  # it sets the case up while the caller makes the first steps
+        self._post(protocol.begin(scenario))  # it sets the case up while the caller makes steps
 
         def latest() -> Reply:
             nonlocal last
             if last is None:
-                last = self._exchange(begin, partial(read, None))
+                last = self._answer(partial(read, None))
                 if self._process and self._hangs > 1:  # one may be a listed defect; more would cost
                     self._process.timeout = max(self._timeout / 15, min(self._timeout, 1))
             return last
@@ -84,8 +82,9 @@ class DriverTarget(Target):
             last = latest()
             if isinstance(step, Expect):
                 return {"state": last["state"]}
-            request = self._announced.popleft() if self._announced else self._post(step.message())
-            last = self._exchange(request, partial(read, step.result))
+            if not self._posted:
+                self._post(step.message())
+            last = self._answer(partial(read, step.result))
             return last
 
         try:
@@ -95,33 +94,30 @@ class DriverTarget(Target):
         except BaseException:
             self._stop(patient=False)
             raise
-        if self._announced or not self._process:  # it went past a wrong answer, or has died
+        if self._posted or not self._process:  # it went past a wrong answer, or has died
             self._stop(patient=False)
-        elif self._exchange(self._post(protocol.END), _asks_restart):
-            self._stop(patient=True)
+        else:
+            self._post(protocol.END)
+            if self._answer(_asks_restart):
+                self._stop(patient=True)
 
     def announce(self, steps: Sequence[Step]) -> None:
         """Waking a process for each step would cost more than the step."""
-        self._announced += (self._post(s.message()) for s in steps if not isinstance(s, Expect))
-        self._tell()
+        self._post(*(step.message() for step in steps if not isinstance(step, Expect)))
 
-    def _tell(self) -> None:
+    def _post(self, *messages: dict[str, Any]) -> None:
+        requests = [json.dumps(message) for message in messages]
+        self._posted += requests
         if self._process:
-            self._process.tell(self._unsent.encode())
-            self._unsent = ""
+            self._process.tell("".join(f"{request}\n" for request in requests).encode())
 
-    def _post(self, message: dict[str, Any]) -> str:
-        request = json.dumps(message)
-        self._unsent += request + "\n"
-        return request
-
-    def _exchange(self, request: str, parse: Callable[[bytes], Parsed]) -> Parsed:
-        """Sends all that is posted, and reads the reply to `request`."""
+    def _answer(self, parse: Callable[[bytes], Parsed]) -> Parsed:
+        """Reads the reply to the oldest request that is posted. With none, that is the hello."""
         assert self._process
-        line, unsent, self._unsent = b"", self._unsent, ""
-        how = None
+        request = self._posted.popleft() if self._posted else ""
+        line, how = b"", None
         try:
-            line = self._process.ask(unsent.encode())
+            line = self._process.reply()
             return parse(line)
         except Broken as broken:
             cause, line, how = str(broken), broken.received, broken.how
@@ -147,8 +143,8 @@ class DriverTarget(Target):
         raise TargetError(message)
 
     def _stop(self, patient: bool) -> str:
-        process, self._process, self._unsent = self._process, None, ""
-        self._announced.clear()
+        process, self._process = self._process, None
+        self._posted.clear()
         return process.end(patient) if process else ""
 
     def close(self) -> None:

@@ -56,9 +56,8 @@ class LineProcess:
         self._unsent = self._write(self._unsent + requests)
         self._owed += requests.count(b"\n")
 
-    def ask(self, requests: bytes) -> bytes:
-        """Sends these too, and returns the next line that it writes."""
-        self.tell(requests)
+    def reply(self) -> bytes:
+        """The next line that it owes."""
         if self._unasked:
             raise Broken("wrote more than one line in reply", self._unasked)
         self._owed -= 1
