@@ -123,7 +123,8 @@ class DriverTarget(Target):
             cause, line, how = str(broken), broken.received, broken.how
         except ValidationError as invalid:
             error = invalid.errors()[0]
-            cause = f"broke the protocol: {'.'.join(map(str, error['loc']))}: {error['msg']}"
+            told = error["msg"].removeprefix("Value error, ")
+            cause = f"broke the protocol: {'.'.join(map(str, error['loc']))}: {told}"
         except ValueError as invalid:
             cause = f"broke the protocol: {invalid}"
         except BaseException:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, field_validator
-from pydantic_core import PydanticCustomError
 
 from vcspec.base import Reply, State, Step
 from vcspec.cases.case import Scenario
@@ -48,7 +47,7 @@ class Hello(BaseModel):
             if subject in SUBJECTS:
                 check_spelling(subject, names)
             elif meant := misspelt(subject, SUBJECTS):
-                raise _slip("no subject", subject, meant)
+                raise ValueError(f"no subject '{subject}'; did you mean '{meant}'?")
         return offers
 
 
@@ -57,12 +56,7 @@ def check_spelling(subject: str, offers: Iterable[str]) -> None:
     elsewhere = VERBS.keys() | {offer for other in SUBJECTS.values() for offer in other.offers}
     for offer in offers:
         if offer not in elsewhere and (meant := misspelt(offer, SUBJECTS[subject].offers)):
-            raise _slip(f"the {subject} has no offer", offer, meant)
-
-
-def _slip(what: str, word: str, meant: str) -> ValueError:
-    cause = f"{what} '{word}'; did you mean '{meant}'?"
-    return PydanticCustomError("spelling", "{cause}", {"cause": cause})
+            raise ValueError(f"the {subject} has no offer '{offer}'; did you mean '{meant}'?")
 
 
 def begin(scenario: Scenario) -> dict[str, Any]:
