@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from vcspec.cli import console
-from vcspec.errors import InputError, TargetError, VcspecError
+from vcspec.errors import TargetError, VcspecError
 from vcspec.reports.files import remove_old
 from vcspec.supervisor import supervise
 
@@ -47,18 +47,17 @@ class _Commands(click.Group):
         console.prepare()
         try:
             return super().main(*args, **kwargs)
+        except VcspecError as error:
+            console.complain(str(error))
+            sys.exit(error.exit_code)
         except OSError as error:
             # Left to Python, a full disk would be status 1, which is a verdict.
             console.complain(str(error))
             sys.exit(TargetError.exit_code)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        try:
-            if not ctx.resilient_parsing and set(ctx.help_option_names).isdisjoint(args):
-                remove_old(args, "--report")
-        except InputError as error:
-            console.complain(str(error))
-            ctx.exit(error.exit_code)
+        if not ctx.resilient_parsing and set(ctx.help_option_names).isdisjoint(args):
+            remove_old(args, "--report")
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -68,9 +67,6 @@ class _Commands(click.Group):
                 signal.signal(getattr(signal, name), signal.default_int_handler)
         try:
             return super().invoke(ctx)
-        except VcspecError as error:
-            console.complain(str(error))
-            ctx.exit(error.exit_code)
         except KeyboardInterrupt:
             console.complain("interrupted")
             ctx.exit(3)
