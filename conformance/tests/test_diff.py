@@ -77,7 +77,7 @@ def test_a_port_that_loses_urgent_retry_is_unexplained():
 
 
 def test_a_fork_that_took_upstreams_changes_gets_upstreams_verdicts():
-    after = model("volcano", *Upgrade.parse("1.35..1.36").changes)
+    after = model("volcano", *Upgrade("1.35..1.36").changes)
     found = compare(model("volcano"), after, builtin_cases(), steps=500)
     assert verdicts(found) == UPGRADES["kubernetes-1.35", "kubernetes-1.36"]
     assert found.candidate.behaves_like == ["volcano"]

@@ -26,7 +26,7 @@ from vcspec_reference import PROFILES, Trait
 from vcspec_reference.profiles import Profile
 from vcspec_reference.scheduler import scheduler
 
-UPGRADE = Upgrade.parse("1.35..1.36")
+UPGRADE = Upgrade("1.35..1.36")
 PORT = set(UPGRADE.changes)
 NEW_DEFECTS = {Trait.REFUSED_ADD_DRIFTS}
 OF_THE_PORT = ["queue/pop", "queue/metrics", "queue/gauges", "queue/order"]
@@ -88,7 +88,7 @@ def test_a_change_that_nothing_shows_is_not_taken_on_trust():
 @pytest.mark.parametrize("text", ["1.36", "1.36..1.35", "1.35..1.35", "1.35..1.99", ""])
 def test_upstream_takes_two_known_releases_in_order(text):
     with pytest.raises(InputError, match=r"write OLDER\.\.NEWER, with two of 1\.34"):
-        Upgrade.parse(text)
+        Upgrade(text)
 
 
 @pytest.mark.parametrize("waivers", [[], ["fixed:gauges-drift"]])

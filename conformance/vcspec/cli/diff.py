@@ -59,8 +59,8 @@ def command(
       vcspec diff volcano exec:./my-fork --accept accepted.yaml --report markdown:upgrade.md
     """
     options.require_virtual_time(base, candidate)
-    files = Reports.parse(reports, COMPARISON_FORMATS)
-    upgrade = None if upstream is None else Upgrade.parse(upstream)
+    files = Reports(reports, COMPARISON_FORMATS)
+    upgrade = None if upstream is None else Upgrade(upstream)
     waivers = load_waivers(accept) if accept else {}
     chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]
     with (

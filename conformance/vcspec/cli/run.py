@@ -42,7 +42,7 @@ def command(reports: tuple[str, ...], verbose: bool, **chosen: Any) -> None:
       vcspec run queue/backoff --target exec:./my-driver
       vcspec run my-cases/ -k 'TTL-DEADLINE and not skew'
     """
-    files = Reports.parse(reports, RUN_FORMATS)
+    files = Reports(reports, RUN_FORMATS)
     run_options = RunOptions.of(**chosen, timelines="html" in dict(files.wanted))
     done = itertools.count(1)
     with console.Progress(logged=True) as progress:

@@ -44,7 +44,7 @@ def command(reports: tuple[str, ...], **given: Any) -> None:
       vcspec stress --target kubernetes-1.34 --race
       vcspec stress --target exec:./my-driver --rounds 200000 --report json:stress.json
     """
-    files = Reports.parse(reports, FORMATS)
+    files = Reports(reports, FORMATS)
     chosen = StressOptions(**given)
     with console.Progress() as progress:
         run = run_stress(chosen, lambda work: progress(f"{work.rounds} of {chosen.rounds} rounds"))

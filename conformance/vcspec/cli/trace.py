@@ -36,7 +36,7 @@ def command(
       vcspec trace steps.yaml --report html:timeline.html --save my-case.yaml
       vcspec trace queue/backoff/whole-window --target reference --target volcano
     """
-    files, traces = Reports.parse(reports, TRACE_FORMATS), []
+    files, traces = Reports(reports, TRACE_FORMATS), []
     first, *others = select_cases([case], BareFile)
     if others:
         raise InputError(f"{case}: holds {len(others) + 1} cases; name one, as in {first.selector}")

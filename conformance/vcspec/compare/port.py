@@ -1,7 +1,6 @@
 """Whether a candidate has all that upstream changed between two releases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from vcspec import yamlfile
 from vcspec.cases.case import Scenario
@@ -21,31 +20,20 @@ _PREFIX = "kubernetes-"
 RELEASES = [name.removeprefix(_PREFIX) for name in PROFILES if name.startswith(_PREFIX)]
 
 
-@dataclass(frozen=True)
 class Upgrade:
-    start: str
-    end: str
-
-    @classmethod
-    def parse(cls, text: str) -> "Upgrade":
+    def __init__(self, text: str) -> None:
         start, _, end = text.partition("..")
         if not {start, end} <= set(RELEASES) or RELEASES.index(start) >= RELEASES.index(end):
             raise InputError(
                 f"--upstream {text}: write OLDER..NEWER, with two of {', '.join(RELEASES)}"
             )
-        return cls(start, end)
-
-    @property
-    def changes(self) -> dict[Trait, bool]:
-        """Each trait that came or went, and whether the newer release has it."""
-        older, newer = (PROFILES[_PREFIX + release].traits for release in (self.start, self.end))
-        return {trait: trait in newer for trait in Trait if trait in older ^ newer}
-
-    @property
-    def unseen(self) -> list[str]:
-        taken = RELEASES[RELEASES.index(self.start) + 1 : RELEASES.index(self.end) + 1]
+        self.releases = text
+        older, newer = PROFILES[_PREFIX + start].traits, PROFILES[_PREFIX + end].traits
+        # Each trait that came or went, and whether the newer release has it.
+        self.changes = {trait: trait in newer for trait in Trait if trait in older ^ newer}
+        taken = RELEASES[RELEASES.index(start) + 1 : RELEASES.index(end) + 1]
         (unseen,) = yamlfile.read(FIXTURES / "unseen-changes.yaml")
-        return [f"{release}: {change}" for release in taken for change in unseen[release]]
+        self.unseen = [f"{release}: {change}" for release in taken for change in unseen[release]]
 
 
 def check_port(
@@ -55,7 +43,7 @@ def check_port(
     seen: Sequence[Evidence],
 ) -> None:
     """A change that nothing shows is not taken on trust. Upstream's new defects may be left out."""
-    comparison.upstream, comparison.unseen = f"{upgrade.start}..{upgrade.end}", upgrade.unseen
+    comparison.upstream, comparison.unseen = upgrade.releases, upgrade.unseen
     traits, changes = candidate.likeness.traits, upgrade.changes
     expected = {change_id(trait, wanted) for trait, wanted in changes.items()}
     for difference in (each for each in comparison.differences if each.id in expected):

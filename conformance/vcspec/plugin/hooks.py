@@ -44,7 +44,7 @@ def _built_in(word: str, folder: Path) -> str | None:
 
 def _controlled(config: pytest.Config, selectors: list[str]) -> Runner:
     try:
-        files = Reports.parse(config.getoption("vcspec_report", None) or (), RUN_FORMATS)
+        files = Reports(config.getoption("vcspec_report", None) or (), RUN_FORMATS)
         runner = Runner(Plan.of(run_options(config, selectors)))
     except InputError:
         if junit := config.getoption("xmlpath", None):  # which pytest will not get to replace

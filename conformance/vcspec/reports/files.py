@@ -4,7 +4,6 @@ import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -85,21 +84,15 @@ def _remove(path: Path) -> None:
     write_file(path, "")
 
 
-@dataclass(frozen=True)
 class Reports(Generic[Found]):
     """The files that `--report` asked for."""
 
-    wanted: list[tuple[str, Path]]
-    formats: Mapping[str, Callable[[Found], str]]
-
-    @classmethod
-    def parse(
-        cls, arguments: Sequence[str], formats: Mapping[str, Callable[[Found], str]]
-    ) -> "Reports[Found]":
+    def __init__(self, given: Sequence[str], formats: Mapping[str, Callable[[Found], str]]) -> None:
         """Fails before the run, not after it, on a file that cannot be written."""
-        wanted: list[tuple[str, Path]] = []
+        self._formats = formats
+        self.wanted: list[tuple[str, Path]] = []
         taken: dict[Path, str] = {}
-        for argument in arguments:
+        for argument in given:
             name, _, file = argument.partition(":")
             if name not in formats or not file:
                 raise InputError(
@@ -113,15 +106,14 @@ class Reports(Generic[Found]):
                     raise InputError(f"--report {argument}: another report goes to that file")
             elif not path.is_fifo():  # whose reader would take the probe for the report
                 write_file(path, "", "a")
-            wanted.append((name, path.absolute()))
-        return cls(wanted, formats)
+            self.wanted.append((name, path.absolute()))
 
     def write(self, found: Found) -> list[str]:
         """Writes all that it can, and says why it could not write the others."""
         causes = []
         for name, path in self.wanted:
             try:
-                write_file(path, self.formats[name](found))
+                write_file(path, self._formats[name](found))
             except InputError as error:
                 causes.append(str(error))
                 if os.path.isfile(path):  # half a report could read as a pass
