@@ -6,7 +6,6 @@ from importlib.metadata import version
 
 from vcspec.cases.case import Case, Scenario
 from vcspec.compare.causes import Pair
-from vcspec.compare.differences import Fitted
 from vcspec.compare.explainer import Explainer
 from vcspec.compare.likeness import generated_for, likeness
 from vcspec.compare.port import Upgrade, check_port
@@ -60,21 +59,20 @@ def compare(
     on_progress("finding the causes")
     sample = pairs[: case_count + _IDENTIFYING] if case_count else pairs
     of_base, of_candidate = [pair.base for pair in sample], [pair.candidate for pair in sample]
-    ours, theirs = likeness(of_base, base.info), likeness(of_candidate, candidate.info)
+    ours, theirs = likeness(of_base, base), likeness(of_candidate, candidate)
     ours = ours.as_near_to(theirs, of_base)
     theirs = theirs.as_near_to(ours, of_candidate)
-    explainer = Explainer(Fitted(base, ours), Fitted(candidate, theirs))
     comparison = Comparison(
         vcspec_version=version("vcspec"),
-        base=explainer.base.side(names[0]),
-        candidate=explainer.candidate.side(names[1]),
+        base=ours.side(names[0]),
+        candidate=theirs.side(names[1]),
         seed=seed,
         cases=case_count,
         generated_steps=sum(len(pair.base.transcript.steps) for pair in pairs[case_count:]),
         not_compared=dict(not_compared.most_common()),
-        differences=list(explainer.differences(pairs)),
+        differences=list(Explainer(ours, theirs).differences(pairs)),
         problems=[] if pairs else ["the two targets have nothing in common to compare"],
     )
     if upgrade:
-        check_port(comparison, upgrade, explainer.candidate, [pair.candidate for pair in pairs])
+        check_port(comparison, upgrade, theirs, [pair.candidate for pair in pairs])
     return comparison

@@ -3,61 +3,30 @@
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
-from vcspec.compare.likeness import Likeness, is_volcano
-from vcspec.compare.results import Difference, Explanation, Side, change_id
+from vcspec.compare.likeness import Likeness
+from vcspec.compare.results import Difference, Explanation, change_id
 from vcspec.engine.judge.guarantees import Broken
 from vcspec.engine.judge.likeness import Divergence
 from vcspec.engine.transcript import Transcript
 from vcspec.generate import casefile
-from vcspec.runner.results import Moment, TargetRecord, moments
+from vcspec.runner.results import Moment, moments
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target
 from vcspec.text import printable
-from vcspec_reference.profiles import PROFILES, Kind, Trait
+from vcspec_reference.profiles import Kind, Trait
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """A side of the comparison, with the model that its answers fit."""
-
-    target: Target
-    likeness: Likeness
-
-    @property
-    def is_volcano(self) -> bool:
-        claimed = PROFILES.get(self.target.info.profile or "")
-        return is_volcano((claimed or PROFILES[self.likeness.profiles[0]]).traits)
-
-    def side(self, called: str | None) -> Side:
-        info, likeness = self.target.info, self.likeness
-        odd = (likeness.traits ^ PROFILES[likeness.profiles[0]].traits) - likeness.unshown
-        return Side(
-            target=TargetRecord.of(info),
-            label=printable(
-                f"{info.name} at {info.commit}" if info.commit else called or info.name
-            ),
-            claims=info.profile,
-            behaves_like=likeness.profiles,
-            apart_from=sorted(f"{'+' if t in likeness.traits else '-'}{t.id}" for t in odd),
-            unshown=sorted(defect.id for defect in likeness.unshown),
-            nearest_upstream=likeness.nearest_upstream.name,
-            departures=likeness.departures,
-        )
-
-
-def _explanation(trait: Trait, gained: bool, base: Fitted, candidate: Fitted) -> Explanation:
+def _explanation(trait: Trait, gained: bool, base: Likeness, candidate: Likeness) -> Explanation:
     if trait.kind == Kind.DEFECT:
         return "known defect gained" if gained else "known defect fixed"
     having, lacking = (candidate, base) if gained else (base, candidate)
     if trait.kind == Kind.VOLCANO:
         return "Volcano change" if having.is_volcano and not lacking.is_volcano else "unexplained"
-    between = having.likeness.nearest_upstream.traits - lacking.likeness.nearest_upstream.traits
+    between = having.nearest_upstream.traits - lacking.nearest_upstream.traits
     return "upstream change" if trait in between else "unexplained"
 
 
-def _of_trait(trait: Trait, gained: bool, base: Fitted, candidate: Fitted) -> dict[str, str]:
+def _of_trait(trait: Trait, gained: bool, base: Likeness, candidate: Likeness) -> dict[str, str]:
     return {
         "id": change_id(trait, gained),
         "verdict": _explanation(trait, gained, base, candidate),
@@ -67,9 +36,9 @@ def _of_trait(trait: Trait, gained: bool, base: Fitted, candidate: Fitted) -> di
 
 
 def explained(
-    trait: Trait, divergence: Divergence, found_by: str, base: Fitted, candidate: Fitted
+    trait: Trait, divergence: Divergence, found_by: str, base: Likeness, candidate: Likeness
 ) -> Difference:
-    gained = trait in candidate.likeness.traits
+    gained = trait in candidate.traits
     return _with_scenario(_of_trait(trait, gained, base, candidate), divergence, found_by)
 
 
@@ -142,7 +111,7 @@ def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str
     )
 
 
-def lost_offers(base: Fitted, candidate: Fitted) -> Iterator[Difference]:
+def lost_offers(base: Likeness, candidate: Likeness) -> Iterator[Difference]:
     """A candidate must not pass by offering less to compare."""
     for name, offers in base.target.info.offers.items():
         subject, kept = SUBJECTS[name], candidate.target.info.offers.get(name)

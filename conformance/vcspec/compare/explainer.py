@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from vcspec.cases.case import Case, Scenario
 from vcspec.compare import differences
 from vcspec.compare.causes import Cause, Pair, causes
-from vcspec.compare.differences import Fitted
-from vcspec.compare.likeness import Evidence
+from vcspec.compare.likeness import Evidence, Likeness
 from vcspec.compare.results import Difference
 from vcspec.engine.attribute import is_known
 from vcspec.engine.judge.expectations import unmet_expectations
@@ -29,8 +28,8 @@ _Occurrence = tuple[Divergence, Pair]
 
 @dataclass
 class Explainer:
-    base: Fitted
-    candidate: Fitted
+    base: Likeness
+    candidate: Likeness
 
     def differences(self, pairs: list[Pair]) -> Iterator[Difference]:
         """Written cases go before generated scenarios, and short ones before long ones."""
@@ -47,7 +46,7 @@ class Explainer:
         yield from differences.lost_offers(self.base, self.candidate)
 
     def _causes(self, pair: Pair) -> dict[Cause, Divergence]:
-        return causes(pair, self.base.likeness.traits, self.candidate.likeness.traits)
+        return causes(pair, self.base.traits, self.candidate.traits)
 
     def _shrink(self, occurrence: _Occurrence, cause: Cause) -> Divergence:
         (divergence, pair), targets = occurrence, (self.base.target, self.candidate.target)
@@ -59,7 +58,7 @@ class Explainer:
     def _explained(self, trait: Trait, seen: list[_Occurrence]) -> Difference:
         minimal, source = self._shrink(seen[0], trait), seen[0][1].base.source
         found = differences.explained(trait, minimal, source, self.base, self.candidate)
-        traits = self.candidate.likeness.traits
+        traits = self.candidate.traits
         if trait.kind == Kind.DEFECT and trait in traits:
             found.breaks = self._broken([minimal, *(each for each, _ in seen[:_JUDGED])]) or None
         elif trait.kind == Kind.DEFECT:
@@ -96,8 +95,8 @@ class Explainer:
     def _broken(self, shown: Iterable[Divergence | Case], past_defects: bool = False) -> list[str]:
         """The guarantees that only the candidate breaks in these scenarios."""
 
-        def by(side: Fitted, scenario: Scenario) -> set[str]:
-            seen = play(side.target, scenario, Terms.of(side.likeness.traits), closing=True)
+        def by(side: Likeness, scenario: Scenario) -> set[str]:
+            seen = play(side.target, scenario, Terms.of(side.traits), closing=True)
             return {b.requirement for b in judge(seen).broken if not (past_defects and is_known(b))}
 
         found = ((each.scenario, by(self.candidate, each.scenario)) for each in shown)
@@ -110,9 +109,9 @@ def _passes(side: Evidence) -> bool:
     return not side.transcript.death and not unmet_expectations(side.transcript)
 
 
-def _deaths(role: str, side: Fitted, evidence: Iterable[Evidence]) -> Iterator[Difference]:
+def _deaths(role: str, side: Likeness, evidence: Iterable[Evidence]) -> Iterator[Difference]:
     """One for each verb that it dies at, but for those that its known defects account for."""
-    terms, first = Terms.of(side.likeness.traits), {}
+    terms, first = Terms.of(side.traits), {}
 
     def new_death(seen: Transcript) -> Broken | None:
         found = judge(replace(seen, terms=terms)).broken[-1] if seen.death else None

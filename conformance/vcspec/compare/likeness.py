@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from vcspec.cases.case import Case, Scenario
+from vcspec.compare.results import Side
 from vcspec.engine.attribute import bearing_on
 from vcspec.engine.lockstep import Lockstep, follow
 from vcspec.engine.play import play
@@ -12,8 +13,10 @@ from vcspec.engine.transcript import Traits, Transcript
 from vcspec.errors import TargetError
 from vcspec.generate.explore import Offers, explore
 from vcspec.runner.applicability import lacks
+from vcspec.runner.results import TargetRecord
 from vcspec.subjects import SUBJECTS
-from vcspec.targets.base import Target, TargetInfo
+from vcspec.targets.base import Target
+from vcspec.text import printable
 from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
 
 _SAMPLE = 25  # scenarios on which a single trait is tried first
@@ -53,6 +56,9 @@ def is_volcano(traits: Traits) -> bool:
 
 @dataclass(frozen=True)
 class Likeness:
+    """A target, with the model that its answers fit."""
+
+    target: Target
     profiles: list[str]  # the best fits; the evidence does not tell them apart
     traits: Traits  # those of the first, corrected where the evidence says so
     departures: int
@@ -69,6 +75,27 @@ class Likeness:
     def nearest_upstream(self) -> Profile:
         upstream = [profile for profile in PROFILES.values() if not is_volcano(profile.traits)]
         return min(upstream, key=lambda profile: _distance(profile.traits, self.traits))
+
+    @property
+    def is_volcano(self) -> bool:
+        claimed = PROFILES.get(self.target.info.profile or "")
+        return is_volcano((claimed or PROFILES[self.profiles[0]]).traits)
+
+    def side(self, called: str | None) -> Side:
+        info = self.target.info
+        odd = (self.traits ^ PROFILES[self.profiles[0]].traits) - self.unshown
+        return Side(
+            target=TargetRecord.of(info),
+            label=printable(
+                f"{info.name} at {info.commit}" if info.commit else called or info.name
+            ),
+            claims=info.profile,
+            behaves_like=self.profiles,
+            apart_from=sorted(f"{'+' if t in self.traits else '-'}{t.id}" for t in odd),
+            unshown=sorted(defect.id for defect in self.unshown),
+            nearest_upstream=self.nearest_upstream.name,
+            departures=self.departures,
+        )
 
 
 def _distance(one: Traits, other: Traits) -> tuple[int, int]:
@@ -89,7 +116,7 @@ def likeness_of(
     if not evidence:
         raise TargetError("the target offers too little to tell what it is like")
     on_progress("finding the profile")
-    return likeness(evidence, info)
+    return likeness(evidence, target)
 
 
 def generated_for(offers: Offers, claimed: str | None, seed: int, steps: int) -> Iterator[Scenario]:
@@ -98,12 +125,12 @@ def generated_for(offers: Offers, claimed: str | None, seed: int, steps: int) ->
     return (transcript.scenario for transcript in explore(offers, guide.traits, seed, steps))
 
 
-def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
+def likeness(evidence: Sequence[Evidence], target: Target) -> Likeness:
     """A claim decides only between profiles that fit equally well."""
-    claimed = target.profile
+    claimed, offers = target.info.profile, target.info.offers
     refuted: dict[str, list[Evidence]] = {}
     # A fork of Volcano is one still, whichever upstream queue it has taken.
-    beyond_upstream = any(SUBJECTS[subject].volcano_only for subject in target.offers)
+    beyond_upstream = any(SUBJECTS[subject].volcano_only for subject in offers)
     forks = [name for name in PROFILES if is_volcano(PROFILES[name].traits)]
     names = forks if beyond_upstream and claimed in forks else list(PROFILES)
     for name in sorted(names, key=lambda name: name != claimed):
@@ -120,7 +147,7 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
         if not fits[-1][1]:
             break
     traits, departures = min(fits, key=lambda fit: fit[1])
-    for subject, made in target.offers.items():
+    for subject, made in offers.items():
         for offer, trait in SUBJECTS[subject].offer_traits.items():
             traits = traits | {trait} if offer in made else traits - {trait}
     if fewest:
@@ -128,7 +155,7 @@ def likeness(evidence: Sequence[Evidence], target: TargetInfo) -> Likeness:
         best = [min(family or names, key=lambda name: len(PROFILES[name].traits ^ traits))]
     defects = (t for t in traits | PROFILES[best[0]].traits if t.kind == Kind.DEFECT)
     unshown = frozenset(defect for defect in defects if not showing(defect, traits, evidence))
-    return Likeness(best, traits, departures, unshown)
+    return Likeness(target, best, traits, departures, unshown)
 
 
 def _corrected(evidence: Sequence[Evidence], traits: Traits) -> tuple[Traits, int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from vcspec import yamlfile
 from vcspec.cases.case import Scenario
 from vcspec.compare import differences
-from vcspec.compare.likeness import Evidence, showing
+from vcspec.compare.likeness import Evidence, Likeness, showing
 from vcspec.compare.results import Comparison, change_id
 from vcspec.engine.judge.likeness import Divergence
 from vcspec.engine.play import play
@@ -39,12 +39,12 @@ class Upgrade:
 def check_port(
     comparison: Comparison,
     upgrade: Upgrade,
-    candidate: differences.Fitted,
+    candidate: Likeness,
     seen: Sequence[Evidence],
 ) -> None:
     """A change that nothing shows is not taken on trust. Upstream's new defects may be left out."""
     comparison.upstream, comparison.unseen = upgrade.releases, upgrade.unseen
-    traits, changes = candidate.likeness.traits, upgrade.changes
+    traits, changes = candidate.traits, upgrade.changes
     expected = {change_id(trait, wanted) for trait, wanted in changes.items()}
     for difference in (each for each in comparison.differences if each.id in expected):
         difference.upstream = True
@@ -66,8 +66,8 @@ def check_port(
             comparison.differences.append(differences.missing(trait, wanted, minimal, shown.source))
 
 
-def _smallest(trait: Trait, candidate: differences.Fitted, shown: Evidence) -> Divergence:
-    traits = candidate.likeness.traits
+def _smallest(trait: Trait, candidate: Likeness, shown: Evidence) -> Divergence:
+    traits = candidate.traits
 
     def shows(scenario: Scenario) -> Divergence | None:
         seen = Evidence(play(candidate.target, scenario), shown.case)
