@@ -3,6 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from vcspec.compare.likeness import Likeness
 from vcspec.compare.results import Difference, Explanation, change_id
@@ -26,20 +27,13 @@ def _explanation(trait: Trait, gained: bool, base: Likeness, candidate: Likeness
     return "upstream change" if trait in between else "unexplained"
 
 
-def _of_trait(trait: Trait, gained: bool, base: Likeness, candidate: Likeness) -> dict[str, str]:
+def of_trait(trait: Trait, gained: bool, base: Likeness, candidate: Likeness) -> dict[str, Any]:
     return {
         "id": change_id(trait, gained),
         "verdict": _explanation(trait, gained, base, candidate),
         "requirement": trait.requirement,
         "summary": f"{'Only the candidate' if gained else 'Only the base'}: {trait.summary}",
     }
-
-
-def explained(
-    trait: Trait, divergence: Divergence, found_by: str, base: Likeness, candidate: Likeness
-) -> Difference:
-    gained = trait in candidate.traits
-    return _with_scenario(_of_trait(trait, gained, base, candidate), divergence, found_by)
 
 
 def unexplained(
@@ -54,7 +48,7 @@ def unexplained(
         "requirement": requirement,
         "summary": "No known behaviour or defect accounts for this.",
     }
-    return _with_scenario(fields, divergence, found_by)
+    return with_scenario(fields, divergence, found_by)
 
 
 def death(role: str, found: Broken, found_by: str) -> Difference:
@@ -76,19 +70,19 @@ def death(role: str, found: Broken, found_by: str) -> Difference:
 
 def missing(trait: Trait, wanted: bool, divergence: Divergence | None, found_by: str) -> Difference:
     """In its scenario, the model stands in for upstream, as the base."""
-    fields = {
+    fields: dict[str, Any] = {
         "id": f"missing:{trait.id}",
         "verdict": "upstream change missing",
         "requirement": trait.requirement,
         "summary": f"Only {'upstream' if wanted else 'the candidate'}: {trait.summary}",
     }
     if divergence:
-        return _with_scenario(fields, divergence, found_by)
+        return with_scenario(fields, divergence, found_by)
     subject = next(name for name, each in SUBJECTS.items() if trait in each.offer_traits.values())
-    return Difference.model_validate(fields | {"subject": subject, "found_by": found_by})
+    return Difference(**fields, subject=subject, found_by=found_by)
 
 
-def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str) -> Difference:
+def with_scenario(fields: dict[str, Any], divergence: Divergence, found_by: str) -> Difference:
     scenario, mismatches = divergence.scenario, casefile.mismatches(divergence)
     title = f"The {scenario.subject} answers as the base does"
 
@@ -96,18 +90,16 @@ def _with_scenario(fields: dict[str, str], divergence: Divergence, found_by: str
         drawn = moments(side, itertools.count(1), range(len(side.steps)))
         return [] if divergence.death else list(drawn)  # one that has died has no state to draw
 
-    return Difference.model_validate(
-        fields
-        | {
-            "subject": scenario.subject,
-            "found_by": found_by,
-            "scenario": casefile.case_text(divergence, title, fields["requirement"]),
-            "given": scenario.given.model_dump(context="file", exclude_defaults=True),
-            "base": [mismatch.expected for mismatch in mismatches],
-            "candidate": [mismatch.found for mismatch in mismatches],
-            "base_timeline": timeline(divergence.expected),
-            "candidate_timeline": timeline(divergence.found),
-        }
+    return Difference(
+        **fields,
+        subject=scenario.subject,
+        found_by=found_by,
+        scenario=casefile.case_text(divergence, title, fields["requirement"]),
+        given=scenario.given.model_dump(context="file", exclude_defaults=True),
+        base=[mismatch.expected for mismatch in mismatches],
+        candidate=[mismatch.found for mismatch in mismatches],
+        base_timeline=timeline(divergence.expected),
+        candidate_timeline=timeline(divergence.found),
     )
 
 
@@ -121,12 +113,12 @@ def lost_offers(base: Likeness, candidate: Likeness) -> Iterator[Difference]:
             comparable -= subject.driver_only
         for offer in [name] if kept is None else sorted(comparable - kept):
             meaning = subject.features.get(offer)
-            fields = {
+            fields: dict[str, Any] = {
                 "id": f"lost:{name}" + ("" if kept is None else f"/{offer}"),
                 "verdict": "Volcano change" if kept is None and leaves else "unexplained",
                 "requirement": subject.requirement,
                 "summary": f"Only the base offers {offer}{f' ({meaning})' if meaning else ''}.",
             }
             if offer in subject.offer_traits:
-                fields = _of_trait(subject.offer_traits[offer], False, base, candidate)
-            yield Difference.model_validate(fields | {"subject": name, "found_by": "offers"})
+                fields = of_trait(subject.offer_traits[offer], False, base, candidate)
+            yield Difference(**fields, subject=name, found_by="offers")

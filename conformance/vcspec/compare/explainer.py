@@ -57,8 +57,9 @@ class Explainer:
 
     def _explained(self, trait: Trait, seen: list[_Occurrence]) -> Difference:
         minimal, source = self._shrink(seen[0], trait), seen[0][1].base.source
-        found = differences.explained(trait, minimal, source, self.base, self.candidate)
         traits = self.candidate.traits
+        fields = differences.of_trait(trait, trait in traits, self.base, self.candidate)
+        found = differences.with_scenario(fields, minimal, source)
         if trait.kind == Kind.DEFECT and trait in traits:
             found.breaks = self._broken([minimal, *(each for each, _ in seen[:_JUDGED])]) or None
         elif trait.kind == Kind.DEFECT:
