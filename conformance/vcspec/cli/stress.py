@@ -1,14 +1,12 @@
 """vcspec stress"""
 
-from typing import Any
-
 import click
 
 from vcspec.cli import console, options
 from vcspec.reports.files import Reports
 from vcspec.reports.formats import as_json
 from vcspec.stress import report
-from vcspec.stress.run import StressOptions, run_stress
+from vcspec.stress.run import run_stress
 
 FORMATS = {"json": as_json}
 
@@ -32,7 +30,9 @@ FORMATS = {"json": as_json}
 @click.option("--race", is_flag=True, help="Also run Go's race detector. Its first build is slow.")
 @options.reports(help=", ".join(FORMATS))
 @options.timeout
-def command(reports: tuple[str, ...], **given: Any) -> None:
+def command(
+    target: str, rounds: int, seed: int, race: bool, reports: tuple[str, ...], timeout: float
+) -> None:
     """Race workers, events and updates against a real queue.
 
     Checks that no pod is lost, handed out twice or left waiting, and that nothing stays in flight.
@@ -45,7 +45,8 @@ def command(reports: tuple[str, ...], **given: Any) -> None:
       vcspec stress --target exec:./my-driver --rounds 200000 --report json:stress.json
     """
     files = Reports(reports, FORMATS)
-    chosen = StressOptions(**given)
     with console.Progress() as progress:
-        run = run_stress(chosen, lambda work: progress(f"{work.rounds} of {chosen.rounds} rounds"))
+        run = run_stress(
+            target, rounds, seed, race, timeout, lambda n: progress(f"{n} of {rounds} rounds")
+        )
     options.conclude(run, report.render(run), files, run.exit_code)

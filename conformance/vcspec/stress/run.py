@@ -3,13 +3,12 @@
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from pydantic import ValidationError
 
 from vcspec.errors import InputError, TargetError, suggestion
 from vcspec.runner.results import TargetRecord
-from vcspec.stress.results import Progress, StressRun, Work
+from vcspec.stress.results import Progress, StressRun
 from vcspec.targets import gobuild
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.process import Broken, LineProcess
@@ -22,29 +21,27 @@ _SHOWN = 20_000  # characters of a crash: room for the stacks of every worker
 _GORACE = {"GORACE": "exitcode=0 atexit_sleep_ms=0"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class StressOptions:
-    target: str
-    rounds: int
-    seed: int
-    race: bool
-    timeout: float
-
-
-def run_stress(options: StressOptions, on_work: Callable[[Work], None]) -> StressRun:
+def run_stress(
+    name: str, rounds: int, seed: int, race: bool, timeout: float, on_round: Callable[[int], None]
+) -> StressRun:
     """Raises InputError. A driver that cannot be run is recorded, with the findings so far."""
-    run = StressRun(target=TargetRecord(name=options.target, version="unknown"), seed=options.seed)
+    run = StressRun(target=TargetRecord(name=name, version="unknown"), seed=seed)
     process = None
     try:
-        driver = _driver(options)
-        with open_target(TargetSpec(driver, timeout=options.timeout)) as target:
+        driver = _driver(name, race)
+        with open_target(TargetSpec(driver, timeout=timeout)) as target:
             run.target = TargetRecord.of(target.info)
         command = shlex.split(driver.removeprefix("exec:"))
-        command += ["stress", f"-rounds={options.rounds}", f"-seed={options.seed}"]
-        _follow(process := LineProcess(command, options.timeout, _GORACE), options, run, on_work)
+        command += ["stress", f"-rounds={rounds}", f"-seed={seed}"]
+        process = LineProcess(command, timeout, _GORACE)
+        while True:  # until it ends, since it may crash after its last round
+            run.take(_progress(process.read()))
+            if race and not run.race_detector:
+                raise InputError(f"--race: build the driver of {name} with 'go build -race'")
+            on_round(run.work.rounds)
     except Broken as broken:
-        if broken.how or broken.received or run.work.rounds != options.rounds:
-            run.error = f"after {run.work.rounds} of {options.rounds} rounds, the driver {broken}"
+        if broken.how or broken.received or run.work.rounds != rounds:
+            run.error = f"after {run.work.rounds} of {rounds} rounds, the driver {broken}"
     except TargetError as error:
         run.error = str(error)
     except KeyboardInterrupt:
@@ -61,11 +58,11 @@ def run_stress(options: StressOptions, on_work: Callable[[Work], None]) -> Stres
     return run
 
 
-def _driver(options: StressOptions) -> str:
+def _driver(name: str, race: bool) -> str:
     """The target, as `exec:COMMAND`."""
-    name, known = options.target, gobuild.go_targets()
+    known = gobuild.go_targets()
     if name in known:
-        return "exec:" + shlex.quote(str(gobuild.driver(name, ["-race"] if options.race else [])))
+        return "exec:" + shlex.quote(str(gobuild.driver(name, ["-race"] if race else [])))
     if name.startswith("exec:"):
         return name
     raise InputError(
@@ -74,20 +71,14 @@ def _driver(options: StressOptions) -> str:
     )
 
 
-def _follow(
-    process: LineProcess, options: StressOptions, run: StressRun, on_work: Callable[[Work], None]
-) -> None:
-    while True:  # until it ends, since it may crash after its last round
-        try:
-            run.take(Progress.model_validate_json(line := process.read()))
-        except ValidationError:
-            raise TargetError(
-                "the driver has no stress command that this vcspec can read; see"
-                f" docs/stress.md\n  reply     {line[:600].decode(errors='replace').strip()}"
-            ) from None
-        if options.race and not run.race_detector:
-            raise InputError(f"--race: build the driver of {options.target} with 'go build -race'")
-        on_work(run.work)
+def _progress(line: bytes) -> Progress:
+    try:
+        return Progress.model_validate_json(line)
+    except ValidationError:
+        raise TargetError(
+            "the driver has no stress command that this vcspec can read; see"
+            f" docs/stress.md\n  reply     {line[:600].decode(errors='replace').strip()}"
+        ) from None
 
 
 def _last_words(text: str) -> str:
