@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 
 from vcspec.target_api import Target, TargetError, TargetSpec
@@ -24,18 +25,15 @@ except ModuleNotFoundError as error:
 Start = Callable[[TargetSpec, Settings, ExitStack], Target]
 
 
-def _entry_point(model: type[Settings], start: Start[Settings]) -> Callable[[TargetSpec], Target]:
-    def open_target(spec: TargetSpec) -> Target:
-        with ExitStack() as stack:  # undoes a start that fails; a target that starts takes it over
-            return start(spec, settings.parse(model, spec.settings, spec.late), stack)
-
-    return open_target
+def _open(model: type[Settings], start: Start[Settings], spec: TargetSpec) -> Target:
+    with ExitStack() as stack:  # undoes a start that fails; a target that starts takes it over
+        return start(spec, settings.parse(model, spec.settings, spec.late), stack)
 
 
-local = _entry_point(settings.LocalSettings, target.start)
-local_volcano = _entry_point(settings.LocalVolcanoSettings, volcano.start)
-cluster = _entry_point(settings.ClusterSettings, attach)
-kind = _entry_point(settings.KindSettings, create)
+local = partial(_open, settings.LocalSettings, target.start)
+local_volcano = partial(_open, settings.LocalVolcanoSettings, volcano.start)
+cluster = partial(_open, settings.ClusterSettings, attach)
+kind = partial(_open, settings.KindSettings, create)
 
 
 def clean(spec: TargetSpec) -> list[str]:
