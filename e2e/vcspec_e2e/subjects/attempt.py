@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import ClassVar
 
-from vcspec.target_api import Expect, Reply, Scenario, State, Step, TargetError, key_of
+from vcspec.target_api import Brief, Expect, Reply, State, Step, TargetError, key_of
 from vcspec.target_api import common_verbs as common
 from vcspec_e2e.kube.clock import Behind
 from vcspec_e2e.kube.resources import NAMESPACES
@@ -23,7 +23,7 @@ class Attempt(ABC):
     lasting: ClassVar[frozenset[str]] = frozenset()  # expectations that stay true once they are
     journal: Journal  # of a subject that rules judge in real time
 
-    def __init__(self, run: LiveRun, scenario: Scenario, controls: Controls) -> None:
+    def __init__(self, run: LiveRun, scenario: Brief, controls: Controls) -> None:
         self.run, self.scenario, self.controls = run, scenario, controls
         self.started = time.monotonic()
         self.namespaces: dict[str, str] = {}
@@ -31,7 +31,7 @@ class Attempt(ABC):
         objects = sum(len(list(step.introduces())) for step in scenario.steps)
         self.bearable_delay = run.tolerance / max(1, 6 * objects)  # each may take that many calls
         self.replies: list[Reply] = []
-        self.expects, self.failed = True, False
+        self.failed = False
         self.doubtful = False  # it failed by a delay that a busy machine might also cause
 
     @abstractmethod
@@ -47,7 +47,7 @@ class Attempt(ABC):
         """Up to the first expectation that is not met."""
         for index, step in enumerate(self.scenario.steps):
             self.replies.append(self.perform(index, step))
-            if self.expects and list(step.mismatches(self.replies[-1])):
+            if self.scenario.expects and list(step.mismatches(self.replies[-1])):
                 self.failed = True
                 break
         for namespace in self.namespaces.values():

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 
-from vcspec.target_api import DEFAULT_TTL, Reply, Scenario, Step, TargetError
+from vcspec.target_api import DEFAULT_TTL, Brief, Reply, Step, TargetError
 from vcspec.target_api import admission_verbs as verbs
 from vcspec.target_api import job_manifests as manifests
 from vcspec_e2e.kube import labels
@@ -18,7 +18,7 @@ _QUEUE_DELAY = 1.0  # for the webhook's own watch, which cannot be seen from out
 
 
 class AdmissionAttempt(Attempt):
-    def __init__(self, admission: Admission, scenario: Scenario, lead: int) -> None:
+    def __init__(self, admission: Admission, scenario: Brief, lead: int) -> None:
         super().__init__(admission.run, scenario, admission.controls)
         self._queues = {"root": "root", "default": "default"}
         run, layers = self.run, scenario.given.admission

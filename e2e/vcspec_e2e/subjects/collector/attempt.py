@@ -30,7 +30,6 @@ class CollectorAttempt(World):
     def __init__(self, collector: Collector, scenario: Brief, lead: int) -> None:
         self._lead, self._workers = lead, collector.arrange(scenario)
         super().__init__(collector, scenario)
-        self._brief, self.expects = scenario, scenario.expects
         took = self._component.start_seconds
         self._pause = math.ceil(took) if took > _QUICK_START else 0
         self._slots = timetable(scenario, lead)
@@ -59,7 +58,7 @@ class CollectorAttempt(World):
         """An attempt that fell behind still counts if it shows what no delay can explain."""
         try:
             super().take_steps()
-            if not (self.failed or self._brief.exact):
+            if not (self.failed or self.scenario.exact):
                 self._conclude()
         except Behind:
             self.journal.timely = False
@@ -127,7 +126,7 @@ class CollectorAttempt(World):
         self.do(index, step)
         self._acted = run.clock.earliest()
         late = run.clock.latest() + run.skew - self._real(slot.limit)
-        if late > 0 and self.expects:
+        if late > 0 and self.scenario.expects:
             raise Behind(f"{step.verb} ended {late:.1f} s after a deadline that it had to precede")
         if self._pacer and slot.job and not isinstance(step, verbs.CreateJob):
             self._pacer.require_undisturbed(self.place(slot.job), self._acted)
@@ -135,7 +134,7 @@ class CollectorAttempt(World):
     def _conclude(self) -> None:
         """The closing steps. A wrong collector gets its chance before and after faults end."""
         self.run.sleep_until(self._real(self._slot.now))
-        linger = self.run.tolerance + QUIET if self._brief.by_rules else 0
+        linger = self.run.tolerance + QUIET if self.scenario.by_rules else 0
         self.clear_faults(linger)
         self.journal.close(linger, self.cascading)
         self.run.clock.require_calm(self.started)
@@ -148,15 +147,15 @@ class CollectorAttempt(World):
             self.run.wait(lambda: self.seen(job).deleted_by, self.run.tolerance)
 
     def _expect(self, step: CollectorExpect) -> State:
-        if not self.expects:
+        if not self.scenario.expects:
             return self.view()
         if self._answers_too_late(step) and not overshot(step, self.view()):
-            if self._brief.exact:
+            if self.scenario.exact:
                 raise Behind("the collector did not answer within the last second of a TTL")
             self.run.clock.require_idle(self.started)  # or else it is slow, as it may be
         self.run.sleep_until(self._real(self._slot.begin))
         since = max(self._real(self._slot.begin), self._acted)
-        if not self._brief.exact:  # the journal knows whether it was late while we were busy
+        if not self.scenario.exact:  # the journal knows whether it was late while we were busy
             since = max(since, self.run.clock.earliest())
         state = self.judge(step, since, self.view)
         self._definite = overshot(step, state) and (not self._pacer or self._pacer.in_step)
@@ -202,7 +201,7 @@ class CollectorAttempt(World):
         return {"stored": None if at is None else round(at * 1000)}
 
     def stop(self, step: common.Stop) -> None:
-        if self._brief.exact:
+        if self.scenario.exact:
             self.catch_up()
         self._component.stop()
         self.catch_up()  # or its last delete could show once it is off

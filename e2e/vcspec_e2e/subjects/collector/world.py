@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from vcspec.target_api import Scenario, State, TargetError, key_of, name_of
+from vcspec.target_api import Brief, State, TargetError, key_of, name_of
 from vcspec.target_api import collector_verbs as verbs
 from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.calls import Call
@@ -29,7 +29,7 @@ class _Made:
 class World(Attempt):
     """Each verb is the method of its name. One about a Job that is gone does nothing."""
 
-    def __init__(self, collector: Collector, scenario: Scenario) -> None:
+    def __init__(self, collector: Collector, scenario: Brief) -> None:
         super().__init__(collector.run, scenario, collector.controls)
         self._collector, self._jobs = collector, collector.jobs
         self._component = collector.component

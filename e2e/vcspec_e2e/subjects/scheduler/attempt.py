@@ -35,13 +35,12 @@ class SchedulerAttempt(World):
         self._slipped = False
         self._lost: set[str] = set()  # keys of the pods whose binds are stored, but not answered
         self._terminating: list[tuple[int, str]] = []  # each pod, after when it is to go
-        self._brief, self.expects = scenario, scenario.expects
         self.journal = Journal(self.run, scenario, schedulers.offers, lambda: self.view(math.inf))
 
     def take_steps(self) -> None:
         """Only after closing steps can a rule tell a late bind from one that is still to come."""
         super().take_steps()
-        self.journal.timely = self.expects and not (self.failed or self._brief.exact)
+        self.journal.timely = self.scenario.expects and not (self.failed or self.scenario.exact)
         if self.journal.timely:
             self._conclude()
         if broken := self.journal.broken():
@@ -51,7 +50,7 @@ class SchedulerAttempt(World):
 
     def _conclude(self) -> None:
         history, cluster = self.journal.history, Cluster(self.journal.history)
-        linger = self.run.tolerance + QUIET if self._brief.by_rules else 0
+        linger = self.run.tolerance + QUIET if self.scenario.by_rules else 0
 
         def pending() -> bool:
             list(cluster.catch_up())
@@ -74,7 +73,7 @@ class SchedulerAttempt(World):
             self._act(index, verbs.RemovePod(pod=self._terminating.pop(0)[1], marked=True))
         if isinstance(step, SchedulerExpect):
             self.journal.step = index
-            return {"state": self._expect(step) if self.expects else self._view()}
+            return {"state": self._expect(step) if self.scenario.expects else self._view()}
         self._act(index, step)
         return {"state": self._view()}
 

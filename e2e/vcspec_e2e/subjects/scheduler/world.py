@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from vcspec.target_api import Scenario, State, key_of
+from vcspec.target_api import Brief, State, key_of
 from vcspec.target_api import scheduler_verbs as verbs
 from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.calls import Call
@@ -21,7 +21,7 @@ _ROOM = "vcspec.test/cpu"  # a case's cpu in a cluster with DaemonSets, since no
 class World(Attempt):
     """Each verb about a pod or a node is the method of its name."""
 
-    def __init__(self, schedulers: Schedulers, scenario: Scenario) -> None:
+    def __init__(self, schedulers: Schedulers, scenario: Brief) -> None:
         self._schedulers, self._scheduler = schedulers, schedulers.arrange(scenario)
         super().__init__(schedulers.run, scenario, self._scheduler.controls)
         self._room = _ROOM if schedulers.others_listen else "cpu"
