@@ -80,12 +80,13 @@ class Interceptor:
             elif not (marking and metadata["uid"] in self.unmarked):
                 send()
 
-    def drop_waiting(self) -> None:
-        """The component was stopped, and its calls end with it."""
+    def hang_up(self) -> None:
+        """The component was stopped, and its calls and watches end with it."""
         with self._changed:
             self._waiting.clear()
             self._withheld.clear()
             self._changed.notify_all()
+        self.close_watches()
 
     def _is_retry(self, call: Call) -> bool:
         """Any call after the first about a Job, except the delete that follows a read."""

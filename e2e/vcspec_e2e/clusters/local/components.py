@@ -59,7 +59,7 @@ class _Process:
 
     def stop(self) -> None:
         self.plane.processes.stop(self.name)
-        self.proxy.hang_up()
+        self.proxy.interceptor.hang_up()
 
     def controls(self, sets_workers: bool) -> Controls:
         self.plane.on_close(self.proxy.close)

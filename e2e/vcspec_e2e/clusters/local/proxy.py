@@ -59,13 +59,8 @@ class Proxy(ThreadingHTTPServer):
         while time.monotonic() < self.pod_events_wait_until:
             time.sleep(0.01)
 
-    def hang_up(self) -> None:
-        """On behalf of a component that has ended."""
-        self.interceptor.drop_waiting()
-        self.interceptor.close_watches()
-
     def close(self) -> None:
-        self.hang_up()
+        self.interceptor.hang_up()
         with suppress(OSError):
             self.socket.shutdown(socket.SHUT_RDWR)  # so that it need not finish its sleep
         self.shutdown()
