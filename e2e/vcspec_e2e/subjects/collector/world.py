@@ -130,7 +130,7 @@ class World(Attempt):
 
     def delete_job(self, step: verbs.DeleteJob) -> None:
         self.run.api.delete(self._jobs.resource, self._made[step.job].stored)
-        self._await(step.job, gone=False)
+        self._await(step.job, lambda seen: seen.deleted_by)
 
     def add_dependant(self, step: verbs.AddDependant) -> None:
         resource, job = self._jobs.resource, self._made[step.job].stored["metadata"]
@@ -157,7 +157,7 @@ class World(Attempt):
         for old in namesakes[-1:]:
             run.api.delete(resource, self._made[old].stored)
             run.api.release(resource, self._made[old].stored)
-            self._await(old, gone=True)
+            self._await(old, lambda seen: seen.gone)
         metadata = {"finalizers": [labels.FINALIZER] * finalizer}
         namespace, name = self.place(job)
         spec = self._jobs.spec(ttl, runs)
@@ -171,12 +171,8 @@ class World(Attempt):
             path = self._jobs.resource.path_of(self._made[job].stored, *subresource)
             self.run.api.patch(path, changes)
 
-    def _await(self, job: str, gone: bool) -> None:
+    def _await(self, job: str, shown: Callable[[Observed], object]) -> None:
         """Until the watch shows our own delete."""
-
-        def shown() -> object:
-            return self.seen(job).gone if gone else self.seen(job).deleted_by
-
-        if not self.run.wait(shown, self.run.timeout):
+        if not self.run.wait(lambda: shown(self.seen(job)), self.run.timeout):
             self.run.clock.require_calm(self.started)
             raise TargetError(f"the Job '{job}' was deleted, but something holds it")
