@@ -21,7 +21,7 @@ class ControlPlane:
         """Returns once the API server is ready. `stack` ends it all."""
         self.programs = {name: CONTROL_PLANE.find(name, binaries) for name in CONTROL_PLANE.names}
         self.on_close = stack.enter_context(ExitStack()).callback  # after the processes end
-        self.processes = stack.enter_context(closing(Processes(logs)))
+        self.processes = stack.enter_context(closing(Processes(logs, stack)))
         self.audit_file = self.processes.folder / "audit.log"
         etcd, peer, port = free_ports(3)
         self.credentials = Credentials(self.processes.folder, port)

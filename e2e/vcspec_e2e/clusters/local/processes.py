@@ -4,11 +4,11 @@ import os
 import shutil
 import signal
 import subprocess
-import tempfile
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from vcspec.target_api import InputError, TargetError, ending, text
 
@@ -19,8 +19,8 @@ _ZONE = "Asia/Kathmandu" if Path("/usr/share/zoneinfo/Asia/Kathmandu").exists() 
 
 
 class Processes:
-    def __init__(self, logs: Path | None) -> None:
-        """Their logs are copied to `logs` at the end."""
+    def __init__(self, logs: Path | None, stack: ExitStack) -> None:
+        """Their logs are copied to `logs` at the end, and `stack` then removes their folder."""
         if os.name != "posix":
             raise TargetError("the local control plane needs Linux or macOS")
         try:
@@ -29,7 +29,7 @@ class Processes:
         except OSError as error:
             raise InputError(f"--set logs={logs}: {error.strerror}") from None
         self._logs = logs
-        self.folder = Path(tempfile.mkdtemp(prefix="vcspec-"))
+        self.folder = Path(stack.enter_context(TemporaryDirectory(prefix="vcspec-")))
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHDOG, self.folder],
             stdin=subprocess.PIPE,
@@ -82,11 +82,8 @@ class Processes:
             for process in self.running.values():
                 process.wait()
             self.running.clear()
-        try:
-            for log in self.folder.glob("*.log") if self._logs else ():
-                shutil.copy(log, self._logs or "")
-        finally:
-            shutil.rmtree(self.folder)
+        for log in self.folder.glob("*.log") if self._logs else ():
+            shutil.copy(log, self._logs or "")
 
     def _log(self, name: str) -> Path:
         return self.folder / f"{name}.log"
