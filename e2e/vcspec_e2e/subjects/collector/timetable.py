@@ -31,7 +31,7 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
     """Actions run `lead` ahead of the case's clock, as far as the deadlines behind them allow."""
     jobs, now, floor = WrittenJobs(), scenario.given.start, -math.inf
     owners = {s.name: s.job for s in scenario.steps if isinstance(s, verbs.AddDependant)}
-    slots, floors = [], []
+    slots = []
     for step in scenario.steps:
         now += step.by if isinstance(step, Advance) else 0
         before, job = jobs.deadlines(), _subject_of(step, jobs, owners)
@@ -44,12 +44,11 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
             deadlines = (*before.items(), *slot.deadlines.items())
             borne_on = [due for name, due in deadlines if due > now and (on_all or name == job)]
             slot.limit = min(borne_on, default=math.inf)
-            slot.begin = min(now - lead, slot.limit - HEADROOM)
+            slot.begin = max(floor, min(now - lead, slot.limit - HEADROOM))
         slots.append(slot)
-        floors.append(floor)
     following = math.inf
-    for slot, floor in zip(reversed(slots), reversed(floors), strict=True):
-        slot.begin = following = max(floor, min(slot.begin, following))
+    for slot in reversed(slots):
+        slot.begin = following = min(slot.begin, following)
     return slots
 
 
