@@ -29,7 +29,6 @@ def provide(programs: Programs) -> str:
     if all(shutil.which(name) for name in programs.names):
         return path
     prefix = user_cache_path("vcspec") / "-".join(programs.packages).replace("=", "-")
-    prefix.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{prefix}.lock"):
         if not (prefix / "installed").exists():
             installer = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
