@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from collections.abc import Iterable
 
 # Control characters, line and direction overrides, and what XML or UTF-8 cannot hold.
@@ -19,6 +20,10 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
+
+
+def say(status: str) -> None:
+    print(one_line(status), file=sys.stderr, flush=True)
 
 
 def table(rows: Iterable[Iterable[str]]) -> str:

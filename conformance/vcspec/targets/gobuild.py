@@ -20,7 +20,7 @@ from filelock import FileLock
 from vcspec.errors import TargetError
 from vcspec.lifeline import Group
 from vcspec.resources import GO
-from vcspec.text import printable
+from vcspec.text import say
 
 DRIVERS = GO / "drivers"
 _PROGRESS_EVERY = 10  # seconds
@@ -73,7 +73,7 @@ def _cached(module: Path, what: str, fingerprint: str, arguments: Sequence[str])
             if _is_intact(built):
                 return built
             if built.exists():
-                _say(f"{built} is damaged.")
+                say(f"{built} is damaged.")
             for folder in (built, work):
                 shutil.rmtree(folder, ignore_errors=True)
             try:
@@ -145,7 +145,7 @@ def _build(module: Path, what: str, arguments: Sequence[str], work: Path) -> Non
     (work / "bin").mkdir(parents=True)
     output = f"{work}/bin/{module.name if what == 'driver' else ''}"
     command = ["build", "-v", "-trimpath", "-buildvcs=false", "-buildmode=default", "-o", output]
-    _say(f"Building the {module.name} {what}. That takes a few minutes, and is done once.")
+    say(f"Building the {module.name} {what}. That takes a few minutes, and is done once.")
     started = shown = time.monotonic()
     tail: deque[str] = deque(maxlen=20)
     with _go(module, [*command, *arguments], env, subprocess.STDOUT) as build:
@@ -153,14 +153,10 @@ def _build(module: Path, what: str, arguments: Sequence[str], work: Path) -> Non
             tail.append(line.decode(errors="replace").rstrip())
             if time.monotonic() - shown > _PROGRESS_EVERY:
                 shown = time.monotonic()
-                _say(f"  {shown - started:4.0f} s, {count} modules and packages: {tail[-1]}")
+                say(f"  {shown - started:4.0f} s, {count} modules and packages: {tail[-1]}")
     if build.returncode:
         raise TargetError(
             f"the {module.name} {what} did not build (it needs Go {_go_version(module)} or later):"
             + "\n  "
             + "\n  ".join(tail)
         )
-
-
-def _say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)

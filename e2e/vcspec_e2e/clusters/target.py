@@ -1,6 +1,5 @@
 """The cluster target. The live targets differ only in the cluster that they give it."""
 
-import sys
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -70,7 +69,7 @@ class LiveTarget(base.Target):
                 if not any(brief.steps is case.scenario.steps for brief in self._broken):
                     yield case, future.result()
                     continue
-                _say(f"{case.id} could not be run; the others go on")
+                text.say(f"{case.id} could not be run; the others go on")
                 last.append((case, future.result()))
                 if len(last) == _MOST_BROKEN:
                     break
@@ -114,9 +113,6 @@ def _as_they_end(futures: Mapping[Future[base.Outcome], Case]) -> Iterator[Futur
     while pending:
         ended, pending = wait(pending, _REMINDER, FIRST_COMPLETED)
         if not ended:
-            _say(f"waiting for {', '.join(sorted(futures[f].id for f in pending if f.running()))}")
+            running = sorted(futures[future].id for future in pending if future.running())
+            text.say(f"waiting for {', '.join(running)}")
         yield from ended
-
-
-def _say(status: str) -> None:
-    print(text.one_line(status), file=sys.stderr, flush=True)

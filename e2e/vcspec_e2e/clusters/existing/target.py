@@ -1,6 +1,5 @@
 """--target cluster:CONTEXT"""
 
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 
@@ -82,7 +81,7 @@ def attach(
         f"the collector's may be {run.skew:g} s ahead of it",
     }
     for topic, note in notes.items():
-        print(f"{topic:10} {text.one_line(note)}", file=sys.stderr)
+        text.say(f"{topic:10} {note}")
     about = [f"Volcano {controller.version}"] if controller else []
     about += [f"{jobs.resource.api_version} Jobs", *filter(None, [scheduler])]
     name = "kind" if own else spec.name

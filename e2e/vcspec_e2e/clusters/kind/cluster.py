@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import shutil
-import sys
 from contextlib import suppress
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, TimeoutExpired
@@ -12,7 +11,7 @@ from typing import Any
 
 from pytest_kubernetes.providers.kind import KindManagerBase
 
-from vcspec.target_api import Group, TargetError
+from vcspec.target_api import Group, TargetError, text
 
 PATIENCE = 600  # seconds, for anything that may have to pull images
 _REMINDER = 30  # seconds between signs that a command is still running
@@ -91,7 +90,7 @@ def _run(command: tuple[str, ...], seconds: int, environment: dict[str, str]) ->
                 with suppress(TimeoutExpired):
                     output, complaint = process.communicate(timeout=_REMINDER)
                     break
-                print(f"  {waited:4} s", file=sys.stderr, flush=True)
+                text.say(f"  {waited:4} s")
             else:
                 raise CommandError(f"`{what}` failed: no answer in {seconds} s")
         finally:

@@ -125,7 +125,7 @@ def _troubles(cluster: Cluster) -> Iterator[str]:
 
 @contextmanager
 def _showing(doing: str, may_fail: bool = False) -> Iterator[None]:
-    print(text.one_line(doing), file=sys.stderr, flush=True)
+    text.say(doing)
     try:
         yield
     except CommandError as error:
