@@ -46,6 +46,7 @@ class Step(Strict):
     verb: ClassVar[str]
     level: ClassVar[Literal["cluster", "call"]] = "cluster"
     comes_with: ClassVar[tuple[str, ...] | None] = None  # the offers that imply it, if it is none
+    offered_by: ClassVar[dict[str, str]] = {}  # what each argument needs, unless it has its default
     kind: ClassVar[str | None] = None  # of the objects that it mentions, if not the subject's usual
     creates: ClassVar[str | None] = None  # the kind of object to which it gives an unused name
     ahead: ClassVar[bool] = False  # it may mention an object that only a later step introduces
@@ -94,7 +95,11 @@ class Step(Strict):
         return [self]
 
     def needs(self) -> Iterable[str]:
-        return [self.verb] if self.comes_with is None else self.comes_with
+        needed = (self.verb,) if self.comes_with is None else self.comes_with
+        for name in self.offered_by:
+            if getattr(self, name) != self.__pydantic_fields__[name].default:
+                needed += (self.offered_by[name],)
+        return needed
 
     def introduces(self) -> Iterable[str]:
         """The objects that exist from this step on."""

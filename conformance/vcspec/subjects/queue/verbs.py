@@ -32,6 +32,8 @@ class _Arrival(_PodStep):
 class Add(_Arrival):
     """Add: a new pod."""
 
+    offered_by = {"has_hints": "unhinted-pods"}
+
     priority: Priority = 0
 
     urgency: str | None = None
@@ -44,9 +46,6 @@ class Add(_Arrival):
 
     has_hints: bool = True
     """False gives it a scheduler name for which the queue has gates, and no hint map."""
-
-    def needs(self) -> Iterable[str]:
-        return [self.verb] + ["unhinted-pods"] * (not self.has_hints)
 
 
 class Update(_Arrival):
@@ -73,11 +72,10 @@ class Delete(_PodStep):
 class Activate(_PodStep):
     """Activate."""
 
+    offered_by = {"also": "activate-several"}
+
     also: list[Name] = []
     """More pods, in the same call."""
-
-    def needs(self) -> Iterable[str]:
-        return [self.verb, "activate-several"] if self.also else [self.verb]
 
     def mentions(self) -> Iterable[str]:
         return [self.pod, *self.also]
@@ -177,6 +175,7 @@ class Event(_QueueStep):
     """MoveAllToActiveOrBackoffQueue."""
 
     shorthand = "event"
+    offered_by = {"about_node": "node-events"}
 
     event: EventName
     """`Resource/Action`, as in `Node/Add`, or the wildcard `*/*`."""
@@ -195,9 +194,6 @@ class Event(_QueueStep):
         if self.about and self.about_node:
             raise ValueError("give about or about_node, not both")
         return self
-
-    def needs(self) -> Iterable[str]:
-        return [self.verb] + ["node-events"] * self.about_node
 
     def mentions(self) -> Iterable[str]:
         return [*filter(None, [self.about]), *(self.only or ())]

@@ -63,13 +63,11 @@ class RemoveNode(_NodeStep):
     """Deletes a node. Its pods stay, bound to its name."""
 
     removes = True
+    offered_by = {"missed": "missed-deletes"}
 
     missed: bool = False
     """The watch of nodes breaks instead of showing it. A Go client lists again within 2 s the
     first time, and later more slowly. Wait for that."""
-
-    def needs(self) -> Iterable[str]:
-        return [self.verb] + ["missed-deletes"] * self.missed
 
 
 class SubmitPod(_PodStep):
@@ -77,6 +75,7 @@ class SubmitPod(_PodStep):
 
     creates = "pod"
     ahead = True
+    offered_by = {"foreign": "others-pods", "node": "others-pods", "priority": "priorities"}
 
     cpu: Cpu = 1
     priority: Priority = 0
@@ -98,10 +97,6 @@ class SubmitPod(_PodStep):
         if self.gated and self.node:
             raise ValueError("a pod with a scheduling gate cannot have a node")
         return self
-
-    def needs(self) -> Iterable[str]:
-        others = ["others-pods"] * bool(self.foreign or self.node)
-        return [self.verb, *others] + ["priorities"] * bool(self.priority)
 
     def introduces(self) -> Iterable[str]:
         return [self.pod]
@@ -132,6 +127,9 @@ class RemovePod(_PodStep):
     """Deletes a pod."""
 
     removes = True
+    offered_by = {"marked": "marked-deletes", "missed": "missed-deletes"}
+    offered_by["grace"] = "graceful-deletes"
+
     grace: Duration = 0
     """For so long it stays, as terminating. As in a cluster, a pod that has no node or has
     finished goes at once."""
@@ -143,10 +141,6 @@ class RemovePod(_PodStep):
     missed: bool = False
     """The watch of pods breaks instead of showing it gone, as for `remove_node`."""
 
-    def needs(self) -> Iterable[str]:
-        ways = {"marked": self.marked, "missed": self.missed, "graceful": self.grace}
-        return [self.verb, *(f"{way}-deletes" for way in ways if ways[way])]
-
 
 class NameRejector(_PodStep):
     """Has a plugin named as the rejector whenever this pod fits nowhere, even if the scheduler
@@ -154,10 +148,8 @@ class NameRejector(_PodStep):
 
     level = "call"
     ahead = True
+    offered_by = {"hinted": "hinted-rejectors"}
 
     hinted: bool = False
     """Also names the plugin that the scheduler's hints belong to, so that its events can be seen
     to wake the pod."""
-
-    def needs(self) -> Iterable[str]:
-        return [self.verb] + ["hinted-rejectors"] * self.hinted
