@@ -103,7 +103,7 @@ class Step(Strict):
 
     def introduces(self) -> Iterable[str]:
         """The objects that exist from this step on."""
-        return ()
+        return [getattr(self, self.shorthand)] if self.creates and self.shorthand else ()
 
     def mentions(self) -> Iterable[str]:
         """The objects that an earlier step must have introduced, so that a typo cannot pass."""
@@ -140,9 +140,6 @@ class ObjectStep(Step):
     """A step about the one object that its shorthand names."""
 
     shorthand: ClassVar[str]
-
-    def introduces(self) -> Iterable[str]:
-        return self.mentions() if self.creates else ()
 
     def mentions(self) -> Iterable[str]:
         return [getattr(self, self.shorthand)]

@@ -98,9 +98,6 @@ class SubmitPod(_PodStep):
             raise ValueError("a pod with a scheduling gate cannot have a node")
         return self
 
-    def introduces(self) -> Iterable[str]:
-        return [self.pod]
-
     def mentions(self) -> Iterable[str]:
         return [name for name, _ in self.kinds()]
 
