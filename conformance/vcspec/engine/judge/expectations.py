@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from vcspec.base import Expect, Mismatch, Reply, Step
+from vcspec.base import Expect, Mismatch, Reply
 from vcspec.base.expect import strides
 from vcspec.cases.case import Scenario
 from vcspec.engine.transcript import Transcript
-
-Reading = Callable[[Step, Reply], Iterable[Mismatch]]  # of a step's expectations, at one level
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,7 @@ def unmet_expectations(transcript: Transcript, by_rules: bool = False) -> list[U
     """A case that the rules judge does not expect even what a verb does by default."""
     own = transcript.steps[: transcript.closing_from]
     asked = (index for index, step in enumerate(own) if step.asserts() or not by_rules)
-    checks = ((index, partial(_as_written, index)) for index in asked)
+    checks = ((index, partial(_mismatches, index)) for index in asked)
     return [
         Unmet(transcript, i, found, check) for i, check in checks if (found := check(transcript))
     ]
@@ -55,7 +53,7 @@ def first_at_core(unmet: Iterable[Unmet], play: Callable[[Scenario], Transcript]
         if transcript.real_time:  # it has been waited for
             return each
         check = partial(_not_merely_late, index)
-        if not check(transcript) and _at_core(index, transcript):
+        if not check(transcript) and _mismatches(index, transcript, core=True):
             steps = (*transcript.steps[: index + 1], *strides(transcript.terms.late))
             transcript = play(replace(transcript.scenario, steps=steps))
             check = partial(_never_met, index)
@@ -64,16 +62,13 @@ def first_at_core(unmet: Iterable[Unmet], play: Callable[[Scenario], Transcript]
     return None
 
 
-def _as_written(index: int, transcript: Transcript) -> list[Mismatch]:
-    return _mismatches(lambda step, reply: step.mismatches(reply), index, transcript)
-
-
-def _mismatches(reading: Reading, index: int, transcript: Transcript) -> list[Mismatch]:
+def _mismatches(index: int, transcript: Transcript, core: bool = False) -> list[Mismatch]:
     if index >= len(transcript.replies):
         return []
     step = transcript.steps[index]
-    found = list(reading(step, transcript.replies[index]))
-    met_before = found and any(not any(reading(step, r)) for r in _within(index, transcript))
+    reading = step.core_mismatches if core else step.mismatches
+    found = list(reading(transcript.replies[index]))
+    met_before = found and any(not any(reading(r)) for r in _within(index, transcript))
     return [] if met_before else found
 
 
@@ -85,17 +80,13 @@ def _within(index: int, transcript: Transcript) -> Iterator[Reply]:
             yield {"state": transcript.replies[wait - 1]["state"] if wait else transcript.first}
 
 
-def _at_core(index: int, transcript: Transcript) -> list[Mismatch]:
-    return _mismatches(lambda step, reply: step.core_mismatches(reply), index, transcript)
-
-
 def _not_merely_late(index: int, transcript: Transcript) -> list[Mismatch]:
-    return [mismatch for mismatch in _at_core(index, transcript) if not mismatch.may_be_late]
+    return [m for m in _mismatches(index, transcript, core=True) if not m.may_be_late]
 
 
 def _never_met(index: int, transcript: Transcript) -> list[Mismatch]:
     """Neither at the step, nor after any of the waits that follow it."""
-    left, step = _at_core(index, transcript), transcript.steps[index]
+    left, step = _mismatches(index, transcript, core=True), transcript.steps[index]
     for later in transcript.replies[index + 1 :]:
         reply = transcript.replies[index] | {"state": later["state"]}
         still = {mismatch.expected for mismatch in step.core_mismatches(reply)}
