@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from vcspec.base import Space
@@ -19,21 +19,14 @@ from vcspec.targets.base import Target
 MAX_DEPTH = 9
 PAIR_DEPTH = 5  # unless more is asked for: each further step takes about six times as long
 
+_Taken = dict[int, bytes | None]  # from one state: the one that each move leads to, if another
+
 
 @dataclass(frozen=True)
 class _State:
     subject: str
     space: Space
     path: bytes  # the first moves that led to it, by their numbers
-
-
-@dataclass
-class _Expansion:
-    """What comes of each move from one state."""
-
-    moves: list[int] = field(default_factory=list)
-    successors: list[tuple[int, bytes]] = field(default_factory=list)  # by move, if it is another
-    findings: Findings = field(default_factory=Findings)
 
 
 def search_all(
@@ -66,7 +59,7 @@ def search_all(
 
 def _deepen(
     search: Search,
-    expand: Mapper[_State, _Expansion],
+    expand: Mapper[_State, tuple[_Taken, Findings]],
     coverage: Coverage,
     findings: Findings,
     on_progress: Callable[[Coverage], None],
@@ -78,13 +71,13 @@ def _deepen(
     coverage.states = len(frontier)
     while coverage.depth < coverage.goal:
         states, frontier = frontier, []
-        for state, expansion in zip(states, expand(states), strict=True):
-            findings.add(expansion.findings)
-            coverage.transitions += len(expansion.moves)
+        for state, (taken, found) in zip(states, expand(states), strict=True):
+            findings.add(found)
+            coverage.transitions += len(taken)
             moves = state.space.moves
-            coverage.moves.update(moves[move][0] for move in expansion.moves)
-            for move, situation in expansion.successors:
-                if situation not in seen[id(state.space)]:
+            coverage.moves.update(moves[move][0] for move in taken)
+            for move, situation in taken.items():
+                if situation and situation not in seen[id(state.space)]:
                     seen[id(state.space)].add(situation)
                     coverage.states += 1
                     if coverage.depth + 1 < coverage.goal:
@@ -120,27 +113,28 @@ class _Run:
         return hashlib.blake2b(whole.encode(), digest_size=16).digest()
 
 
-def _expand(search: Search, target: Target, state: _State) -> _Expansion:
+def _expand(search: Search, target: Target, state: _State) -> tuple[_Taken, Findings]:
     """Moves that leave the state as it is share a scenario with the next one that does not."""
     search = replace(search, target=target)
-    expansion, left = _Expansion(), deque(range(len(state.space.moves)))
+    taken: _Taken = {}
+    findings, left = Findings(), deque(range(len(state.space.moves)))
     run = _Run(search, state)
     here = run.situation()
     if state.path:  # with its closing steps; that counts as no further scenario
         closed = search.retraced(run.transcript.scenario)
-        expansion.findings.add(replace(closed, scenarios=0, steps=Counter()))
-    while left and not expansion.findings.finding:
+        findings.add(replace(closed, scenarios=0, steps=Counter()))
+    while left and not findings.finding:
         while left and not run.transcript.death:
             if run.take(move := left.popleft()):
-                expansion.moves.append(move)
+                taken[move] = None
                 if not run.transcript.death and (there := run.situation()) != here:
-                    expansion.successors.append((move, there))
+                    taken[move] = there
                     break
         if len(run.transcript.steps) > len(state.path):
-            expansion.findings.add(_judged(search, run.transcript))
+            findings.add(_judged(search, run.transcript))
         if left:
             run = _Run(search, state)
-    return expansion
+    return taken, findings
 
 
 def _judged(search: Search, model: Transcript) -> Findings:
