@@ -1,6 +1,6 @@
 """The one record of what a target did in a scenario."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -50,6 +50,9 @@ class Transcript:
     closed: bool = False  # all of those were taken
     lags: bool = False  # the rules are those of real time, as for the model beside a live target
     recording: Recording | None = None  # what really happened, where that was in real time
+    # The same steps on the model, by its defects, as far as anyone has asked.
+    on_model: dict[Traits, "Transcript"] = field(default_factory=dict, init=False, compare=False)
+    _indices: list[int] = field(default_factory=list, init=False, compare=False)
 
     @classmethod
     def of(cls, target: TargetInfo, scenario: Scenario, terms: Terms) -> Self:
@@ -96,15 +99,6 @@ class Transcript:
         return self.recording.step_of(moment) if self.recording else self._indices[moment]
 
     @cached_property
-    def on_model(self) -> dict[Traits, "Transcript"]:
-        """The same steps on the model, by its defects, as far as anyone has asked."""
-        return {}
-
-    @cached_property
-    def _indices(self) -> list[int]:
-        return []
-
-    @cached_property
     def _history(self) -> History:
         terms = self.terms
         history = History(self.given.model_dump(), terms.behaviours, self.offers, terms.late)
@@ -112,6 +106,6 @@ class Transcript:
         history.show(self.first or {})
         return history
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         """A worker process sends it without what can be worked out again."""
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return type(self), tuple(getattr(self, each.name) for each in fields(self) if each.init)

@@ -1,7 +1,7 @@
 """The requirements that a transcript exercises, and those that it breaks."""
 
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from vcspec.base import Step
 from vcspec.cases.case import Scenario
@@ -15,13 +15,10 @@ from vcspec_reference.rules.rule import Rule
 class Broken:
     """A requirement, at the first step that shows it to be broken."""
 
-    transcript: Transcript
+    transcript: Transcript = field(hash=False)
     index: int
     requirement: str
     why: str
-
-    def __hash__(self) -> int:
-        return hash((self.index, self.requirement))
 
     @property
     def death(self) -> Died | None:
