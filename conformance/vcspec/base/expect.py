@@ -78,9 +78,6 @@ class Expect(Step):
         """The subject's own, from one that was read with the keys of all subjects."""
         return cls(**{key: getattr(written, key) for key in written.model_fields_set})
 
-    def unfolded(self) -> Iterable[Step]:
-        return [*strides(self.within), self]
-
     def _names(self) -> Iterator[tuple[str, Key]]:
         for key in sorted(self.model_fields_set):
             if self.keys[key].names and isinstance(names := getattr(self, key), list | dict):

@@ -90,10 +90,6 @@ class Step(Strict):
             return {self.verb: fields[self.shorthand]}
         return {self.verb: fields}
 
-    def unfolded(self) -> Iterable["Step"]:
-        """The steps that it stands for in a case, itself last."""
-        return [self]
-
     def needs(self) -> Iterable[str]:
         needed = (self.verb,) if self.comes_with is None else self.comes_with
         for name in self.offered_by:

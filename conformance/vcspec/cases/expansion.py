@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from vcspec.base import Step
+from vcspec.base import Expect, Step
+from vcspec.base.expect import strides
 from vcspec.base.values import RANGE
 from vcspec.errors import InputError, suggestion
 from vcspec.subjects import VERBS
@@ -48,7 +49,8 @@ def expand(raw: Any, path: Path, line: int) -> Iterator[tuple[Step, int]]:
     else:
         for each in _each(verb, arguments, f"{path}:{line}: {verb}"):
             step = validate(VERBS[verb], each, str(path), line, verb, context=path.parent)
-            yield from ((part, line) for part in step.unfolded())
+            waits = strides(step.within) if isinstance(step, Expect) else []
+            yield from ((part, line) for part in (*waits, step))
 
 
 def _names(text: Any, place: str) -> list[Any]:
