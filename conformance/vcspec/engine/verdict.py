@@ -30,12 +30,6 @@ class Standing:
             return "could not be run"
         return "partial" if self.partial else "no new failures" if self.reserved else "conforms"
 
-    def given(self, subjects: Iterable["SubjectResult"]) -> "Standing":
-        """A whole run says no more than any of its subjects does."""
-        found = {subject.exact or subject.core for subject in subjects}
-        reserved = self.reserved or found != {"conforms"}
-        return replace(self, partial="partial" in found, reserved=reserved)
-
 
 def exit_status(verdict: Verdict, allow_partial: bool = False) -> int:
     statuses = {"does not conform": 1, "partial": int(not allow_partial), "could not be run": 3}

@@ -58,8 +58,11 @@ def conclude(run: Run, plan: Plan, tested: Tested | None, found: Findings) -> No
         run.subjects = [_subject(name, run, plan, tested, found) for name in judged]
     failed = bool(run.problems or run.counts["failed"])
     untried = bool(tested and not plan.cases and len(run.subjects) < len(tested[0].offers))
-    standing = Standing(failed=failed, broke_off=run.broke_off, reserved=untried)
-    run.verdict = standing.given(run.subjects).verdict
+    # A whole run says no more than any of its subjects does.
+    verdicts = {subject.exact or subject.core for subject in run.subjects}
+    partial, reserved = "partial" in verdicts, untried or verdicts != {"conforms"}
+    standing = Standing(failed=failed, broke_off=run.broke_off, partial=partial, reserved=reserved)
+    run.verdict = standing.verdict
 
 
 def chosen_whole(run: Run, target: TargetInfo, profile: Profile) -> set[str]:
