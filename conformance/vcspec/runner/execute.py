@@ -77,11 +77,9 @@ def run_case(
 
 def _binds_at_core(case: Case, level: Level) -> bool:
     """Whether its expectations do. A user's own case must never pass with one that is false."""
-    levels = {
-        requirements()[name].level if name in requirements() else None for name in case.covers
-    }
+    foreign = any(name not in requirements() for name in case.covers)
     own = level == "core" and not case.path.resolve().is_relative_to(CASES)
-    return own or None in levels or "exact" not in levels
+    return own or foreign or all(map(is_guarantee, case.covers))
 
 
 def _fill_in(
