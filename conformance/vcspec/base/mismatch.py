@@ -24,9 +24,7 @@ def show(value: Any) -> str:
         return ", ".join(f"{key}={show(item)}" for key, item in value.items()) or "none"
     if isinstance(value, list):
         return ", ".join(map(show, value)) or "none"
-    return (
-        "none" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-    )
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
 
 
 def compare(what: str, expected: Any, found: Any, may_be_late: bool = False) -> Iterator[Mismatch]:

@@ -7,8 +7,6 @@ from vcspec.engine.transcript import Transcript
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
 
-DIED = "died"  # as a part in which two transcripts differ
-
 
 @dataclass(frozen=True)
 class Divergence:
@@ -35,7 +33,7 @@ class Divergence:
 
     @property
     def parts(self) -> list[str]:
-        return [DIED] if self.death else differing(self.index, self.expected, self.found)
+        return ["died"] if self.death else differing(self.index, self.expected, self.found)
 
 
 def differing(index: int, expected: Transcript, found: Transcript) -> list[str]:
