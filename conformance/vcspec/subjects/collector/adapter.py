@@ -9,9 +9,9 @@ from vcspec.base import Among, FaultAdapter, Reply, Setup, Step
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Start, Stop
 from vcspec.subjects.collector import verbs
-from vcspec.subjects.collector.fuse import FusedApi, TooManyCalls
+from vcspec.subjects.collector.fuse import Fuse, TooManyCalls
 from vcspec.subjects.collector.state import CollectorState
-from vcspec_reference import Collector, CollectorConfig, Job, VirtualClock
+from vcspec_reference import Collector, CollectorConfig, Job, JobApi, VirtualClock
 from vcspec_reference.clock import whole_second
 
 _WORDS: dict[bool, Literal["kept", "terminating"]] = {False: "kept", True: "terminating"}
@@ -24,8 +24,8 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._api = FusedApi()
-        self._faults = self._api.faults
+        self._api = JobApi()
+        self._faults = self._api.faults = self._fuse = Fuse()
         self._faults.watcher = self._touched.add
         self._clock = setup.clock
         self._frozen = False
@@ -40,7 +40,7 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         self._collector = self._build() if setup.given.running else None
 
     def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[CollectorState]:
-        self._api.allow_for(step)
+        self._fuse.allow_for(step)
         return super().perform(step, pass_time)
 
     def next_tick(self) -> int | None:

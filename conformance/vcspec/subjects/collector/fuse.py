@@ -1,11 +1,11 @@
 """Cuts off a Python collector that spins, so that it fails TTL-NO-HOT-LOOP and hangs no run."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from vcspec.base import Step
 from vcspec.base.verbs import Advance
-from vcspec_reference import JobApi
-from vcspec_reference.calls import Reply
+from vcspec_reference.calls import Faults, Reply
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.outages import CALLS_A_CHANGE, CALLS_A_SECOND, CALLS_IN_A_BURST
 
@@ -14,7 +14,7 @@ class TooManyCalls(BaseException):
     """Not an Exception, which the loop under test might swallow."""
 
 
-class FusedApi(JobApi):
+class Fuse(Faults):
     """It blows only once a step has had more calls than the rule could allow it."""
 
     def __init__(self) -> None:
@@ -28,15 +28,8 @@ class FusedApi(JobApi):
         span = step.by if isinstance(step, Advance) else 0
         self._limit = self._room + span * CALLS_A_SECOND // SECOND
 
-    def get(self, key: str) -> Reply:
-        self._count("get", key)
-        return super().get(key)
-
-    def delete(self, key: str, *, uid: str | None = None, propagation: str | None = None) -> Reply:
-        self._count("delete", key)
-        return super().delete(key, uid=uid, propagation=propagation)
-
-    def _count(self, call: str, key: str) -> None:
+    def call(self, call: str, key: str, serve: Callable[[], Reply] = lambda: Reply("ok")) -> Reply:
         self._calls[call, key] += 1
         if self._calls[call, key] > self._limit:
             raise TooManyCalls
+        return super().call(call, key, serve)
