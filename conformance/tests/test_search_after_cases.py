@@ -147,7 +147,7 @@ def test_a_search_that_breaks_off_is_no_pass_and_keeps_the_results(ending):
     assert ONE in [case["id"] for case in report["cases"]]
 
 
-def test_a_finding_that_cannot_be_saved_is_no_pass():
+def test_a_finding_that_cannot_be_saved_still_fails():
     Path("vcspec-findings").write_text("a file")
     ran, _ = run(Altered(never_warns))
-    assert (ran.exit_code, "cannot be written" in ran.output) == (3, True)
+    assert (ran.exit_code, "cannot be written" in ran.output) == (1, True)

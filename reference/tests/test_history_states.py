@@ -71,3 +71,15 @@ def test_two_successors_of_one_snapshot_leave_each_other_alone():
     one = first.then({"active": []}, {"p-100"})
     other = first.then({"active": []}, {"p-199"})
     assert [s["active"] for s in (first, one, other)] == [names, names[1:], names[:-1]]
+
+
+@pytest.mark.parametrize("odd", ["p-0", "p-50", "stray"])
+def test_snapshots_that_were_alike_differ_from_the_step_at_which_they_part(odd):
+    ours, theirs = (Snapshot().then({"pods": {f"p-{n}": 0 for n in range(99)}}) for _ in range(2))
+    alike = []
+    for step in range(1, 6):
+        told = {f"p-{step}": step}
+        other = told | ({odd: -1} if step == 3 else {})
+        ours, theirs = ours.then({"pods": told}, {*told}), theirs.then({"pods": other}, {*other})
+        alike.append(ours == theirs)
+    assert alike == [True, True, False, False, False]

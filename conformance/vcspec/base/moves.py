@@ -4,7 +4,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
@@ -32,6 +32,15 @@ class Draw:
         return [option for option in options if self.one_in(odds)]
 
 
+class Size(NamedTuple):
+    """How a variant outgrows its scenario."""
+
+    copies: int = 1  # of each object
+    lap: str = r"\w+ "  # a pattern for some of its verbs, each with a space after it
+    laps: int = 1  # how often those steps are taken
+    wait: int = 0  # ms, after them
+
+
 class Moves(ABC, Generic[S]):
     """Follows one scenario. Each name in `weights` is a method that proposes steps."""
 
@@ -41,9 +50,10 @@ class Moves(ABC, Generic[S]):
     length: ClassVar[int] = 60
     weights: ClassVar[Mapping[str, int]]
     essential: ClassVar[frozenset[str]]  # the moves that no scenario goes without
+    variants: ClassVar[Sequence[Size]] = ()  # in one round of a search
+    foresees_variants: ClassVar[bool] = False  # else the rules alone judge them, at either level
 
-    # At the core level only: set before the first step, and up to date when `follow` is called.
-    history: History
+    history: History  # set before the first step, and up to date when `follow` is called
 
     def __init__(self, given: Given, state: S) -> None:
         self.given = given

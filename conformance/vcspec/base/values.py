@@ -98,7 +98,7 @@ def _events(resources: Collection[str], actions: Collection[str]) -> list[str]:
     return [f"{resource}/{action}" for resource in resources for action in actions] + ["*/*"]
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2**14)
 def key_of(name: str) -> str:
     """`web#2` is another object under the name `web`: they share a key, and differ in UID."""
     name = name.partition("#")[0]

@@ -8,7 +8,8 @@ from pydantic import Field
 from vcspec.base.step import Step, Story
 from vcspec.base.values import Duration, Name, key_of
 
-MAX_DURATION = 24 * 3_600_000
+HOUR = 3_600_000
+MAX_DURATION = 24 * HOUR
 
 
 class Advance(Step):

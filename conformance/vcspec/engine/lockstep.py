@@ -27,6 +27,7 @@ class Lockstep:
         if generated:
             self._player.catch_up()
             self.moves = SUBJECTS[seen.subject].moves(seen.given, self.transcript.first)
+            self.moves.history = self.transcript.history
 
     def take(self, step: Step) -> bool:
         """False, with nothing done, for a step outside the contract."""
@@ -37,6 +38,7 @@ class Lockstep:
             self._target.work_ahead(_BATCH)
         reply = self._player.take(step)
         if self.moves:
+            self.moves.history = self.transcript.history
             self.moves.follow(step, reply or {"state": self.moves.state})
         return True
 

@@ -1,18 +1,20 @@
 """vcspec fuzz: generated scenarios on a target, until it breaks a rule or is unlike the model."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 
-from vcspec.base import Draw
+from vcspec.base import Draw, Size
 from vcspec.engine.workers import Jobs, workers
 from vcspec.generate.explore import turns
 from vcspec.generate.search import Findings, Search, moves_at
+from vcspec.requirements import Level
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 
-DEFAULT_STEPS = 20_000
+DEFAULT_STEPS = 30_000
+_DRAWN = 8000  # steps in each round, before its variants
 
-_Turn = tuple[str, bytes, int]  # a subject, what was drawn for it, and the most steps
+_Turn = tuple[str, Size | None, bytes, int]  # with what was drawn for it, and the most steps
 
 
 def fuzz(
@@ -33,16 +35,31 @@ def fuzz(
         return steps - findings.steps.total()
 
     def take(target: Target, turn: _Turn) -> tuple[_Turn, Findings]:
-        subject, drawn, most = turn
-        return turn, replace(search, target=target).made_up(subject, Draw(drawn), most)
+        subject, size, drawn, most = turn
+        own = replace(search, target=target)
+        if size:
+            return turn, own.varied(subject, size, Draw(drawn), most)
+        return turn, own.made_up(subject, Draw(drawn), most)
 
-    chosen = turns(among - findings.left_out.keys(), seed)
+    chosen = _rounds(among - findings.left_out.keys(), search.level, seed)
     with workers(take, search.target, jobs) as spread:
-        for (subject, drawn, _), found in spread((s, draw.drawn, left()) for s, draw in chosen):
+        for turn, found in spread((s, size, draw.drawn, left()) for s, size, draw in chosen):
             if found.steps.total() > left():  # it was begun before the last ones had been counted
-                found = search.made_up(subject, Draw(drawn), left())
+                _, found = take(search.target, (*turn[:3], left()))
             findings.add(found)
             on_progress(findings.steps.total())
             if findings.finding or left() <= 0:
                 break
     return findings
+
+
+def _rounds(subjects: Set[str], level: Level, seed: int) -> Iterator[tuple[str, Size | None, Draw]]:
+    """The small variants come first, so that a short search has some of each subject."""
+    sizes = [(name, size) for name in sorted(subjects) for size in SUBJECTS[name].moves.variants]
+    sizes.sort(key=lambda each: each[1].copies * each[1].laps)
+    source, steps = turns(subjects, seed), 0
+    for subject, draw in source:
+        yield subject, None, draw
+        if (steps := steps + moves_at(level, subject).length) >= _DRAWN:
+            yield from ((name, size, next(source)[1]) for name, size in sizes)
+            steps = 0

@@ -1,23 +1,27 @@
 """Plays and judges the scenarios of a search, whether they are drawn or enumerated."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-from vcspec.base import Draw, Moves, Space, Step
+from vcspec.base import Draw, Moves, Size, Space, Step
 from vcspec.cases.case import Scenario
 from vcspec.engine.attribute import bearing_on, is_known
 from vcspec.engine.judge.guarantees import Broken, Judgement, judge
 from vcspec.engine.judge.likeness import Divergence, first_divergence
-from vcspec.engine.lockstep import Lockstep, follow
-from vcspec.engine.play import Player, play, playing
+from vcspec.engine.lockstep import Lockstep
+from vcspec.engine.play import Player, playing
 from vcspec.engine.transcript import Terms, Transcript
 from vcspec.generate.explore import make_up
 from vcspec.generate.shrink import shrink
+from vcspec.generate.variants import Telling, laps_in, retelling, small_cases, variant
 from vcspec.requirements import Level, requirements
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
+from vcspec.targets.reference import ReferenceTarget
+from vcspec_reference.profiles import Profile
+
+_SOURCE_STEPS = 20  # of a generated scenario that is to be varied
 
 
 @dataclass
@@ -71,15 +75,35 @@ class Search:
         return made & SUBJECTS[subject].offers_with(self.terms.behaviours)
 
     def made_up(self, subject: str, draw: Draw, most: int) -> Findings:
+        return self._tried(*self._drawn(subject, draw, most))
+
+    def varied(self, subject: str, size: Size, draw: Draw, most: int) -> Findings:
+        """From a built-in case, or from a scenario that is made up on the model."""
+        by_rules = replace(self, level="core")
+        sources = small_cases(subject, self.offers(subject))
+        if draw.one_in(3) and size.lap == Size().lap:
+            model = replace(self, target=ReferenceTarget(Profile("", self.terms.behaviours)))
+            sources = [model._walk(*by_rules._drawn(subject, draw, _SOURCE_STEPS)).scenario]
+        if not (sources := [each for each in sources if laps_in(each, size)]):
+            return Findings()
+        varied = variant(draw.pick(sources), size, draw)
+        steps = [step for step in varied.steps if self.offers(subject).issuperset(step.needs())]
+        judging = self if SUBJECTS[subject].moves.foresees_variants else by_rules
+        return judging._tried(varied, retelling(steps, most))
+
+    def _drawn(self, subject: str, draw: Draw, most: int) -> tuple[Scenario, Telling]:
         offers = self.offers(subject)
         empty = Scenario(subject, moves_at(self.level, subject).setting(draw, offers), ())
+        return empty, lambda moves, take: make_up(moves, offers, draw, take, most)
+
+    def _tried(self, scenario: Scenario, tell: Telling) -> Findings:
         if self.level == "core":
-            seen = self._walk(empty, lambda moves, take: make_up(moves, offers, draw, take, most))
+            seen = self._walk(scenario, tell)
             return _sorted_out(seen, judge(seen))
-        with playing(self.target, self.blank(empty)) as player:
+        with playing(self.target, self.blank(replace(scenario, steps=()))) as player:
             lockstep = Lockstep(player.transcript, self.terms.traits, True, player)
             assert lockstep.moves
-            make_up(lockstep.moves, offers, draw, lockstep.take, most)
+            tell(lockstep.moves, lockstep.take)
             return self.compared(player, lockstep.transcript)
 
     def blank(self, scenario: Scenario) -> Transcript:
@@ -102,15 +126,13 @@ class Search:
 
     def retraced(self, scenario: Scenario, exact: Collection[str] = ()) -> Findings:
         """By the rules alone, as far as the target's answers allow the steps, and then closed."""
-        seen = self._walk(scenario, lambda _, take: all(map(take, scenario.steps)))
+        seen = self._walk(scenario, retelling(scenario.steps))
         judgement = judge(seen, exact)
         if exact:
             judgement.broken[:] = [each for each in judgement.broken if each.requirement in exact]
         return _sorted_out(seen, judgement)
 
-    def _walk(
-        self, scenario: Scenario, go: Callable[[Moves, Callable[[Step], bool]], object]
-    ) -> Transcript:
+    def _walk(self, scenario: Scenario, tell: Telling) -> Transcript:
         """The moves follow the target's own answers."""
         seen = self.blank(replace(scenario, steps=()))
 
@@ -126,22 +148,19 @@ class Search:
             if not seen.death:
                 moves = moves_at("core", seen.subject)(seen.given, seen.first)
                 moves.history = seen.history
-                go(moves, take)
+                tell(moves, take)
             player.close()
         return seen
 
     def minimal(self, finding: Divergence | Broken) -> Divergence | Broken:
-        if isinstance(finding, Divergence):
-            return shrink(finding, self._diverges)
-        return shrink(finding, partial(self._breaks, finding.requirement))
+        def shows(scenario: Scenario) -> Divergence | Broken | None:
+            if isinstance(finding, Divergence):
+                found = self._tried(scenario, retelling(scenario.steps)).finding
+            else:
+                found = self.retraced(scenario, [finding.requirement]).finding
+            return found if isinstance(found, type(finding)) and found.scenario.steps else None
 
-    def _diverges(self, scenario: Scenario) -> Divergence | None:
-        found = follow(play(self.target, scenario), self.terms.traits, generated=True).divergence
-        return None if found and found.found.death else found
-
-    def _breaks(self, requirement: str, scenario: Scenario) -> Broken | None:
-        found = self.retraced(scenario, [requirement]).finding
-        return found if isinstance(found, Broken) and found.scenario.steps else None
+        return shrink(finding, shows)
 
 
 def _sorted_out(seen: Transcript, judgement: Judgement) -> Findings:

@@ -14,6 +14,7 @@ from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 
 MAX_TRIALS = 1500
+_LONG = 64  # steps; a trial of more counts as several, since its cost grows with their square
 _PAIRS_UP_TO = 16
 
 
@@ -38,7 +39,7 @@ def shrink(found: Finding, shows: Callable[[Scenario], Finding | None]) -> Findi
                 if trial is None:
                     break
                 valid = bool(trial.steps) and not any(coherence.problems(trial))
-                trials += valid
+                trials += valid + len(trial.steps) ** 2 // _LONG**2
                 if valid and (smaller := shows(trial)):
                     found = smaller
                     if simpler is _fewer_steps and len(trial.steps) <= _PAIRS_UP_TO:
@@ -50,10 +51,13 @@ def shrink(found: Finding, shows: Callable[[Scenario], Finding | None]) -> Findi
 
 def _fewer_steps(scenario: Scenario) -> Iterator[Scenario]:
     steps, indices = scenario.steps, range(len(scenario.steps))
-    names = dict.fromkeys(name for step in steps for name in step.introduces())
+    about: dict[str, set[int]] = {name: set() for step in steps for name in step.introduces()}
+    for index, step in enumerate(steps):
+        for name in about.keys() & step.mentions():
+            about[name].add(index)
     # A generated scenario may have ended between a fault and the pod that it was meant for.
     groups: list[Any] = [{index for index, _ in coherence.problems(scenario)}]
-    groups += [[i for i in indices if name in steps[i].mentions()] for name in names]
+    groups += about.values()
     groups.append([i for i in indices[:-1] if isinstance(steps[i], Expect)])
     for size in (16, 4, 1):
         groups += [indices[start : start + size] for start in indices[::size] if size < len(steps)]

@@ -27,7 +27,7 @@ from vcspec_reference.profiles import TRAITS
 
 _MOST_HANGS = 5  # each costs a time-out
 _MOST_RACES = 7  # that one case may meet; a failure after those is no race's
-STEPS = 8000  # of the search that follows the cases
+STEPS = 16_000  # of the search that follows the cases
 
 
 def run_cases(options: RunOptions, on_result: Callable[[CaseResult], None] = lambda _: None) -> Run:
@@ -125,6 +125,8 @@ class Runner:
                 findings.record(self.run, search, minimal, folder, partial(self._result, target))
         except VcspecError as error:
             self.break_off(str(error))
+            if self.found.finding:
+                self.run.problems.append("the search found a failure, but could not save its case")
 
     def search_after_cases(self, jobs: int = 1) -> None:
         """A short one, in each subject whose cases were all chosen, if none of them has failed."""

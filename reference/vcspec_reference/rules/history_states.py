@@ -70,7 +70,7 @@ class State(_Parts):
         old, new = self._before.get(part), self._parts.get(part)
         if old is new or not isinstance(new, (list, dict, _Large)):
             return ()
-        if type(old) is type(new) is _Large and new.earlier is old.entries:
+        if type(old) is type(new) is _Large and new.earlier is old:
             return new.changed
         return _differing(_entries(old or {}), _entries(new))
 
@@ -82,14 +82,15 @@ class State(_Parts):
 class _Large(Mapping[str, Any]):
     """A large part after one step. It shares the rest of its entries with the one before."""
 
-    def __init__(self, is_list: bool, entries: _Trie, earlier: _Trie, changed: Sequence[str]):
+    def __init__(self, is_list: bool, entries: _Trie, earlier: Any, changed: Sequence[str]):
         self.is_list, self.entries, self.earlier, self.changed = is_list, entries, earlier, changed
+        self._twin: object = _ABSENT  # the last that it was found to equal
 
     def then(self, new: dict[str, Any], among: Iterable[str] | None) -> "_Large":
         entries = self.entries
         for name in (changed := _differing(entries, new, among)):
             entries = entries.insert(name, new[name]) if name in new else entries.remove(name)
-        return _Large(self.is_list, entries, self.entries, changed) if changed else self
+        return _Large(self.is_list, entries, self, changed) if changed else self
 
     def __getitem__(self, name: str) -> Any:
         return self.entries[name]
@@ -101,7 +102,15 @@ class _Large(Mapping[str, Any]):
         return len(self.entries)
 
     def __eq__(self, other: object) -> bool:
-        return self.entries == HashTrieMap.convert(_entries(other))
+        """Two that were alike a step ago can differ only in what has changed since."""
+        if self._twin is not other:
+            names = None
+            if type(other) is _Large and self.earlier and self.earlier._twin is other.earlier:
+                names = [*self.changed, *other.changed]
+            if _differing(self.entries, _entries(other), names):
+                return False
+        self._twin = other
+        return True
 
     __hash__ = object.__hash__
 
@@ -124,7 +133,7 @@ def _merged(old: Any, new: Any, among: Set[str] | None) -> Any:
         others = [name for name in old if name not in among]
         new = others + new if is_list else {name: old[name] for name in others} | new
     if len(new) > _SMALL:
-        return _Large(is_list, HashTrieMap(), HashTrieMap(), ()).then(_entries(new), None)
+        return _Large(is_list, HashTrieMap(), None, ()).then(_entries(new), None)
     new = sorted(new) if is_list else dict(sorted(new.items()))
     return old if new == old else new
 

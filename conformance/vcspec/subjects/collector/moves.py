@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
-from vcspec.base import Draw, FaultMoves, Given, Reply, Step
+from vcspec.base import Draw, FaultMoves, Given, Reply, Size, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
+from vcspec.base.verbs import HOUR, Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference.admission.admission import MAX_TTL
@@ -50,6 +50,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
         "restart": 1,
     }
     essential = frozenset({"create", "phase", "wait", "mend"})
+    variants = (*[Size(3), Size(3), Size(24), Size(2, wait=3 * HOUR)] * 4, Size(150), Size(2100))
 
     def __init__(self, given: Given, state: CollectorState) -> None:
         super().__init__(given, state)
@@ -108,7 +109,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
             yield Refuse(
                 call=draw.pick(CALLS),
                 of=job,
-                answer=draw.pick(("error", "error", "not_found")),
+                answer=draw.pick(("error", "error", "not_found", "lost")),
                 times=draw.pick((None, 1, 2, 4)),
             )
 

@@ -1,14 +1,14 @@
 """Generated steps for the queue."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from vcspec.base import Draw, Given, Moves, Reply, Step
+from vcspec.base import Draw, Given, Moves, Reply, Size, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance
+from vcspec.base.verbs import HOUR, Advance
 from vcspec.subjects.queue import verbs
 from vcspec.subjects.queue.state import QueueState
-from vcspec.subjects.queue.view import in_two_places, queued_pods
 from vcspec_reference.queue.scheduling_queue import SWEEP_PERIOD
 
 NAMES = ("a", "b", "c", "d", "other/a")
@@ -32,7 +32,7 @@ REGISTRATIONS = (
 )
 URGENCIES = ("100", "-1", "+7", str(2**32), "high", "1.5", str(2**63))
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
-_LOW_AND_HIGH = ((6, 7), (-(2**31), 2**31 - 1), (2**31 - 2, 2**31 - 1))
+_QUEUES = ("active", "backoff", "parked")
 
 
 class QueueMoves(Moves[QueueState]):
@@ -52,11 +52,19 @@ class QueueMoves(Moves[QueueState]):
         "replace": 1,
         "assigned_pod": 2,
         "retry": 2,
-        "outrank": 1,
         "patch_status": 1,
         "close": 1,
     }
     essential = frozenset({"add", "pop", "fail", "wait"})
+    variants = (
+        *[Size(3)] * 30,
+        *[Size(2, wait=3 * HOUR)] * 6,
+        *[Size(24)] * 10,
+        *[Size(150), Size(lap="event (?=fail)", laps=300)] * 2,
+        Size(lap=r"(pop fail (activate|event) )(?=\1)", laps=1100),
+        Size(1100, lap="^add "),
+    )
+    foresees_variants = True
 
     def __init__(self, given: Given, state: QueueState) -> None:
         super().__init__(given, state)
@@ -64,7 +72,8 @@ class QueueMoves(Moves[QueueState]):
         self._gates: dict[str, str] = {}
         self._affinities: dict[str, dict[str, str]] = {}  # the API server lets none change
         self._out: list[str] = []  # popped and not failed, Done or not
-        self._closed = False
+        self._entries = defaultdict[str, Counter[str]](Counter)  # of each pod, by its key
+        self._closed = self._in_two_places = False
 
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
@@ -95,7 +104,7 @@ class QueueMoves(Moves[QueueState]):
 
     def add(self, draw: Draw, name: str | None = None) -> Iterator[Step]:
         name = name or draw.pick(NAMES)
-        if key_of(name) in map(key_of, queued_pods(self.state)):
+        if self._entries[key_of(name)].total():
             return
         latest = self._latest.get(name)
         if latest in self.state["held"] and not draw.one_in(4):
@@ -138,14 +147,6 @@ class QueueMoves(Moves[QueueState]):
                 yield from (verbs.Activate(pod=pod), verbs.Pop())
                 yield verbs.Fail(pod=pod, rejectors=draw.some(["Fit"], 4))
 
-    def outrank(self, draw: Draw) -> Iterator[Step]:
-        """A newer pod has the higher priority, and both have had time to become ready."""
-        free = [name for name in NAMES if name not in self._latest][:2]
-        for name, priority in zip(free, draw.pick(_LOW_AND_HIGH), strict=False):
-            self._latest[name] = self._fresh(name)
-            yield verbs.Add(pod=self._latest[name], priority=priority)
-        yield from (Advance(by=2000), verbs.Pop(), verbs.Pop()) if free else ()
-
     def wait(self, draw: Draw) -> Iterator[Step]:
         edge, sweep = self._until(1000), self._until(SWEEP_PERIOD, self.given.start)
         near = (1, 300, 1000, edge - 1, edge, edge, edge + 999, edge + 1000, 2000, 4000, 10_000)
@@ -179,7 +180,9 @@ class QueueMoves(Moves[QueueState]):
             yield verbs.Gate(pod=pod, by=draw.pick(list(self.given.plugins)), error=draw.one_in(4))
 
     def activate(self, draw: Draw) -> Iterator[Step]:
-        return (verbs.Activate(pod=pod) for pod in self._any(draw))
+        for pod in self._any(draw):
+            also = draw.some([other for other in self._latest.values() if other != pod], 4)
+            yield verbs.Activate(pod=pod, also=also) if also else verbs.Activate(pod=pod)
 
     def done(self, draw: Draw) -> Iterator[Step]:
         if self._out:
@@ -219,20 +222,21 @@ class QueueMoves(Moves[QueueState]):
             yield verbs.Close()
 
     def allows(self, step: Step) -> bool:
-        if in_two_places(self.state):
+        if self._in_two_places:
             return False  # a defect did that, and anything may follow
+        state = self.history.state
         if isinstance(step, verbs.Add) and self._changes_affinity(step):
             return False
         if isinstance(step, verbs.Add | verbs.UpdateWithoutOld):
-            return key_of(step.pod) not in map(key_of, queued_pods(self.state))
+            return not self._entries[key_of(step.pod)].total()
         if isinstance(step, verbs.Update):
             # For a namesake of a parked pod, some versions make it an Add.
-            parked = self.state["parked"]
-            return step.pod in parked or key_of(step.pod) not in map(key_of, parked)
+            namesakes = self._entries[key_of(step.pod)].keys() - {step.pod}
+            return not any(pod in state["parked"] for pod in namesakes)
         if isinstance(step, verbs.Pop):
             # Neither which of two blocked Pops is served, nor a tie that a dropped copy won, shows.
-            active = self.state["active"]
-            copy = len(active) > 1 and any(pod in self.state["in_flight"] for pod in active)
+            active = state["active"]
+            copy = len(active) > 1 and not {*active}.isdisjoint(state["in_flight"])
             return not self.state["waiting"] and not copy
         if isinstance(step, verbs.Fail):
             # Beside a blocked Pop, a rejection is the race of kubernetes#139186.
@@ -266,4 +270,9 @@ class QueueMoves(Moves[QueueState]):
         elif isinstance(step, verbs.Add):
             self._affinities[step.pod] = step.affinity
         self._closed |= isinstance(step, verbs.Close)
-        self._out += [pod for pod in self.state["held"] if pod not in self._out]
+        for moment in self.history[-1:]:  # which tells what changed, however many pods there are
+            taken = (pod for pod in moment.changed("held") if pod in moment.state["held"])
+            self._out += [pod for pod in taken if pod not in self._out]
+            for pod in (moved := moment.changed(*_QUEUES)):
+                self._entries[key_of(pod)][pod] = sum(moment.state[q].get(pod, 0) for q in _QUEUES)
+            self._in_two_places |= any(self._entries[key_of(pod)].total() > 1 for pod in moved)

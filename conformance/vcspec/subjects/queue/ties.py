@@ -27,12 +27,13 @@ class FollowingQueue(SchedulingQueue):
         """The tied pods that the target passed over go behind the one that it took."""
         source = self._active or self._backoff.early
         if first := source.first():
-            best = source.rank(first.pod.key)
-            tied = [queued for queued in source.values() if source.rank(queued.pod.key) == best]
+            best, tied = source.rank(first.pod.key), []
+            while (queued := source.first()) and source.rank(queued.pod.key) == best:
+                tied.append(queued)
+                source.remove(queued.pod.key)
             winners = _handed_out(self._peek()) if len(tied) > 1 else ()
-            for queued in tied:
-                if queued.pod.uid not in winners:
-                    source.put(queued.pod.key, queued, best)
+            for queued in sorted(tied, key=lambda queued: queued.pod.uid not in winners):
+                source.put(queued.pod.key, queued, best)
         return super()._take_first()
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 
-from vcspec.base import Draw, Expect, FaultMoves, Given, Reply, Step
+from vcspec.base import Draw, Expect, FaultMoves, Given, Reply, Size, Step
 from vcspec.base.values import key_of
-from vcspec.base.verbs import Advance, Mend, Refuse, Stall, Start, Stop
+from vcspec.base.verbs import HOUR, Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.subjects.scheduler import verbs
 from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.rules.outages import name_of
 
 BIND_DELAY = 100
 # Steps stay two rounds of binds (20 ms each) away from a window's edge, on either side.
-_START = 50
+START = 50
 NAMES = ("a", "b", "c")
 _PAUSE = Advance(by=BIND_DELAY)
 _START_UP = Advance(by=200)  # a real one polls twice for its caches
@@ -45,6 +45,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         "finish": 1,
     }
     essential = frozenset({"submit", "node", "mend"})
+    variants = (*[Size(3), Size(3), Size(3), Size(24)] * 2, Size(2, wait=HOUR // 3))
 
     def __init__(self, given: Given, state: SchedulerState) -> None:
         super().__init__(given, state)
@@ -56,8 +57,8 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
     @classmethod
     def setting(cls, draw: Draw, offers: frozenset[str]) -> Given:
         if "start" in offers and draw.one_in(3):
-            return Given(start=_START, running=False)
-        return Given(start=_START, workers=draw.pick((1, 2, 2)) if "workers" in offers else None)
+            return Given(start=START, running=False)
+        return Given(start=START, workers=draw.pick((1, 2, 2)) if "workers" in offers else None)
 
     def propose(self, move: str, draw: Draw) -> Iterable[Step]:
         if not self._paused:
@@ -220,7 +221,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         if self._starting:
             return step == _START_UP
         if isinstance(step, Advance):
-            return (self.now + step.by) % BIND_DELAY == _START
+            return (self.now + step.by) % BIND_DELAY == START
         if isinstance(step, Start) and not self._outages.running and not self._has_time_to_start():
             return False
         if isinstance(step, verbs.SubmitPod) and step.priority in self._priorities:
