@@ -15,6 +15,7 @@ from searching import fuzz, search
 from vcspec.base import Draw, Size
 from vcspec.base.values import key_of
 from vcspec.base.verbs import HOUR
+from vcspec.cases import coherence
 from vcspec.cases.loader import load_file
 from vcspec.cli import main
 from vcspec.generate import casefile
@@ -61,6 +62,17 @@ def test_the_default_search_reaches_size_depth_and_age(judged):
     assert len({key_of(each["pod"]).split("/")[0] for each in added}) > 24
     assert max(len(each["pod"]) for each in added) > 64
     assert {-(2**31), 2**31 - 1} <= {each["priority"] for each in added}
+
+
+@pytest.mark.parametrize("subject", ["queue", "collector", "scheduler"])
+def test_what_is_left_of_a_variant_is_a_case_that_the_model_passes(judged, subject):
+    at_core = search(ReferenceTarget(SOUND), SOUND, "core")
+    assert not any(at_core.varied(subject, Size(2), draw, 1000).finding for draw in draws(150))
+    for scenario in (seen.scenario for seen in judged):
+        for index, problem in coherence.problems(scenario):
+            step = scenario.steps[index]  # a fault may be left without the pod that it was for
+            assert step.ahead or step.verb == "mend", problem
+            assert problem.startswith("no earlier step creates")
 
 
 def test_scenarios_for_the_scheduler_reach_a_whole_cluster(judged):

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
-from vcspec.base import Draw, Expect, Moves, Size, Step
+from vcspec.base import Draw, Expect, Moves, Size, Step, Story
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Advance
-from vcspec.cases import coherence
 from vcspec.cases.case import Scenario
 from vcspec.cases.expansion import MAX_STEPS
 from vcspec.cases.loader import builtin_cases
@@ -50,19 +49,18 @@ def variant(scenario: Scenario, size: Size, draw: Draw) -> Scenario:
     steps, lap = list(scenario.steps), draw.pick(laps_in(scenario, size))
     steps[lap] = steps[lap] * size.laps + ([Advance(by=size.wait)] if size.wait else [])
     given = scenario.given.model_copy(update={"start": draw.pick((0, 1, 400, 999))})
-    varied = Scenario(scenario.subject, given, tuple(_crowded(steps, size.copies, draw)))
-    senseless = {index for index, _ in coherence.problems(varied)}
-    return replace(varied, steps=tuple(s for i, s in enumerate(varied.steps) if i not in senseless))
+    return Scenario(scenario.subject, given, tuple(_crowded(steps, size.copies, draw)))
 
 
 def retelling(steps: Sequence[Step], most: int = MAX_STEPS) -> Telling:
-    """It has each step taken that can be, but none about an object whose creation could not."""
+    """It has each step taken that can be, and that still makes sense after those that could not."""
 
-    def tell(_: Moves, take: Callable[[Step], bool]) -> None:
-        present, left = set[str](), most
+    def tell(moves: Moves, take: Callable[[Step], bool]) -> None:
+        story, present, left = Story(moves.given, moves.given.running), set[str](), most
         for step in steps:
             absent = {*step.mentions()} - present - {*step.introduces()}
-            if left and (step.ahead or not absent) and take(step):
+            possible = (step.ahead or all(map(step.goes_by_name, absent))) and moves.allows(step)
+            if left and possible and not [*step.problems(story)] and take(step):
                 present.update(step.introduces())
                 left -= 1
 
