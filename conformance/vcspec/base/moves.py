@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
-from vcspec.base.verbs import Advance, Mend
+from vcspec.base.verbs import Mend
 from vcspec_reference.rules.history import History
 from vcspec_reference.rules.outages import Outages
 
@@ -77,14 +77,17 @@ class Moves(ABC, Generic[S]):
         return steps
 
     def allows(self, step: Step) -> bool:
-        """False outside the contract, and where the real code has a choice that cannot be seen."""
+        """False outside the contract."""
+        return True
+
+    def foresees(self, step: Step) -> bool:
+        """False where the real code has a choice that the model cannot see."""
         return True
 
     def follow(self, step: Step, reply: Reply[S]) -> None:
-        """Takes in the model's reply, or at the core level the target's. Shrinking calls only this
-        and `allows`, and never proposes."""
-        self.state = reply["state"]
-        self.now += step.by if isinstance(step, Advance) else 0
+        """Takes in the model's reply, or at the core level the target's. Variants and shrinking
+        never propose."""
+        self.state, self.now = reply["state"], self.history.time
 
     def _fresh(self, name: str) -> str:
         """A UID under this name that has not been used."""

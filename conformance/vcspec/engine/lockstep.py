@@ -31,15 +31,16 @@ class Lockstep:
 
     def take(self, step: Step) -> bool:
         """False, with nothing done, for a step outside the contract."""
-        if self.moves and not (self._may_follow(step) and self.moves.allows(step)):
+        moves = self.moves
+        if moves and not (self._may_follow(step) and moves.allows(step) and moves.foresees(step)):
             return False
         if self._target:
             self.seen.steps.append(step)
             self._target.work_ahead(_BATCH)
         reply = self._player.take(step)
-        if self.moves:
-            self.moves.history = self.transcript.history
-            self.moves.follow(step, reply or {"state": self.moves.state})
+        if moves:
+            moves.history = self.transcript.history
+            moves.follow(step, reply or {"state": moves.state})
         return True
 
     def _may_follow(self, step: Step) -> bool:

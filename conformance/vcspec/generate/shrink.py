@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -11,19 +11,15 @@ from vcspec.base import Expect, Step
 from vcspec.base.verbs import Advance
 from vcspec.cases import coherence
 from vcspec.cases.case import Scenario
+from vcspec.engine.judge.guarantees import Broken
+from vcspec.engine.judge.likeness import Divergence
 from vcspec.subjects import SUBJECTS
 
 MAX_TRIALS = 1500
 _LONG = 64  # steps; a trial of more counts as several, since its cost grows with their square
 _PAIRS_UP_TO = 16
 
-
-class _Finding(Protocol):
-    @property
-    def scenario(self) -> Scenario: ...
-
-
-Finding = TypeVar("Finding", bound=_Finding)
+Finding = TypeVar("Finding", bound=Divergence | Broken)
 
 
 def shrink(found: Finding, shows: Callable[[Scenario], Finding | None]) -> Finding:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from vcspec.base import TIMED, WORKERS, Given, Step, Subject, fault_features, verbs_in
 from vcspec.base import verbs as shared
-from vcspec.subjects.collector import adapter, closing, core_moves, expect, lanes, moves, verbs
+from vcspec.subjects.collector import adapter, closing, expect, lanes, moves, verbs
 from vcspec.subjects.collector.space import CollectorSpace
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference import Trait
@@ -24,7 +24,6 @@ class Collector(Subject[CollectorState]):
     expect = expect.CollectorExpect
     lanes = lanes.CollectorLanes
     moves = moves.CollectorMoves
-    core_moves = core_moves.CollectorCoreMoves
     space = CollectorSpace
     closing = staticmethod(closing.closing)
     rules = rules_in(guarantees)

@@ -7,8 +7,10 @@ from vcspec.base import Draw, FaultMoves, Given, Reply, Size, Step
 from vcspec.base.values import key_of
 from vcspec.base.verbs import HOUR, Advance, Mend, Refuse, Stall, Start, Stop
 from vcspec.subjects.collector import verbs
+from vcspec.subjects.collector.closing import NEAR
 from vcspec.subjects.collector.state import CollectorState
 from vcspec_reference.admission.admission import MAX_TTL
+from vcspec_reference.rules.collector.jobs import Jobs
 
 NAMES = ("a", "b", "other/a")
 TTLS = (None, 0, 0, 1, 2, 2, 5, 30, 3_000_000, MAX_TTL)
@@ -45,6 +47,8 @@ class CollectorMoves(FaultMoves[CollectorState]):
         "reprieve": 6,
         "unexpired": 5,
         "downtime": 1,
+        "edge": 5,
+        "old": 2,
         "stall": 3,
         "mend": 4,
         "restart": 1,
@@ -173,6 +177,21 @@ class CollectorMoves(FaultMoves[CollectorState]):
             yield Stop()
         yield from (verbs.SetPhase(job=job), Advance(by=draw.pick((1, 3000))), Start())
 
+    def edge(self, draw: Draw) -> Iterator[Step]:
+        """To the last moment before the next deadline, and on to the last that is not late."""
+        for deadline in Jobs(self.history).catch_up().deadlines(NEAR)[:1]:
+            for mark in (deadline - 1, deadline + self.history.late)[: draw.pick((1, 2))]:
+                if mark > self.now:
+                    yield Advance(by=mark - self.now)
+
+    def old(self, draw: Draw) -> Iterator[Step]:
+        """A long TTL that is nearly over, and at times a long outage at its end."""
+        name, ttl = draw.pick(NAMES), draw.pick((60, 3600, 86_400, 3_000_000))
+        yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=ttl)
+        yield verbs.SetPhase(job=job, at=(2 - ttl) * 1000)
+        if draw.one_in(16):
+            yield from (Refuse(call=draw.pick(CALLS), of=name), Advance(by=1_800_000))
+
     def stall(self, draw: Draw) -> Iterator[Step]:
         for job in self._any(draw):
             yield Stall(call=draw.pick(CALLS), of=job)
@@ -185,7 +204,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
             yield from self.wait(draw)
         yield Start()
 
-    def allows(self, step: Step) -> bool:
+    def foresees(self, step: Step) -> bool:
         # With fewer workers than Jobs, a stall would show which of two Jobs due at once went first.
         return not isinstance(step, Stall) or (self.given.workers or 0) >= len(NAMES)
 

@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from vcspec.base import Draw, Given, Step
 from vcspec.base.verbs import Advance
 from vcspec.subjects.queue import verbs
-from vcspec.subjects.queue.moves import EVENTS, LABELS, NAMES, QueueMoves
+from vcspec.subjects.queue.moves import EVENTS, LABELS, MOST_WAITING, NAMES, QueueMoves
 from vcspec_reference.rules.queue import limits
 
-_MOST_WAITING = 3
 _CROWD = ("team/a-web", "team-a/web", "team/aweb", "teama/web", *(f"job-{n}" for n in range(16)))
 
 
@@ -39,7 +38,7 @@ class CoreMoves(QueueMoves):
         for pod in _CROWD:
             yield from (verbs.Add(pod=pod), verbs.Pop(), verbs.Fail(pod=pod, rejectors=["Fit"]))
         yield from (verbs.Event(event="*/*"), Advance(by=limits.retry_limit(self.history.given)))
-        yield from [verbs.Pop()] * (len(_CROWD) - _MOST_WAITING)
+        yield from [verbs.Pop()] * (len(_CROWD) - MOST_WAITING)
         yield from self.starve(draw)
 
     def stream(self, draw: Draw) -> Iterator[Step]:
@@ -90,11 +89,3 @@ class CoreMoves(QueueMoves):
 
     def add_again(self, draw: Draw) -> Iterator[Step]:
         return (verbs.Add(pod=pod, labels=draw.pick(LABELS)) for pod in self._any(draw))
-
-    def allows(self, step: Step) -> bool:
-        if isinstance(step, verbs.Pop):
-            return self.state["waiting"] < _MOST_WAITING
-        if isinstance(step, verbs.Fail):
-            # Beside a blocked Pop, a return is the race of kubernetes#139186.
-            return step.pod in self._out and not self.state["waiting"]
-        return not (isinstance(step, verbs.Close) and self._closed)

@@ -32,6 +32,7 @@ REGISTRATIONS = (
 )
 URGENCIES = ("100", "-1", "+7", str(2**32), "high", "1.5", str(2**63))
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
+MOST_WAITING = 3
 _QUEUES = ("active", "backoff", "parked")
 
 
@@ -218,10 +219,18 @@ class QueueMoves(Moves[QueueState]):
                 )
 
     def close(self, draw: Draw) -> Iterator[Step]:
-        if not self._closed and draw.one_in(2 if self.state["waiting"] else 6):
+        if draw.one_in(2 if self.state["waiting"] else 6):
             yield verbs.Close()
 
     def allows(self, step: Step) -> bool:
+        if isinstance(step, verbs.Pop):
+            return self.state["waiting"] < MOST_WAITING
+        if isinstance(step, verbs.Fail):
+            # Beside a blocked Pop, a return is the race of kubernetes#139186.
+            return step.pod in self._out and not self.state["waiting"]
+        return not (isinstance(step, verbs.Close) and self._closed)
+
+    def foresees(self, step: Step) -> bool:
         if self._in_two_places:
             return False  # a defect did that, and anything may follow
         state = self.history.state
@@ -238,9 +247,6 @@ class QueueMoves(Moves[QueueState]):
             active = state["active"]
             copy = len(active) > 1 and not {*active}.isdisjoint(state["in_flight"])
             return not self.state["waiting"] and not copy
-        if isinstance(step, verbs.Fail):
-            # Beside a blocked Pop, a rejection is the race of kubernetes#139186.
-            return step.pod in self._out and not self.state["waiting"]
         if isinstance(step, verbs.Gate):
             return step.pod not in self._gates  # two plugins would be asked in map order
         if isinstance(step, Advance):

@@ -11,17 +11,10 @@ from vcspec.subjects.scheduler.state import SchedulerState
 from vcspec_reference.rules.scheduler.cluster import RELISTED_WITHIN, Cluster
 
 
-def _filled(state: SchedulerState) -> SchedulerState:
-    """A part that the target does not offer counts as empty."""
-    return {"binds": {}, "attempts": {}, "in_flight": [], "pods": {}, **state}
-
-
 class SchedulerCoreMoves(SchedulerMoves):
     """Only a scenario that starts at START keeps to one node, and in step with the model."""
 
-    def __init__(self, given: Given, state: SchedulerState) -> None:
-        super().__init__(given, _filled(state))
-        self._relisted = 0  # when the watch of pods is sure to be whole again
+    _relisted = 0  # when the watch of pods is sure to be whole again
 
     @cached_property
     def _cluster(self) -> Cluster:
@@ -81,7 +74,7 @@ class SchedulerCoreMoves(SchedulerMoves):
         return step.verb not in ("stall", "edit_node", "remove_node", "name_rejector")
 
     def follow(self, step: Step, reply: Reply[SchedulerState]) -> None:
-        super().follow(step, {**reply, "state": _filled(reply["state"])})
+        super().follow(step, reply)
         list(self._cluster.catch_up())
         if vars(step).get("missed"):
             self._relisted = self.now + RELISTED_WITHIN

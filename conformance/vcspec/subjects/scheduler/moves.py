@@ -234,7 +234,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         elif isinstance(step, verbs.AddNode) and "#" in step.node and self.given.workers == 2:
             return False  # what is seen of it may depend on which worker looks
         elif isinstance(step, Mend) and step.call == "attempt":
-            namesakes = [pod for pod in self.state["in_flight"] if name_of(pod) == step.of]
+            namesakes = [p for p in self.state.get("in_flight", ()) if name_of(p) == step.of]
             if len(namesakes) > 1:
                 return False  # two workers would go on at once, in either order
         return self._paused and not self._may_hide_room(step) and not self._races_bind(step)
@@ -244,7 +244,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         if not isinstance(step, verbs.EditPod):
             return False
         stalled = ("bind", name_of(step.pod)) in self._outages.stalled
-        return stalled and step.pod in self.state["binds"] and not self.state["nodes"][step.pod]
+        return stalled and self._is_being_bound(step.pod)
 
     def _may_hide_room(self, step: Step) -> bool:
         """Whether one pod's attempt could fall into another's refused bind, with no sure outcome.
@@ -261,8 +261,11 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         if isinstance(step, Refuse) and step.call == "bind":
             return bool(waiting)
         if isinstance(step, verbs.RemovePod) and self.given.workers == 2:
-            return step.pod in waiting and step.pod in self.state["binds"]
+            return self._is_being_bound(step.pod)
         return False
+
+    def _is_being_bound(self, pod: str) -> bool:
+        return pod in self.state.get("binds", ()) and not self.state["nodes"].get(pod, "gone")
 
     def follow(self, step: Step, reply: Reply[SchedulerState]) -> None:
         self._paused = isinstance(step, Advance)
