@@ -52,7 +52,6 @@ class Transcript:
     recording: Recording | None = None  # what really happened, where that was in real time
     # The same steps on the model, by its defects, as far as anyone has asked.
     on_model: dict[Traits, "Transcript"] = field(default_factory=dict, init=False, compare=False)
-    _indices: list[int] = field(default_factory=list, init=False, compare=False)
 
     @classmethod
     def of(cls, target: TargetInfo, scenario: Scenario, terms: Terms) -> Self:
@@ -82,21 +81,15 @@ class Transcript:
         """As rules read it: with no `expect`. It is one object, brought up to date here."""
         if self.recording:
             return self.recording.history
-        history, indices = self._history, self._indices
-        for index in range(indices[-1] + 1 if indices else 0, len(self.replies)):
+        history = self._history
+        for index in range(history[-1].step + 1 if history else 0, len(self.replies)):
             step, reply = self.steps[index], self.replies[index]
             if not isinstance(step, Expect):
                 arguments = step.message()
-                history.record(
-                    arguments.pop("verb"), arguments, reply["state"], reply.get("result")
-                )
-                indices.append(index)
+                verb = arguments.pop("verb")
+                history.record(verb, arguments, reply["state"], reply.get("result"), index)
         history.closed = self.closed
         return history
-
-    def step_of(self, moment: int) -> int:
-        """The index among the steps of one in the history."""
-        return self.recording.step_of(moment) if self.recording else self._indices[moment]
 
     @cached_property
     def _history(self) -> History:

@@ -21,7 +21,6 @@ class Journal:
         self, run: LiveRun, case: Scenario, offers: frozenset[str], look: Callable[[], State]
     ) -> None:
         self._run, self._look, self._subject = run, look, SUBJECTS[case.subject]
-        self._step_of: list[int] = []
         self.steps, self.step = list(case.steps), 0  # new moments are put down to that index
         self.timely = True
         given, late = case.given.model_dump() | {"start": self._now()}, round(run.tolerance * 1000)
@@ -56,8 +55,7 @@ class Journal:
     def recording(self, replies: list[Reply]) -> Recording:
         length = len(self.steps) if self.history.closed else len(replies)
         replies = replies + replies[-1:] * (length - len(replies))
-        step_of = [min(index, length - 1) for index in self._step_of].__getitem__
-        return Recording(self.steps[:length], replies, self.history, step_of, self.timely)
+        return Recording(self.steps[:length], replies, self.history, self.timely)
 
     def _now(self) -> int:
         return math.ceil(self._run.clock.latest() * 1000)
@@ -66,5 +64,4 @@ class Journal:
         self._record("advance", {"by": max(0, to - self.history.time)})
 
     def _record(self, verb: str, arguments: dict[str, Any]) -> None:
-        self.history.record(verb, arguments, self._look())
-        self._step_of.append(self.step)
+        self.history.record(verb, arguments, self._look(), step=self.step)

@@ -21,6 +21,7 @@ class Moment:
     """A step that was taken. An `expect` is none, since it changes nothing."""
 
     index: int
+    step: int  # the index of the scenario's step that it is put down to
     verb: str
     arguments: Mapping[str, Any]  # as a driver gets them: every one, and times in milliseconds
     result: Mapping[str, Any]  # empty for a verb that has none
@@ -59,12 +60,13 @@ class History(list[Moment]):
         arguments: Mapping[str, Any],
         state: Mapping[str, Any],
         result: Mapping[str, Any] | None = None,
+        step: int = 0,
     ) -> None:
         """Adds a step. Its state is a snapshot, or else plain and whole."""
-        before = self.state
+        before, result = self.state, result or {}
         self.show(state)
         self.time += arguments["by"] if verb == "advance" else 0
-        self.append(Moment(len(self), verb, arguments, result or {}, self.time, before, self.state))
+        self.append(Moment(len(self), step, verb, arguments, result, self.time, before, self.state))
 
     def show(self, state: Mapping[str, Any]) -> None:
         """Takes in a state by itself, as is the one before the first step."""

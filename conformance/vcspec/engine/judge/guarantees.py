@@ -81,7 +81,7 @@ def _by_rules(transcript: Transcript, rules: list[Rule]) -> Judgement:
     broken: dict[str, Broken] = {}
     breaches = [(requirement, ruling.breach) for requirement, ruling in rulings if ruling.breach]
     for requirement, breach in sorted(breaches, key=lambda each: each[1].moment.index):
-        index = transcript.step_of(breach.moment.index)
+        index = min(breach.moment.step, len(transcript.steps) - 1)  # a live step may be cut short
         broken.setdefault(requirement, Broken(transcript, index, requirement, breach.why))
     exercised = {requirement for requirement, _ in rulings} - idle
     return Judgement(exercised | broken.keys(), list(broken.values()))
