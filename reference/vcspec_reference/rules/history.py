@@ -25,6 +25,7 @@ class Moment:
     verb: str
     arguments: Mapping[str, Any]  # as a driver gets them: every one, and times in milliseconds
     result: Mapping[str, Any]  # empty for a verb that has none
+    began: int  # the time before the step
     time: int  # after the step, in milliseconds since the whole second in which it all began
     before: State
     state: State
@@ -63,10 +64,12 @@ class History(list[Moment]):
         step: int = 0,
     ) -> None:
         """Adds a step. Its state is a snapshot, or else plain and whole."""
-        before, result = self.state, result or {}
+        before, began, result = self.state, self.time, result or {}
         self.show(state)
         self.time += arguments["by"] if verb == "advance" else 0
-        self.append(Moment(len(self), step, verb, arguments, result, self.time, before, self.state))
+        self.append(
+            Moment(len(self), step, verb, arguments, result, began, self.time, before, self.state)
+        )
 
     def show(self, state: Mapping[str, Any]) -> None:
         """Takes in a state by itself, as is the one before the first step."""

@@ -21,11 +21,6 @@ def name_of(uid: str) -> str:
     return uid.partition("#")[0]
 
 
-def began(moment: Moment) -> int:
-    """The time before the step."""
-    return moment.time - (moment.arguments["by"] if moment.verb == "advance" else 0)
-
-
 def calls_made(moment: Moment, part: str, name: str) -> int:
     return int(moment.state[part].get(name, 0) - moment.before[part].get(name, 0))
 
@@ -77,9 +72,9 @@ def call_rates(history: History, **parts: str) -> Checks:
         room += CALLS_A_CHANGE * (moment.verb != "advance")
         for call, part in parts.items():
             for name in moment.changed(part):
-                calls, span = calls_made(moment, part, name), moment.time - began(moment)
+                calls, span = calls_made(moment, part, name), moment.time - moment.began
                 level, then = buckets.get((part, name), (0, 0))
-                level = max(0, level - (began(moment) - then) * CALLS_A_SECOND / SECOND)
+                level = max(0, level - (moment.began - then) * CALLS_A_SECOND / SECOND)
                 level = max(0, level + calls - span * CALLS_A_SECOND / SECOND)
                 buckets[part, name] = level, moment.time
                 if level > room:

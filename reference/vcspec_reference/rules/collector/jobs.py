@@ -8,7 +8,7 @@ from typing import Literal, Self
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
+from vcspec_reference.rules.outages import GROWTH, Outages, name_of
 
 RETRY_WITHIN = 3600 * SECOND
 REWATCH_WITHIN = 60 * SECOND  # client-go's longest backoff
@@ -234,7 +234,7 @@ class Jobs:
                     self._read(name, moment)
                 elif (call, name) in self.outages.stalled:
                     self._sending.add(name)
-                    if (job := self.present.get(name)) and job.cleared_until >= began(moment):
+                    if (job := self.present.get(name)) and job.cleared_until >= moment.began:
                         job.cleared_until = math.inf
 
     def _read(self, name: str, moment: Moment) -> None:
@@ -242,7 +242,7 @@ class Jobs:
             job.read_expired = moment.time
 
     def _fail(self, call: str, name: str, moment: Moment) -> None:
-        first, _ = self._failed.get(name, (began(moment), 0))
+        first, _ = self._failed.get(name, (moment.began, 0))
         self._failed[name] = first, moment.time
         if job := self.present.get(name):
             job.denied |= (call, name) in self.outages.denied
@@ -253,8 +253,8 @@ class Jobs:
         created = [moment.arguments["job"]] if moment.verb in ("create_job", "run_job") else []
         for uid in (*created, *moment.changed("objects")):
             if (job := self._with_uid(uid)) and moment.state["objects"].get(uid) != "kept":
-                expired, job.until = self._expired(job, moment.time), min(job.until, began(moment))
-                early = not expired and job.cleared_until < began(moment)
+                expired, job.until = self._expired(job, moment.time), min(job.until, moment.began)
+                early = not expired and job.cleared_until < moment.began
                 prompt = expired and moment.time <= self.due(job)
                 collector = self.outages.frozen, self.outages.running, job.starts < self._starts
                 self.deletions.append(Deletion(moment, job, early, prompt, *collector))

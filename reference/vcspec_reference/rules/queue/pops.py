@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.outages import began
 from vcspec_reference.rules.queue.deadlines import Cause, Deadlines, Wait
 from vcspec_reference.rules.queue.entries import Entry
 
@@ -70,7 +69,7 @@ class Pops:
                 self._last_added = self.entries.queued[moment.arguments["pod"]]
             self._most_queued = max(self._most_queued, len(self.entries.queued))
             # A blocked Pop may have been served at the very start of a wait.
-            self.deadlines.reach(began(moment) - self.history.late)
+            self.deadlines.reach(moment.began - self.history.late)
             self._note_handouts(moment)
             self._note_blocked(moment)
         self._taken = len(self.history)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.history import History, Moment
-from vcspec_reference.rules.outages import GROWTH, Outages, began, name_of
+from vcspec_reference.rules.outages import GROWTH, Outages, name_of
 
 BOUND_WITHIN = 60 * SECOND
 RETRY_WITHIN = 600 * SECOND
@@ -82,7 +82,7 @@ class Cluster:
     def has_settled(self, moment: Moment) -> bool:
         """Whether this step ends the time that a scheduler in good order gets to act."""
         due, outages = self.quiet_since + (self.history.late or 1), self.outages
-        return moment.time >= due > began(moment) and outages.running and not outages.broken
+        return moment.time >= due > moment.began and outages.running and not outages.broken
 
     def newest_waiting(self) -> Pod | None:
         return next(reversed(self.waiting.values()), None)

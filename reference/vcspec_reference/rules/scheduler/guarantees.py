@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from vcspec_reference.rules.history import History, Moment, shared
-from vcspec_reference.rules.outages import began, call_rates, name_of
+from vcspec_reference.rules.outages import call_rates, name_of
 from vcspec_reference.rules.rule import KEPT, Breach, Checks, rule
 from vcspec_reference.rules.scheduler.cluster import Cluster, Pod
 
@@ -25,7 +25,7 @@ def no_overcommit(history: History) -> Checks:
     for moment in cluster.catch_up():
         for pod in cluster.just_bound:
             node, held_up = pod.node or "", name_of(pod.uid) in cluster.troubled
-            chosen = pod.submitted - 1 if held_up else began(moment) - history.late
+            chosen = pod.submitted - 1 if held_up else moment.began - history.late
             if (excess := -cluster.free[node]) > cluster.lost_since(node, chosen):
                 yield Breach(moment, f"the pods on {pod.node} ask for {excess} cpu too many")
         left = cluster.newest_waiting() if cluster.has_settled(moment) else None
@@ -41,7 +41,7 @@ def bound_for_good_to_a_real_node(history: History) -> Checks:
             went = cluster.removed.get(pod.node or "")
             if went is None:
                 yield KEPT
-            elif went + history.late <= began(moment) and name_of(pod.uid) not in cluster.troubled:
+            elif went + history.late <= moment.began and name_of(pod.uid) not in cluster.troubled:
                 yield Breach(moment, f"{pod.uid} was bound to {pod.node}, which does not exist")
         for uid in filter(cluster.pods.__contains__, moment.changed("nodes")):
             if moment.state["nodes"].get(uid, "") != cluster.pods[uid].node:
