@@ -56,7 +56,7 @@ class DriverTarget(Target):
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
         subject, offers = scenario.subject, self.info.offers[scenario.subject]
-        fold = protocol.Folding(subject)
+        fold = protocol.Folding(subject, offers)
 
         @lru_cache(maxsize=1)  # many a step gets the very reply of the step before
         def read(result: TypeAdapter[Any] | None, line: bytes) -> Reply:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, field_validator
 
-from vcspec.base import Reply, State, Step
+from vcspec.base import Reply, Step
 from vcspec.cases.case import Scenario
 from vcspec.errors import misspelt
 from vcspec.subjects import SUBJECTS, VERBS
@@ -77,7 +77,6 @@ def read_reply(
     if "state" not in raw:
         raise ValueError("state: missing")
     state = SUBJECTS[subject].state.validate_python(raw["state"], strict=True)
-    drop_unoffered(state, subject, offers)
     for key, offer in SUBJECTS[subject].expect.offered_by.items():
         if offer in offers and key not in state:
             raise ValueError(f"state.{key}: missing, although the driver offers '{offer}'")
@@ -93,21 +92,18 @@ def read_reply(
     return reply
 
 
-def drop_unoffered(state: State, subject: str, offers: frozenset[str]) -> None:
-    for key, offer in SUBJECTS[subject].expect.offered_by.items():
-        if offer not in offers:
-            state.pop(key, None)
-
-
 class Folding:
-    """Gives each of one session's replies the whole state, whatever it tells of."""
+    """Gives each of one session's replies the whole state, as far as the target offers it."""
 
-    def __init__(self, subject: str) -> None:
+    def __init__(self, subject: str, offers: frozenset[str]) -> None:
         self.state = Snapshot()
-        keys = SUBJECTS[subject].expect.keys
-        self._whole = {part for part, key in keys.items() if not key.names}
+        expect = SUBJECTS[subject].expect
+        self._whole = {part for part, key in expect.keys.items() if not key.names}
+        self._unoffered = [part for part, offer in expect.offered_by.items() if offer not in offers]
 
     def __call__(self, reply: Reply) -> Reply:
+        for part in self._unoffered:
+            reply["state"].pop(part, None)
         among = set(reply.pop("among")) if "among" in reply else None
         reply["state"] = self.state = self.state.then(reply["state"], among, self._whole)
         return reply

@@ -19,7 +19,7 @@ from vcspec.cases.case import Scenario
 from vcspec.errors import Died, How, InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
-from vcspec.targets.protocol import Folding, check_spelling, drop_unoffered
+from vcspec.targets.protocol import Folding, check_spelling
 from vcspec_reference import VirtualClock
 from vcspec_reference.profiles import Profile
 
@@ -73,7 +73,7 @@ class PythonTarget(Target):
     def session(self, scenario: Scenario) -> Iterator[Session]:
         clock = VirtualClock(EPOCH + scenario.given.start)  # far quicker to read than a frozen one
         setup = Setup(scenario.given, clock, self._traits, self._class)
-        fold, offers = Folding(scenario.subject), self.info.offers[scenario.subject]
+        fold = Folding(scenario.subject, self.info.offers[scenario.subject])
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
             freeze_time(datetime.fromtimestamp(clock.time / 1000, UTC)) as frozen,
@@ -85,9 +85,7 @@ class PythonTarget(Target):
 
             def send(step: Step) -> Reply:
                 with self._guarded(step.verb):
-                    reply = adapter.perform(step, pass_time)
-                    drop_unoffered(reply["state"], scenario.subject, offers)
-                    return fold(reply)
+                    return fold(adapter.perform(step, pass_time))
 
             with self._guarded(_CONSTRUCTOR):
                 adapter = SUBJECTS[scenario.subject].adapter(setup)

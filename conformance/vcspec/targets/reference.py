@@ -22,7 +22,7 @@ class Model:
     ) -> None:
         self.clock = VirtualClock(EPOCH + given.start)
         self.adapter = SUBJECTS[subject].adapter(Setup(given, self.clock, traits, peek=peek))
-        self._fold = Folding(subject)
+        self._fold = Folding(subject, SUBJECTS[subject].offers)
 
     def __call__(self, step: Step) -> Reply:
         try:
