@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from vcspec.base import EPOCH, Given, Setup
+from vcspec.base import Given, Setup
 from vcspec.cases.loader import builtin_cases
 from vcspec.errors import Died
 from vcspec.generate.explore import explore
@@ -14,7 +14,7 @@ from vcspec.subjects.collector.verbs import RunJob
 from vcspec.subjects.queue.verbs import Add, Pop
 from vcspec.subjects.scheduler.verbs import SubmitPod
 from vcspec.targets.reference import Model, ReferenceTarget
-from vcspec_reference import PROFILES, Pod, QueuedPod, SchedulingQueue, VirtualClock
+from vcspec_reference import PROFILES, Pod, QueuedPod, SchedulingQueue
 
 VOLCANO = PROFILES["volcano"]
 SOUND = VOLCANO.without_defects().traits
@@ -43,7 +43,7 @@ def test_folded_replies_are_the_whole_states(traits):
 
 
 def adapter_of(subject, own_class=None):
-    return SUBJECTS[subject].adapter(Setup(Given(), VirtualClock(EPOCH), SOUND, own_class))
+    return SUBJECTS[subject].adapter(Setup(Given(), SOUND, own_class))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def adapter_of(subject, own_class=None):
 )
 def test_a_reply_leaves_out_the_bystanders(subject, step_for):
     adapter = adapter_of(subject)
-    replies = [adapter.perform(step_for(name), print) for name in ("idle", "web")]
+    replies = [adapter.perform(step_for(name)) for name in ("idle", "web")]
     assert replies[1]["among"] == ["web"]
     assert "idle" in str(replies[0]["state"])
     assert "idle" not in str(replies[1]["state"])
@@ -68,7 +68,7 @@ def test_a_users_class_is_told_of_whole_even_in_a_pod_that_it_made_up():
             return QueuedPod(Pod("ghost", "ghost"), queued_at=0)
 
     adapter = adapter_of("queue", Inventing)
-    adapter.perform(Add(pod="web"), print)
-    reply = adapter.perform(Pop(), print)
+    adapter.perform(Add(pod="web"))
+    reply = adapter.perform(Pop())
     assert "among" not in reply
     assert (reply["state"]["active"], reply["state"]["held"]) == (["web"], ["ghost"])

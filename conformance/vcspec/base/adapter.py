@@ -11,9 +11,8 @@ from vcspec.base.given import Given
 from vcspec.base.step import Reply, S, Step
 from vcspec.base.values import key_of, name_of
 from vcspec.base.verbs import Advance, Mend, Refuse, Stall
-from vcspec_reference import Trait
+from vcspec_reference import Trait, VirtualClock
 from vcspec_reference.calls import Faults
-from vcspec_reference.clock import Clock
 
 EPOCH = 946_684_800_000  # 2000-01-01T00:00:00Z, where Go's virtual time starts too
 
@@ -25,10 +24,10 @@ Among = dict[str, str]  # some objects: the key of each name
 @dataclass(frozen=True)
 class Setup:
     given: Given
-    clock: Clock
     traits: frozenset[Trait]
     own_class: Callable[[Any], Any] | None = None  # a user's, in the model's place
     peek: Peek | None = None  # for the model to make a free choice as a target did
+    on_wait: Callable[[int], object] = lambda milliseconds: None  # keeps another clock in step
 
 
 class Adapter(ABC, Generic[S]):
@@ -39,7 +38,8 @@ class Adapter(ABC, Generic[S]):
     optional_methods: ClassVar[Mapping[str, str]] = {}  # by the offer that each makes
 
     def __init__(self, setup: Setup) -> None:
-        self._is_model = not setup.own_class
+        self._setup, self._is_model = setup, not setup.own_class
+        self._clock = VirtualClock(EPOCH + setup.given.start)  # quicker to read than a frozen one
         self._touched: set[str] = set()  # the keys under which this step may have changed anything
         self._namesakes: defaultdict[str, Among] = defaultdict(dict)  # all that have had each key
 
@@ -56,14 +56,15 @@ class Adapter(ABC, Generic[S]):
     def follow_choices(self, step: Step) -> None:
         """Ends a step by doing what the model need not do, and `peek` shows that a target did."""
 
-    def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[S]:
+    def perform(self, step: Step) -> Reply[S]:
         result = None
         if isinstance(step, Advance):
             left = step.by
             while left:
                 due = self.next_tick()
                 stride = left if due is None else min(left, max(due, 1))
-                pass_time(stride)
+                self._clock.time += stride
+                self._setup.on_wait(stride)
                 self.settle()
                 left -= stride
         elif not isinstance(step, Expect):

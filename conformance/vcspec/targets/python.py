@@ -20,7 +20,6 @@ from vcspec.errors import Died, How, InputError, TargetError
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.protocol import Folding, check_spelling
-from vcspec_reference import VirtualClock
 from vcspec_reference.profiles import Profile
 
 _CONSTRUCTOR = "its constructor"
@@ -71,22 +70,21 @@ class PythonTarget(Target):
 
     @contextmanager
     def session(self, scenario: Scenario) -> Iterator[Session]:
-        clock = VirtualClock(EPOCH + scenario.given.start)  # far quicker to read than a frozen one
-        setup = Setup(scenario.given, clock, self._traits, self._class)
+        start = datetime.fromtimestamp((EPOCH + scenario.given.start) / 1000, UTC)
         fold = Folding(scenario.subject, self.info.offers[scenario.subject])
         with (
             mock.patch.object(freezegun.config.settings, "default_ignore_list", _UNFROZEN),
-            freeze_time(datetime.fromtimestamp(clock.time / 1000, UTC)) as frozen,
+            freeze_time(start) as frozen,
         ):
 
-            def pass_time(milliseconds: int) -> None:
-                clock.time += milliseconds
+            def tick(milliseconds: int) -> None:
                 frozen.tick(timedelta(milliseconds=milliseconds))
 
             def send(step: Step) -> Reply:
                 with self._guarded(step.verb):
-                    return fold(adapter.perform(step, pass_time))
+                    return fold(adapter.perform(step))
 
+            setup = Setup(scenario.given, self._traits, self._class, on_wait=tick)
             with self._guarded(_CONSTRUCTOR):
                 adapter = SUBJECTS[scenario.subject].adapter(setup)
             yield send

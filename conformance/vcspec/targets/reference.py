@@ -3,13 +3,13 @@
 from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 
-from vcspec.base import EPOCH, Features, Given, Peek, Reply, Setup, Step
+from vcspec.base import Features, Given, Peek, Reply, Setup, Step
 from vcspec.cases.case import Scenario
 from vcspec.errors import Died
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Session, Target, TargetInfo
 from vcspec.targets.protocol import Folding
-from vcspec_reference import Trait, VirtualClock
+from vcspec_reference import Trait
 from vcspec_reference.defects import Halt
 from vcspec_reference.profiles import Profile
 
@@ -20,18 +20,14 @@ class Model:
     def __init__(
         self, subject: str, given: Given, traits: frozenset[Trait], peek: Peek | None = None
     ) -> None:
-        self.clock = VirtualClock(EPOCH + given.start)
-        self.adapter = SUBJECTS[subject].adapter(Setup(given, self.clock, traits, peek=peek))
+        self.adapter = SUBJECTS[subject].adapter(Setup(given, traits, peek=peek))
         self._fold = Folding(subject, SUBJECTS[subject].offers)
 
     def __call__(self, step: Step) -> Reply:
         try:
-            return self._fold(self.adapter.perform(step, self._pass_time))
+            return self._fold(self.adapter.perform(step))
         except Halt as halt:
             raise Died(f"the model stopped: {halt}", halt.how, str(halt)) from None
-
-    def _pass_time(self, milliseconds: int) -> None:
-        self.clock.time += milliseconds
 
 
 class ReferenceTarget(Target):

@@ -11,7 +11,7 @@ from vcspec.base.verbs import Start, Stop
 from vcspec.subjects.collector import verbs
 from vcspec.subjects.collector.fuse import Fuse, TooManyCalls
 from vcspec.subjects.collector.state import CollectorState
-from vcspec_reference import Collector, CollectorConfig, Job, JobApi, VirtualClock
+from vcspec_reference import Collector, CollectorConfig, Job, JobApi
 from vcspec_reference.clock import whole_second
 
 _WORDS: dict[bool, Literal["kept", "terminating"]] = {False: "kept", True: "terminating"}
@@ -27,21 +27,20 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
         self._api = JobApi()
         self._faults = self._api.faults = self._fuse = Fuse()
         self._faults.watcher = self._touched.add
-        self._clock = setup.clock
         self._frozen = False
         self._heard_of: set[str] = set()  # the keys in the collector's cache
         self._owners: dict[str, str] = {}  # of the dependants
         self._owned: dict[str, list[str]] = {}  # by Job, the key of every dependant that it has had
         self._warned: set[str] = set()
         config = CollectorConfig(
-            api=self._api, clock=setup.clock, traits=setup.traits, workers=setup.given.workers or 1
+            api=self._api, clock=self._clock, traits=setup.traits, workers=setup.given.workers or 1
         )
         self._build: Callable[[], Collector] = partial(setup.own_class or Collector, config)
         self._collector = self._build() if setup.given.running else None
 
-    def perform(self, step: Step, pass_time: Callable[[int], None]) -> Reply[CollectorState]:
+    def perform(self, step: Step) -> Reply[CollectorState]:
         self._fuse.allow_for(step)
-        return super().perform(step, pass_time)
+        return super().perform(step)
 
     def next_tick(self) -> int | None:
         return self._collector.next_tick() if self._collector else None
@@ -161,5 +160,4 @@ class CollectorAdapter(FaultAdapter[CollectorState]):
             api.watch.extend((key, api.jobs.get(key)) for key in sorted({*api.jobs, *gone}))
 
     def step_clock(self, step: verbs.StepClock) -> None:
-        assert isinstance(self._clock, VirtualClock), "only the reference offers step_clock"
         self._clock.step += step.by

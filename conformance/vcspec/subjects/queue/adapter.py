@@ -38,7 +38,7 @@ class QueueAdapter(Adapter[QueueState]):
         self._patched: Counter[str] = Counter()
         self._patch_error: Exception | None = None
         config = QueueConfig(
-            clock=setup.clock,
+            clock=self._clock,
             traits=setup.traits,
             early_pop=given.features.SchedulerPopFromBackoffQ,
             hints_on=given.features.SchedulerQueueingHints,

@@ -19,7 +19,6 @@ from vcspec_reference.scheduler.scheduler import Scheduler
 class SchedulerAdapter(FaultAdapter[SchedulerState]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self._setup, self._now = setup, setup.clock.now
         self._scheduler = self._build()
         self._faults = self._scheduler.faults
         self._faults.watcher = self._touched.add
@@ -31,20 +30,20 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         setup, traits = self._setup, self._setup.traits
         model = with_defects(FollowingScheduler if setup.peek else Scheduler, traits)
         queue_class = with_defects(SchedulingQueue, traits)
-        scheduler = model(setup.clock, traits, setup.given.workers or 1, queue_class)
+        scheduler = model(self._clock, traits, setup.given.workers or 1, queue_class)
         scheduler.queue.watcher = self._touched.add
         return scheduler
 
     def next_tick(self) -> int | None:
         goes = self._terminating.due()
         waits = [
-            goes and goes - self._now(),
+            goes and goes - self._clock.now(),
             self._scheduler.next_tick() if self._running else None,
         ]
         return min((wait for wait in waits if wait is not None), default=None)
 
     def settle(self) -> None:
-        while (step := self._terminating.first()) and self._terminating.due() == self._now():
+        while (step := self._terminating.first()) and self._terminating.due() == self._clock.now():
             self._terminating.remove(step.pod)
             self._touch(step.pod)
             self._remove(step)
@@ -113,7 +112,7 @@ class SchedulerAdapter(FaultAdapter[SchedulerState]):
         if step.marked or step.grace:
             self._scheduler.mark_deleted(step.pod)
         if step.grace and submitted.node and not submitted.finished:
-            self._terminating.put(step.pod, step, (self._now() + step.grace,))
+            self._terminating.put(step.pod, step, (self._clock.now() + step.grace,))
         else:
             self._remove(step)
 
