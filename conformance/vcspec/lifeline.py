@@ -52,6 +52,10 @@ class Group(subprocess.Popen[bytes]):
         self._watcher.communicate()
         self.wait()
 
+    def __exit__(self, *error: Any) -> None:
+        self.end()
+        super().__exit__(*error)
+
 
 def ending(status: int) -> str:
     return f"exited with status {status}" if status >= 0 else f"was killed by signal {-status}"

@@ -10,8 +10,8 @@ import subprocess
 import sys
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -119,8 +119,7 @@ def _go_version(module: Path) -> str:
     return str(re.findall(r"^go (\d+\.\d+)", (module / "go.mod").read_text(), re.MULTILINE)[0])
 
 
-@contextmanager
-def _go(module: Path, words: Sequence[str], env: dict[str, str], stderr: int) -> Iterator[Group]:
+def _go(module: Path, words: Sequence[str], env: dict[str, str], stderr: int) -> Group:
     go = shutil.which("go")
     if go is None:
         raise TargetError(
@@ -129,12 +128,7 @@ def _go(module: Path, words: Sequence[str], env: dict[str, str], stderr: int) ->
             "conda-forge's 'go'."
         )
     env = {**os.environ, "GOWORK": "off", **env}
-    with Group([go, *words], cwd=module, env=env, stdout=subprocess.PIPE, stderr=stderr) as process:
-        try:
-            yield process
-            process.wait()
-        finally:
-            process.end()
+    return Group([go, *words], cwd=module, env=env, stdout=subprocess.PIPE, stderr=stderr)
 
 
 def _build(module: Path, what: str, arguments: Sequence[str], work: Path) -> None:
@@ -154,6 +148,7 @@ def _build(module: Path, what: str, arguments: Sequence[str], work: Path) -> Non
             if time.monotonic() - shown > _PROGRESS_EVERY:
                 shown = time.monotonic()
                 say(f"  {shown - started:4.0f} s, {count} modules and packages: {tail[-1]}")
+        build.wait()
     if build.returncode:
         raise TargetError(
             f"the {module.name} {what} did not build (it needs Go {_go_version(module)} or later):"

@@ -85,16 +85,13 @@ def _run(command: tuple[str, ...], seconds: int, environment: dict[str, str]) ->
     what = " ".join(command[:2])
     streams = {"stdin": DEVNULL, "stdout": PIPE, "stderr": PIPE}
     with Group(command, env=os.environ | environment, **streams) as process:
-        try:
-            for waited in range(_REMINDER, seconds + _REMINDER, _REMINDER):
-                with suppress(TimeoutExpired):
-                    output, complaint = process.communicate(timeout=_REMINDER)
-                    break
-                text.say(f"  {waited:4} s")
-            else:
-                raise CommandError(f"`{what}` failed: no answer in {seconds} s")
-        finally:
-            process.end()
+        for waited in range(_REMINDER, seconds + _REMINDER, _REMINDER):
+            with suppress(TimeoutExpired):
+                output, complaint = process.communicate(timeout=_REMINDER)
+                break
+            text.say(f"  {waited:4} s")
+        else:
+            raise CommandError(f"`{what}` failed: no answer in {seconds} s")
     if process.returncode:
         cause = complaint.decode(errors="replace").strip()[-1500:] or f"status {process.returncode}"
         raise CommandError(f"`{what}` failed: {cause}")
