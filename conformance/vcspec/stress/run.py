@@ -1,8 +1,8 @@
 """Runs a driver's stress command and gathers what it finds."""
 
 import re
-import shlex
 from collections.abc import Callable
+from contextlib import closing
 
 from pydantic import ValidationError
 
@@ -10,9 +10,9 @@ from vcspec.errors import InputError, TargetError, suggestion
 from vcspec.runner.results import TargetRecord
 from vcspec.stress.results import Progress, StressRun
 from vcspec.targets import gobuild
-from vcspec.targets.base import TargetSpec
+from vcspec.targets.driver import DriverTarget
 from vcspec.targets.process import Broken, LineProcess
-from vcspec.targets.registry import open_target
+from vcspec.targets.registry import driver_command
 
 _RACE_REPORT = re.compile(r"^WARNING: DATA RACE\n(.*?)^=+$", re.MULTILINE | re.DOTALL)
 _CRASH = re.compile(r"^(panic: |fatal error: |SIGQUIT).*", re.MULTILINE | re.DOTALL)
@@ -28,10 +28,14 @@ def run_stress(
     run = StressRun(target=TargetRecord(name=name, version="unknown"), seed=seed)
     process = None
     try:
-        driver = _driver(name, race)
-        with open_target(TargetSpec(driver, timeout=timeout)) as target:
+        if not (command := driver_command(name, ["-race"] if race else [])):
+            known = gobuild.go_targets()
+            raise InputError(
+                f"cannot stress '{name}': that takes one of {', '.join(known)}, or exec:COMMAND"
+                f" with a driver built on the Go kit{suggestion(name, known)}"
+            )
+        with closing(DriverTarget(command, timeout)) as target:
             run.target = TargetRecord.of(target.info)
-        command = shlex.split(driver.removeprefix("exec:"))
         command += ["stress", f"-rounds={rounds}", f"-seed={seed}"]
         process = LineProcess(command, timeout, _GORACE)
         while True:  # until it ends, since it may crash after its last round
@@ -56,19 +60,6 @@ def run_stress(
     if not run.error and not run.exit_code and not (run.work.attempts and run.work.overlaps):
         run.error = "no calls raced over a pod, so nothing was verified; raise --rounds"
     return run
-
-
-def _driver(name: str, race: bool) -> str:
-    """The target, as `exec:COMMAND`."""
-    known = gobuild.go_targets()
-    if name in known:
-        return "exec:" + shlex.quote(str(gobuild.driver(name, ["-race"] if race else [])))
-    if name.startswith("exec:"):
-        return name
-    raise InputError(
-        f"cannot stress '{name}': that takes one of {', '.join(known)}, or exec:COMMAND with a"
-        f" driver built on the Go kit{suggestion(name, known)}"
-    )
 
 
 def _progress(line: bytes) -> Progress:

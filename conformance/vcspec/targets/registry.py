@@ -1,6 +1,7 @@
 """From a target's name to the target."""
 
 import shlex
+from collections.abc import Sequence
 from contextlib import closing
 from importlib.metadata import entry_points
 
@@ -59,15 +60,17 @@ def _create(spec: TargetSpec) -> Target:
         from vcspec.targets.python import PythonTarget  # freezegun is slow to import
 
         return PythonTarget(argument, played.without_defects(), spec.timeout)
-    if kind == "exec":
-        return DriverTarget(_split(argument), spec.timeout)
-    if spec.name in gobuild.go_targets():
-        return DriverTarget([str(gobuild.driver(spec.name))], spec.timeout)
+    if command := driver_command(spec.name):
+        return DriverTarget(command, spec.timeout)
     hint = suggestion(spec.name, known_targets()) or "; 'vcspec list targets' shows them"
     raise InputError(f"no target '{spec.name}'{hint}")
 
 
-def _split(command: str) -> list[str]:
+def driver_command(name: str, build_flags: Sequence[str] = ()) -> list[str] | None:
+    """None for a target that is no driver."""
+    kind, _, command = name.partition(":")
+    if kind != "exec":
+        return [str(gobuild.driver(name, build_flags))] if name in gobuild.go_targets() else None
     try:
         words = shlex.split(command)
     except ValueError as error:
