@@ -1,6 +1,6 @@
 """The description of a subject."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import ClassVar, Generic
 
 from pydantic import TypeAdapter
@@ -75,6 +75,9 @@ class Subject(Generic[S]):
 
     def offers_with(self, traits: frozenset[Trait]) -> frozenset[str]:
         return self.offers - {o for o, trait in self.offer_traits.items() if trait not in traits}
+
+    def rules_for(self, requirements: Container[str]) -> list[Rule]:
+        return [r for r in (*self.rules, *self.exact_rules) if r.requirement in requirements]
 
     def needs(self, given: Given, steps: Sequence[Step]) -> Iterable[str]:
         """The offers that a scenario needs, beyond those of each step by itself."""

@@ -237,8 +237,7 @@ def _scenario(
     for key in sorted(written.given.model_fields_set - subject.settings):
         line = yamlfile.line_of(document, ["given", key])
         raise InputError(f"{path}:{line}: given.{key} has no effect in a {subject.name} case")
-    ruled = {rule.requirement for rule in (*subject.rules, *subject.exact_rules)}
-    ruled.add(subject.survival)
+    ruled = {subject.survival, *(rule.requirement for rule in subject.rules_for(written.covers))}
     if written.by_rules and (unruled := [name for name in written.covers if name not in ruled]):
         line = yamlfile.line_of(document, ["by_rules"])
         raise InputError(f"{path}:{line}: by_rules: no {subject.name} rule judges {unruled[0]}")

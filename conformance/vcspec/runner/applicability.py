@@ -33,7 +33,6 @@ def _beyond_rules(case: Case, target: TargetInfo) -> str | None:
     subject = case.scenario.subject
     if target.real_time and subject not in target.records:
         return "only rules could judge it, and they need virtual time"
-    rules = [*SUBJECTS[subject].rules, *SUBJECTS[subject].exact_rules]
-    rules = [rule for rule in rules if rule.requirement in case.covers]
+    rules = SUBJECTS[subject].rules_for(case.covers)
     missing = {need for rule in rules for need in rule.needs} - target.offers[subject]
     return f"the target does not offer {', '.join(sorted(missing))}" if missing else None

@@ -40,10 +40,7 @@ class Broken:
             died_first = model.death and len(model.replies) <= self.index
             between = ours.steps[len(model.replies) : self.index]
             return bool(died_first) and all(map(subject.is_unsettled, between))
-        rules = [
-            r for r in (*subject.rules, *subject.exact_rules) if r.requirement == self.requirement
-        ]
-        theirs = next(iter(_by_rules(model, rules).broken), None)
+        theirs = next(iter(_by_rules(model, subject.rules_for([self.requirement])).broken), None)
         if not theirs or theirs.index > self.index:
             return False
         return ours.time_after(self.index - 1) <= model.time_after(theirs.index) + ours.terms.late
