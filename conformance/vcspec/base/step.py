@@ -97,6 +97,10 @@ class Step(Strict):
                 needed += (self.offered_by[name],)
         return needed
 
+    def duration(self) -> int:
+        """The milliseconds that it lets pass."""
+        return 0
+
     def introduces(self) -> Iterable[str]:
         """The objects that exist from this step on."""
         return [getattr(self, self.shorthand)] if self.creates and self.shorthand else ()

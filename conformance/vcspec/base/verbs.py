@@ -20,6 +20,9 @@ class Advance(Step):
 
     by: Duration
 
+    def duration(self) -> int:
+        return self.by
+
     def problems(self, story: Story) -> Iterator[str]:
         story.elapsed += self.by
         if story.elapsed > MAX_DURATION:

@@ -1,7 +1,6 @@
 """What a scenario needs of a target."""
 
 from vcspec.base import LONG_WAIT
-from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.subjects import SUBJECTS
 
@@ -9,7 +8,7 @@ MODEL_ONLY = frozenset(offer for subject in SUBJECTS.values() for offer in subje
 
 
 def duration(scenario: Scenario) -> int:
-    return sum(step.by for step in scenario.steps if isinstance(step, Advance))
+    return sum(step.duration() for step in scenario.steps)
 
 
 def needs(scenario: Scenario) -> frozenset[str]:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from vcspec.base import LONG_WAIT, Expect, Reply, Step
-from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.engine.transcript import Terms, Traits, Transcript
 from vcspec.errors import Died
@@ -74,7 +73,7 @@ class Player:
             return
         transcript.closing_from, history = len(transcript.steps), transcript.history
         for step in SUBJECTS[transcript.subject].closing(history):
-            waits = isinstance(step, Advance) and step.by
+            waits = step.duration()
             elapsed = history.time - transcript.given.start
             if waits and elapsed + waits > LONG_WAIT and "long-waits" not in transcript.offers:
                 return

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, Self
 
 from vcspec.base import Expect, Given, Reply, State, Step
-from vcspec.base.verbs import Advance
 from vcspec.cases.case import Scenario
 from vcspec.errors import Died
 from vcspec.targets.base import Recording, TargetInfo
@@ -72,9 +71,7 @@ class Transcript:
         return replace(self, steps=steps, replies=replies, death=death, closed=closed)
 
     def time_after(self, index: int) -> int:
-        return self.given.start + sum(
-            s.by for s in self.steps[: index + 1] if isinstance(s, Advance)
-        )
+        return self.given.start + sum(step.duration() for step in self.steps[: index + 1])
 
     @property
     def history(self) -> History:

@@ -29,7 +29,7 @@ def _lines(trace: Trace) -> dict[tuple[int, int], list[str]]:
     lanes = SUBJECTS[seen.subject].lanes(seen.given)
     every = list(frames(trace.moments, lanes))
     for step, before, frame in zip(seen.steps, [None, *every], every, strict=False):
-        moment, waited = frame.moment, vars(step).get("by", 0) if step.verb == "advance" else 0
+        moment, waited = frame.moment, step.duration()
         told, own = lines[moment.number, moment.time_ms], step.verb not in ("advance", "expect")
         told += [step_words(moment.step) + f" => {show(moment.result)}" * bool(moment.result)] * own
         vague = f" (within the last {waited} ms)" * (waited > 1)

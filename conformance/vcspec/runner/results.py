@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from vcspec.base.verbs import Advance
 from vcspec.engine.transcript import Transcript
 from vcspec.engine.verdict import BrokenGuarantee, SubjectResult, Verdict, exit_status
 from vcspec.errors import How
@@ -34,7 +33,7 @@ def moments(
     """As far as there are `numbers`, and with the states of these steps alone."""
     now, answered = transcript.given.start, zip(transcript.steps, transcript.replies, strict=False)
     for index, (number, (step, reply)) in enumerate(zip(numbers, answered, strict=False)):
-        now += step.by if isinstance(step, Advance) else 0
+        now += step.duration()
         state, result = dict(reply["state"]) if index in with_state else {}, reply.get("result")
         yield Moment.model_construct(
             number=number, time_ms=now, step=step.written(), state=state, result=result

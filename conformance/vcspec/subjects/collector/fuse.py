@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable
 
 from vcspec.base import Step
-from vcspec.base.verbs import Advance
 from vcspec_reference.calls import Faults, Reply
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.outages import CALLS_A_CHANGE, CALLS_A_SECOND, CALLS_IN_A_BURST
@@ -25,8 +24,7 @@ class Fuse(Faults):
     def allow_for(self, step: Step) -> None:
         self._calls.clear()
         self._room += CALLS_A_CHANGE
-        span = step.by if isinstance(step, Advance) else 0
-        self._limit = self._room + span * CALLS_A_SECOND // SECOND
+        self._limit = self._room + step.duration() * CALLS_A_SECOND // SECOND
 
     def call(self, call: str, key: str, serve: Callable[[], Reply] = lambda: Reply("ok")) -> Reply:
         self._calls[call, key] += 1

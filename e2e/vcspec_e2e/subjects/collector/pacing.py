@@ -37,7 +37,7 @@ class Pacer:
         calls: Counter[str] = Counter(state["reads"]) + Counter(state["deletes"])
         self._due = Counter({self._place(name): count for name, count in calls.items()})
         self._acting, self._before, self._zero = not isinstance(step, Advance), self._now, zero
-        self._now += step.by / 1000 if isinstance(step, Advance) else 0
+        self._now += step.duration() / 1000
         ahead = zero + self._now - self._run.clock.earliest()  # a step may be taken before its time
         seconds = self._run.tolerance + max(self._now - self._before, ahead)
         if self.in_step and not self._run.wait(self._caught_up, seconds, interval=0.005):

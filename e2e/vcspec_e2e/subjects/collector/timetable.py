@@ -33,7 +33,7 @@ def timetable(scenario: Scenario, lead: int) -> list[Slot]:
     owners = {s.name: s.job for s in scenario.steps if isinstance(s, verbs.AddDependant)}
     slots = []
     for step in scenario.steps:
-        now += step.by if isinstance(step, Advance) else 0
+        now += step.duration()
         before, job = jobs.deadlines(), _subject_of(step, jobs, owners)
         floor = max([floor, *(due for due in before.values() if due <= now)])
         jobs.follow(step, now)
