@@ -1,6 +1,6 @@
 """Admission in a cluster, as all the cases of a run see it."""
 
-from vcspec.target_api import DEFAULT_TTL, TargetError, job_manifests
+from vcspec.target_api import DEFAULT_TTL, SUBJECTS, TargetError, job_manifests
 from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.api import ApiError
 from vcspec_e2e.kube.resources import VOLCANO_JOBS, minor_of
@@ -48,7 +48,5 @@ class Admission(LiveSubject):
         version = run.api.version
         lacking = "without" if minor_of(version) >= _CHECKS_FORMATS else "with"
         missing[f"{lacking}:formats"] = f"the API server is {version['gitVersion']}"
-        switched = (*OPT_OUTS, "default_ttl", "formats")
-        both = [f"{side}:{layer}" for side in ("with", "without") for layer in switched]
-        offers = {"admit_job", "admit_edit", "add_queue", "with:crd", *both}
+        offers = SUBJECTS[self.name].offers - {"without:crd"}
         super().__init__(run, Controls(missing=missing), offers)
