@@ -35,14 +35,8 @@ class DriverTarget(Target):
         self._posted: deque[str] = deque()  # requests whose replies have yet to be asked for
         self._hangs = 0
         hello = self._launch()
-        self.info = TargetInfo(
-            name=hello.name,
-            version=hello.version,
-            offers={s: frozenset(hello.offers[s]) for s in SUBJECTS if s in hello.offers},
-            profile=hello.profile,
-            commit=hello.commit,
-            feature_gates=hello.feature_gates,
-        )
+        offers = {s: frozenset(hello.offers[s]) for s in SUBJECTS if s in hello.offers}
+        self.info = TargetInfo(offers=offers, **hello.model_dump(exclude={"protocol", "offers"}))
 
     def _launch(self) -> protocol.Hello:
         try:
