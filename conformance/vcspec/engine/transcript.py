@@ -92,7 +92,7 @@ class Transcript:
     def _history(self) -> History:
         terms = self.terms
         history = History(self.given.model_dump(), terms.behaviours, self.offers, terms.late)
-        history.lags = self.lags
+        history.lags, history.timely = self.lags, not self.real_time
         history.show(self.first or {})
         return history
 

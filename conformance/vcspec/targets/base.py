@@ -66,7 +66,6 @@ class Recording:
     steps: list[Step]  # as far as it got, and then the closing steps
     replies: list[Reply]  # each as at the case's own time
     history: History  # what really happened, and when
-    timely: bool  # nothing of ours held the target up, so the rules may blame it for a delay
 
 
 class Target(ABC):

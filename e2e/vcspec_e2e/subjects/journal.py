@@ -22,7 +22,6 @@ class Journal:
     ) -> None:
         self._run, self._look, self._subject = run, look, SUBJECTS[case.subject]
         self.steps, self.step = list(case.steps), 0  # new moments are put down to that index
-        self.timely = True
         given, late = case.given.model_dump() | {"start": self._now()}, round(run.tolerance * 1000)
         self.history = History(given, offers=offers, late=late, lags=True)
         self.history.show(look())
@@ -49,13 +48,12 @@ class Journal:
 
     def broken(self) -> list[Rule]:
         self.catch_up()
-        rules = (rule for rule in self._subject.rules if rule.live or self.timely)
-        return [rule for rule in rules if rule(self.history).breach]
+        return [rule for rule in self._subject.rules if rule(self.history).breach]
 
     def recording(self, replies: list[Reply]) -> Recording:
         length = len(self.steps) if self.history.closed else len(replies)
         replies = replies + replies[-1:] * (length - len(replies))
-        return Recording(self.steps[:length], replies, self.history, self.timely)
+        return Recording(self.steps[:length], replies, self.history)
 
     def _now(self) -> int:
         return math.ceil(self._run.clock.latest() * 1000)

@@ -48,6 +48,7 @@ class History(list[Moment]):
     late: int = DEFAULT_LATE  # how many milliseconds after it is due a thing may happen
     closed: bool = False  # all closing steps were taken, so what is owed "in the end" is due
     lags: bool = False  # it was taken in real time, so a state may be older than its step
+    timely: bool = True  # nothing of ours held the target up, so rules may blame it for a delay
     _readings: dict[object, tuple[int, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

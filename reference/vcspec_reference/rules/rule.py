@@ -48,7 +48,8 @@ class Rule:
 
     def __call__(self, history: History) -> Ruling:
         exercised = False
-        for checked in self.check(history) if self.needs <= history.offers else ():
+        applies = self.needs <= history.offers and (self.live or history.timely)
+        for checked in self.check(history) if applies else ():
             if isinstance(checked, Breach):
                 return Ruling(True, checked)
             exercised = True

@@ -1,7 +1,7 @@
 """The requirements that a transcript exercises, and those that it breaks."""
 
 from collections.abc import Container
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from vcspec.base import Step
 from vcspec.cases.case import Scenario
@@ -57,11 +57,9 @@ def judge(transcript: Transcript, exact: Container[str] = ()) -> Judgement:
     """By every guarantee of its subject, and by the rules of these exact requirements."""
     subject = SUBJECTS[transcript.subject]
     rules = [*subject.rules, *(rule for rule in subject.exact_rules if rule.requirement in exact)]
-    if transcript.real_time:
-        by_all = bool(transcript.recording and transcript.recording.timely)
-        found = _by_rules(transcript, [rule for rule in rules if rule.live or by_all])
-        return replace(found, by_all=by_all)
     judgement = _by_rules(transcript, rules)
+    if transcript.real_time:
+        return judgement
     if transcript.replies or transcript.death:
         judgement.exercised.add(subject.survival)
     if death := transcript.death:
@@ -81,4 +79,4 @@ def _by_rules(transcript: Transcript, rules: list[Rule]) -> Judgement:
         index = min(breach.moment.step, len(transcript.steps) - 1)  # a live step may be cut short
         broken.setdefault(requirement, Broken(transcript, index, requirement, breach.why))
     exercised = {requirement for requirement, _ in rulings} - idle
-    return Judgement(exercised | broken.keys(), list(broken.values()))
+    return Judgement(exercised | broken.keys(), list(broken.values()), history.timely)

@@ -52,7 +52,7 @@ class CollectorAttempt(World):
             for namespace in self._job_namespaces():
                 self.interceptor.vary_errors(namespace)
         self.journal = CollectorJournal(self.run, scenario, collector.offers, self.changes)
-        self.journal.timely = not self._pacer
+        self.journal.history.timely = not self._pacer
 
     def take_steps(self) -> None:
         """An attempt that fell behind still counts if it shows what no delay can explain."""
@@ -61,7 +61,7 @@ class CollectorAttempt(World):
             if not (self.failed or self.scenario.exact):
                 self._conclude()
         except Behind:
-            self.journal.timely = False
+            self.journal.history.timely = False
             if not self.journal.broken():
                 raise
         broken = self.journal.broken()

@@ -40,8 +40,9 @@ class SchedulerAttempt(World):
     def take_steps(self) -> None:
         """Only after closing steps can a rule tell a late bind from one that is still to come."""
         super().take_steps()
-        self.journal.timely = self.scenario.expects and not (self.failed or self.scenario.exact)
-        if self.journal.timely:
+        history = self.journal.history
+        history.timely = self.scenario.expects and not (self.failed or self.scenario.exact)
+        if history.timely:
             self._conclude()
         if broken := self.journal.broken():
             self.run.clock.require_idle(self.started)
