@@ -132,3 +132,4 @@ class Profile:
 PROFILES: Mapping[str, Profile] = {
     name: Profile(name, frozenset(t for t in Trait if name in t._versions)) for name in _COLUMNS
 }
+UPSTREAM = [profile for name, profile in PROFILES.items() if name.startswith("kubernetes-")]

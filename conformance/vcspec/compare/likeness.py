@@ -17,7 +17,7 @@ from vcspec.runner.results import TargetRecord
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
 from vcspec.text import printable
-from vcspec_reference.profiles import PROFILES, Kind, Profile, Trait
+from vcspec_reference.profiles import PROFILES, UPSTREAM, Kind, Profile, Trait
 
 _SAMPLE = 25  # scenarios on which a single trait is tried first
 _PROFILING_STEPS = 3000
@@ -73,8 +73,7 @@ class Likeness:
 
     @property
     def nearest_upstream(self) -> Profile:
-        upstream = [profile for profile in PROFILES.values() if not is_volcano(profile.traits)]
-        return min(upstream, key=lambda profile: _distance(profile.traits, self.traits))
+        return min(UPSTREAM, key=lambda profile: _distance(profile.traits, self.traits))
 
     @property
     def is_volcano(self) -> bool:

@@ -13,11 +13,11 @@ from vcspec.errors import InputError
 from vcspec.generate.shrink import shrink
 from vcspec.resources import FIXTURES
 from vcspec.subjects import SUBJECTS
-from vcspec_reference.profiles import PROFILES, Kind, Trait
+from vcspec_reference.profiles import PROFILES, UPSTREAM, Kind, Trait
 
 _OFFERED = {trait for subject in SUBJECTS.values() for trait in subject.offer_traits.values()}
 _PREFIX = "kubernetes-"
-RELEASES = [name.removeprefix(_PREFIX) for name in PROFILES if name.startswith(_PREFIX)]
+RELEASES = [profile.name.removeprefix(_PREFIX) for profile in UPSTREAM]
 
 
 class Upgrade:

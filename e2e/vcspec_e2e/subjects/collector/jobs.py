@@ -4,7 +4,7 @@ from vcspec_e2e.kube import resources
 from vcspec_e2e.kube.resources import Object, condition, from_timestamp, minor_of, to_timestamp
 from vcspec_e2e.subjects.pods import NO_SCHEDULER, pod_spec
 from vcspec_reference.admission.admission import TTL
-from vcspec_reference.profiles import PROFILES
+from vcspec_reference.profiles import UPSTREAM
 
 
 class BatchJobs:
@@ -13,8 +13,7 @@ class BatchJobs:
 
     def profile(self, version: Object) -> str:
         """The nearest release that has one."""
-        upstream = [name for name in PROFILES if name.startswith("kubernetes-")]
-        return min(upstream, key=lambda name: abs(int(name.rpartition(".")[2]) - minor_of(version)))
+        return min(UPSTREAM, key=lambda p: abs(int(p.name.split(".")[1]) - minor_of(version))).name
 
     def spec(self, ttl: int | None, runs: bool = False) -> Object:
         idle = {} if runs else {"managedBy": "vcspec.test/nobody", "parallelism": 0}
