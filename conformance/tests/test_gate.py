@@ -199,6 +199,7 @@ def test_fuzz_saves_a_crash_as_a_case_that_crashes_again(tmp_path, level):
     target += ["--profile", str(tmp_path / "fork.yaml")]
     fuzzed = CliRunner().invoke(main, ["fuzz", *target, "--save", str(tmp_path / "found")])
     assert fuzzed.exit_code == 1
-    assert "QUEUE-SURVIVES: new" in fuzzed.output
+    (saved,) = (tmp_path / "found").iterdir()  # the scheduler has that queue too
+    assert f"{SUBJECTS[saved.name.partition('-')[0]].survival}: new" in fuzzed.output
     assert CliRunner().invoke(main, ["run", str(tmp_path / "found"), *target]).exit_code == 1
     assert CliRunner().invoke(main, ["run", str(tmp_path / "found")]).exit_code == 0

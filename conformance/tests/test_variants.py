@@ -112,6 +112,11 @@ def test_a_failure_of_a_variant_is_told_as_a_plain_case(tmp_path, name, requirem
     assert run_case(case, ReferenceTarget(SOUND), SOUND).outcome == "passed"
 
 
+def test_a_plain_run_leaves_the_giants_to_fuzz(judged):
+    assert CliRunner().invoke(main, ["run", "collector"]).exit_code == 0
+    assert 100 < max(len(m.state["objects"]) for m in moments(judged, "collector")) < 1000
+
+
 class BlindToCopies(ReferenceTarget):
     """A collector that never hears that a Job has finished, if only a variant could name it so."""
 

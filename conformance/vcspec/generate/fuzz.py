@@ -24,8 +24,10 @@ def fuzz(
     on_progress: Callable[[int], None] = lambda steps: None,
     jobs: Jobs | None = None,
     among: Set[str] = SUBJECTS.keys(),
+    giants: bool = True,
 ) -> Findings:
-    """The scenarios follow from the seed alone, and are judged in its order."""
+    """The scenarios follow from the seed alone, and are judged in its order.
+    `giants` are the variants with a thousand copies or more, which take seconds each."""
     findings = Findings()
     for name in filter(among.__contains__, SUBJECTS):
         if lacking := moves_at(search.level, name).needs - search.offers(name):
@@ -41,7 +43,8 @@ def fuzz(
             return turn, own.varied(subject, size, Draw(drawn), most)
         return turn, own.made_up(subject, Draw(drawn), most)
 
-    chosen = _rounds(among - findings.left_out.keys(), search.level, seed)
+    rounds = _rounds(among - findings.left_out.keys(), search.level, seed)
+    chosen = (turn for turn in rounds if giants or not turn[1] or turn[1].copies < 1000)
     with workers(take, search.target, jobs) as spread:
         for turn, found in spread((s, size, draw.drawn, left()) for s, size, draw in chosen):
             if found.steps.total() > left():  # it was begun before the last ones had been counted

@@ -130,7 +130,7 @@ class Runner:
 
     def search_after_cases(self, jobs: int = 1) -> None:
         """A short one, in each subject whose cases were all chosen, if none of them has failed."""
-        run, target = self.run, self._target
+        run, target, team = self.run, self._target, self.team(jobs)
         if not target or target.info.real_time or run.broke_off or run.counts["failed"]:
             return
         subjects = chosen_whole(run, target.info, self._profile)
@@ -138,7 +138,7 @@ class Runner:
         for name in sorted(subjects & in_words):
             run.notes.append(f"the {name} was not searched: the model cannot play a listed defect")
         if subjects := subjects - in_words:
-            self.search(lambda search: fuzz(search, 0, STEPS, jobs=self.team(jobs), among=subjects))
+            self.search(partial(fuzz, steps=STEPS, jobs=team, among=subjects, giants=False))
 
     def break_off(self, cause: str) -> None:
         """The first cause is the one to tell."""

@@ -7,13 +7,12 @@ Copies of a large one would take the square of a scenario's length, so that is a
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from rpds import HashTrieMap
 
 _SMALL = 32  # entries
 _ABSENT = object()
-_Trie: TypeAlias = "HashTrieMap[str, Any]"
 
 
 class _Parts(Mapping[str, Any]):
@@ -82,7 +81,7 @@ class State(_Parts):
 class _Large(Mapping[str, Any]):
     """A large part after one step. It shares the rest of its entries with the one before."""
 
-    def __init__(self, is_list: bool, entries: _Trie, earlier: Any, changed: Sequence[str]):
+    def __init__(self, is_list: bool, entries: Any, earlier: Any, changed: Sequence[str]):
         self.is_list, self.entries, self.earlier, self.changed = is_list, entries, earlier, changed
         self._twin: object = _ABSENT  # the last that it was found to equal
 

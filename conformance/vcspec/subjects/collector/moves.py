@@ -58,7 +58,6 @@ class CollectorMoves(FaultMoves[CollectorState]):
 
     def __init__(self, given: Given, state: CollectorState) -> None:
         super().__init__(given, state)
-        self._jobs: list[str] = []
         self._finalized: list[str] = []
 
     @classmethod
@@ -71,7 +70,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
         return Given(**fields)
 
     def _any(self, draw: Draw) -> list[str]:
-        existing = [job for job in self._jobs if job in self.state["objects"]]
+        existing = [name for name in self.state["objects"] if name.partition("#")[0] in NAMES]
         return [draw.pick(existing)] if existing else []
 
     def create(self, draw: Draw) -> Iterator[Step]:
@@ -210,8 +209,6 @@ class CollectorMoves(FaultMoves[CollectorState]):
 
     def follow(self, step: Step, reply: Reply[CollectorState]) -> None:
         super().follow(step, reply)
-        if isinstance(step, verbs.CreateJob):
-            self._jobs.append(step.job)
         if vars(step).get("finalizer"):
             self._finalized += step.introduces()
         elif isinstance(step, verbs.RemoveFinalizer) and step.name in self._finalized:
