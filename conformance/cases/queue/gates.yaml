@@ -220,3 +220,17 @@ steps:
   - add: new
   - update: {pod: new, labels: {app: shop}, tolerations: 1}
   - expect: {refusals: {tried: 2, new: 3}}
+---
+name: shared-event
+title: An event that two gates have registered for reaches the pods of both
+covers: [QUEUE-GATE-EVENT]
+given:
+  plugins: {Claim: {Node/Add: queue}, Quota: {Node/Add: queue}}
+steps:
+  - gate: {pod: job-1, by: Claim}
+  - gate: {pod: job-2, by: Quota}
+  - add: job-1..2
+  - ungate: {pod: job-1, by: Claim}
+  - ungate: {pod: job-2, by: Quota}
+  - event: Node/Add
+  - expect: {active: [job-1..2]}

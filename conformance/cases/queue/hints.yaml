@@ -126,3 +126,29 @@ steps:
   - advance: 1ms
   - event: PersistentVolumeClaim/Add
   - expect: {active: [job-1..2]}
+---
+name: queue-outlasts-a-pending-skip
+title: A rejector's Queue stands, whether a pending plugin says Skip before it or after it
+covers: [QUEUE-HINT-PENDING]
+given:
+  plugins: {Affinity: {Node/Add: queue}, Claim: {Node/Add: skip}, Fit: {Node/Add: queue}}
+steps:
+  - add: job-1..2
+  - repeat: {times: 2, steps: [pop]}
+  - fail: {pod: job-1, rejectors: [Affinity], pending: [Claim]}
+  - fail: {pod: job-2, rejectors: [Fit], pending: [Claim]}
+  - event: Node/Add
+  - expect: {backoff: [job-1..2]}
+---
+# Real code takes the registrations in map order, anew for each pod.
+name: in-any-order
+title: Queue for one registration outweighs Skip for another, for every pod
+covers: [QUEUE-HINT-PENDING]
+given:
+  plugins: {Claim: {Node/*: skip}, Fit: {Node/Add: queue}}
+steps:
+  - add: job-1..64
+  - repeat: {times: 64, steps: [pop]}
+  - fail: {pod: job-1..64, rejectors: [Fit], pending: [Claim]}
+  - event: Node/Add
+  - expect: {backoff: [job-1..64]}

@@ -289,3 +289,15 @@ steps:
   - add: web#2
   - update: {pod: web, labels: {version: two}}
   - expect: {active: [web#2], in_flight: [web]}
+---
+name: no-scale-down
+title: A change of labels does not wake a pod whose rejector waits for it to ask for less
+covers: [QUEUE-UPDATE-PARKED]
+given:
+  plugins: {Fit: {Pod/UpdatePodScaleDown: queue}}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - update: {pod: web, labels: {app: web}}
+  - expect: {parked: [web]}

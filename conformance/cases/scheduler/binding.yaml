@@ -176,3 +176,17 @@ steps:
   - submit_pod: pod-1..20
   - advance: 100ms
   - expect: {bound: [pod-1..20], in_flight: []}
+---
+# A real scheduler binds in rounds, so the node goes between its choice and the refusal.
+name: refused-once-its-node-is-gone
+title: A pod whose bind is refused as its node goes is bound elsewhere, with no news of it to help
+covers: [SCHED-BIND-REFUSED]
+steps:
+  - add_node: first
+  - refuse: {call: bind, of: web, times: 1}
+  - refuse: {call: status, of: web}
+  - submit_pod: web
+  - remove_node: first
+  - add_node: second
+  - advance: 15s
+  - expect: {load: {second: 1}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -32,12 +33,18 @@ func NewPod(args PodArgs) *v1.Pod {
 		pod.Spec.SchedulerName = unhintedName
 	}
 	if len(args.Affinity) > 0 {
-		// Two terms, so that a queue that moves a pod once for each is seen to.
-		selector := &metav1.LabelSelector{MatchLabels: args.Affinity}
+		// A term that no pod meets, and then two that mean the same. A queue must look past the
+		// first, read the assigned pod's namespace, and move the pod only once.
+		addNamespace(pod.Namespace)
+		matching := func(key, value string) *metav1.LabelSelector {
+			return &metav1.LabelSelector{MatchLabels: map[string]string{key: value}}
+		}
+		selector, own := &metav1.LabelSelector{MatchLabels: args.Affinity}, matching(v1.LabelMetadataName, pod.Namespace)
 		pod.Spec.Affinity = &v1.Affinity{PodAffinity: &v1.PodAffinity{
 			RequiredDuringSchedulingIgnoredDuringExecution: []v1.PodAffinityTerm{
-				{LabelSelector: selector, TopologyKey: v1.LabelHostname},
-				{LabelSelector: selector, TopologyKey: v1.LabelTopologyZone},
+				{LabelSelector: matching("vcspec.test/absent", "true"), TopologyKey: v1.LabelHostname},
+				{LabelSelector: selector, NamespaceSelector: own, TopologyKey: v1.LabelHostname},
+				{LabelSelector: selector, NamespaceSelector: own, TopologyKey: v1.LabelTopologyZone},
 			},
 		}}
 	}
@@ -61,6 +68,14 @@ func Changed(old *v1.Pod, args PodArgs) *v1.Pod {
 			pod.Spec.Tolerations = append(pod.Spec.Tolerations, v1.Toleration{Key: fmt.Sprint("taint-", index)})
 		}
 	}
+	return pod
+}
+
+// grown is the pod with a larger request. That is no event, but it is a scale-down to a queue that
+// takes the new pod for the old.
+func grown(pod *v1.Pod) *v1.Pod {
+	requests := v1.ResourceList{v1.ResourceCPU: *resource.NewQuantity(pod.Generation+1, resource.DecimalSI)}
+	pod.Spec.Containers = []v1.Container{{Name: "main", Resources: v1.ResourceRequirements{Requests: requests}}}
 	return pod
 }
 

@@ -3,6 +3,8 @@ package queuing
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -43,8 +45,14 @@ type Setup struct {
 
 type gating struct{ plugin, uid string }
 
-// Never started: the queue wants only listers, and empty ones will do.
+// Never started: the queue wants only listers, and only that of namespaces has anything to list.
 var idleInformers = informers.NewSharedInformerFactory(nil, 0)
+
+// addNamespace gives it the label that an API server gives to each.
+func addNamespace(name string) {
+	namespace := &v1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{v1.LabelMetadataName: name}}}
+	kit.Check(idleInformers.Core().V1().Namespaces().Informer().GetStore().Add(namespace))
+}
 
 // NewSetup has a metrics recorder that holds no sums back and has no goroutine: a reader flushes it.
 func NewSetup(given kit.Given) *Setup {
@@ -149,8 +157,9 @@ func WithRecorder[Recorder, Option any](with func(Recorder) Option, s *Setup) Op
 // Hints is a QueueingHintMap, whose entries the queue's own package has to make.
 func Hints[Entry any](s *Setup, entry func(plugin string, hint fwk.QueueingHintFn) *Entry) map[fwk.ClusterEvent][]*Entry {
 	hints := map[fwk.ClusterEvent][]*Entry{}
-	for plugin, answers := range s.Plugins {
-		for name, answer := range answers {
+	// In order, so that a fault with the first or the last hint of an event shows in every run.
+	for _, plugin := range slices.Sorted(maps.Keys(s.Plugins)) {
+		for name, answer := range s.Plugins[plugin] {
 			hints[Event(name)] = append(hints[Event(name)], entry(plugin, hint(answer)))
 		}
 	}

@@ -82,7 +82,11 @@ func (c *caller) verbs() map[string]kit.Verb {
 		}),
 		"update": kit.Does(func(args PodArgs) {
 			old := c.pod(args.Pod)
-			c.pods[args.Pod] = stored(Changed(old, args))
+			changed := Changed(old, args)
+			if !maps.Equal(old.Labels, changed.Labels) {
+				changed = grown(changed)
+			}
+			c.pods[args.Pod] = stored(changed)
 			c.setReplaced(old)
 			defer c.setReplaced(nil)
 			c.queue.Update(old, c.pods[args.Pod])
@@ -231,6 +235,7 @@ func (c *caller) assignedPod(args struct {
 }) {
 	pod := NewPod(args.PodArgs)
 	pod.UID, pod.Spec.NodeName = "assigned", "node"
+	addNamespace(pod.Namespace)
 	if queue := c.queue.Stable.(AssignedPods); args.Action == "Add" {
 		queue.AssignedPodAdded(Logger, pod)
 	} else {
