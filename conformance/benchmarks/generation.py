@@ -5,15 +5,16 @@ import json
 import subprocess
 import time
 from collections.abc import Sequence
+from unittest import mock
 
 from measuring import conclude
 
 from vcspec.engine.transcript import Terms
-from vcspec.generate.explore import explore
 from vcspec.generate.fuzz import DEFAULT_STEPS, fuzz
 from vcspec.generate.search import Search
-from vcspec.targets import gobuild, protocol
+from vcspec.targets import gobuild
 from vcspec.targets.base import TargetSpec
+from vcspec.targets.process import LineProcess
 from vcspec.targets.registry import open_target
 from vcspec_reference import PROFILES
 
@@ -22,14 +23,20 @@ ROUNDS = 3  # of which the best counts, on either side
 
 
 def requests_of(name: str) -> list[list[bytes]]:
-    """For each scenario, from `begin` to `end`."""
-    with open_target(TargetSpec(name)) as target:
-        runs = list(explore(target.info.offers, PROFILES[name].traits, 0, DEFAULT_STEPS, target))
-    scenarios = (
-        [protocol.begin(run.scenario), *(step.message() for step in run.steps), protocol.END]
-        for run in runs
-    )
-    return [[json.dumps(message).encode() + b"\n" for message in each] for each in scenarios]
+    """All that a search sends: for each scenario, from `begin` to `end`."""
+    scenarios: list[list[bytes]] = []
+    tell = LineProcess.tell
+
+    def noting(process: LineProcess, requests: bytes) -> None:
+        for request in requests.splitlines(keepends=True):
+            if json.loads(request)["verb"] == "begin":
+                scenarios.append([])
+            scenarios[-1].append(request)
+        tell(process, requests)
+
+    with mock.patch.object(LineProcess, "tell", noting):
+        fuzz_seconds(name)
+    return scenarios
 
 
 def bare_seconds(name: str, scenarios: Sequence[Sequence[bytes]]) -> float:
