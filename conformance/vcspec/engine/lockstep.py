@@ -3,7 +3,7 @@
 from vcspec.base import Moves, Step
 from vcspec.base.verbs import Advance
 from vcspec.engine.judge.likeness import Divergence, first_divergence
-from vcspec.engine.play import Player, model_beside
+from vcspec.engine.play import AHEAD, Player, model_beside
 from vcspec.engine.transcript import Traits, Transcript
 from vcspec.subjects import SUBJECTS
 
@@ -37,6 +37,8 @@ class Lockstep:
         if self._target:
             self.seen.steps.append(step)
             self._target.work_ahead(_BATCH)
+            if len(self.seen.steps) - len(self.seen.replies) > AHEAD:  # or else it would stand idle
+                self._target.catch_up()
         reply = self._player.take(step)
         if moves:
             moves.history = self.transcript.history

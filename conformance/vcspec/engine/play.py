@@ -15,7 +15,7 @@ from vcspec.targets.reference import Model, ReferenceTarget
 from vcspec_reference.profiles import Profile
 
 _LOOK = Expect.model_construct()
-_AHEAD = 128  # steps that a target is told of before their replies are asked for
+AHEAD = 128  # steps that a target is told of before their replies are asked for
 
 
 class Player:
@@ -35,7 +35,7 @@ class Player:
         """Lets the target start on the steps that wait, once there are this many."""
         transcript = self.transcript
         if self._announce and not transcript.death:
-            coming = transcript.steps[self._announced : len(transcript.replies) + _AHEAD]
+            coming = transcript.steps[self._announced : len(transcript.replies) + AHEAD]
             if len(coming) >= batch:
                 self._announce(coming)
                 self._announced += len(coming)

@@ -14,7 +14,7 @@ from vcspec.engine.play import Player, playing
 from vcspec.engine.transcript import Terms, Transcript
 from vcspec.generate.explore import make_up
 from vcspec.generate.shrink import shrink
-from vcspec.generate.variants import Telling, laps_in, retelling, small_cases, variant
+from vcspec.generate.variants import Telling, retelling, small_cases, variant
 from vcspec.requirements import Level, requirements
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.base import Target
@@ -79,15 +79,15 @@ class Search:
 
     def varied(self, subject: str, size: Size, draw: Draw, most: int) -> Findings:
         """From a built-in case, or from a scenario that is made up on the model."""
-        by_rules = replace(self, level="core")
-        sources = small_cases(subject, self.offers(subject))
+        by_rules, offers = replace(self, level="core"), self.offers(subject)
+        sources = small_cases(subject, offers, size.lap)
         if draw.one_in(3) and size.lap == Size().lap:
             model = replace(self, target=ReferenceTarget(Profile("", self.terms.behaviours)))
             sources = [model._walk(*by_rules._drawn(subject, draw, _SOURCE_STEPS)).scenario]
-        if not (sources := [each for each in sources if laps_in(each, size)]):
+        if not (sources and sources[0].steps):
             return Findings()
         varied = variant(draw.pick(sources), size, draw)
-        steps = [step for step in varied.steps if self.offers(subject).issuperset(step.needs())]
+        steps = [step for step in varied.steps if offers.issuperset(step.needs())]
         judging = self if SUBJECTS[subject].moves.foresees_variants else by_rules
         return judging._tried(varied, retelling(steps, most))
 

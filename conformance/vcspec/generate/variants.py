@@ -31,22 +31,22 @@ _MOST_STEPS, _MOST_TIME = 60, 700_000  # of a case; a larger one is costly enoug
 
 
 @cache
-def small_cases(subject: str, offers: frozenset[str]) -> list[Scenario]:
-    """Without their `expect` steps."""
+def small_cases(subject: str, offers: frozenset[str], lap: str = Size().lap) -> list[Scenario]:
+    """Those that have such a lap, without their `expect` steps."""
     ours = (case.scenario for case in builtin_cases() if case.scenario.subject == subject)
     bare = (replace(s, steps=tuple(e for e in s.steps if not isinstance(e, Expect))) for s in ours)
     small = (s for s in bare if len(s.steps) <= _MOST_STEPS and duration(s) <= _MOST_TIME)
-    return [scenario for scenario in small if needs(scenario) <= offers]
+    return [scenario for scenario in small if needs(scenario) <= offers and _laps(scenario, lap)]
 
 
-def laps_in(scenario: Scenario, size: Size) -> list[slice]:
+def _laps(scenario: Scenario, lap: str) -> list[slice]:
     verbs = "".join(f"{step.verb} " for step in scenario.steps)
-    spans = (found.span() for found in re.finditer(size.lap, verbs))
+    spans = (found.span() for found in re.finditer(lap, verbs))
     return [slice(*(verbs.count(" ", 0, end) for end in span)) for span in spans]
 
 
 def variant(scenario: Scenario, size: Size, draw: Draw) -> Scenario:
-    steps, lap = list(scenario.steps), draw.pick(laps_in(scenario, size))
+    steps, lap = list(scenario.steps), draw.pick(_laps(scenario, size.lap))
     steps[lap] = steps[lap] * size.laps + ([Advance(by=size.wait)] if size.wait else [])
     given = scenario.given.model_copy(update={"start": draw.pick((0, 1, 400, 999))})
     return Scenario(scenario.subject, given, tuple(_crowded(steps, size.copies, draw)))

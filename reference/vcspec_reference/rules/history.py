@@ -4,16 +4,18 @@ A history keeps only what each step changed. A rule stays linear if at each mome
 up in the state and loops over `moment.changed(...)`, never over a whole part.
 """
 
+import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.profiles import Trait
 from vcspec_reference.rules.history_states import Snapshot, State
 
 DEFAULT_LATE = SECOND
+Reading = TypeVar("Reading")
 
 
 @dataclass(slots=True)
@@ -77,8 +79,11 @@ class History(list[Moment]):
         before, self._snapshot = self._snapshot, self._snapshot.then(state)
         self.state = State(self._snapshot, before)
 
-
-Reading = TypeVar("Reading")
+    def read(self, kind: Callable[["History"], Reading]) -> Reading:
+        """Its one reader of this kind, which has taken in each moment once."""
+        if kind not in self._readings:  # with no circle, a history is freed as soon as it is done
+            self._readings[kind] = 0, kind(weakref.proxy(self))
+        return cast(Reading, self._readings[kind][1].catch_up())
 
 
 def shared(read: Callable[[History], Reading]) -> Callable[[History], Reading]:

@@ -14,7 +14,7 @@ DEADLINES = 3  # nor are more than these
 
 
 def closing(history: History) -> Iterator[Step]:
-    jobs = Jobs(history).catch_up()
+    jobs = history.read(Jobs)
     for call, name in sorted(jobs.outages.broken):
         yield Mend.model_validate({"call": call, "of": name})
     if jobs.outages.frozen:

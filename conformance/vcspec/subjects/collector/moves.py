@@ -178,7 +178,7 @@ class CollectorMoves(FaultMoves[CollectorState]):
 
     def edge(self, draw: Draw) -> Iterator[Step]:
         """To the last moment before the next deadline, and on to the last that is not late."""
-        for deadline in Jobs(self.history).catch_up().deadlines(NEAR)[:1]:
+        for deadline in self.history.read(Jobs).deadlines(NEAR)[:1]:
             for mark in (deadline - 1, deadline + self.history.late)[: draw.pick((1, 2))]:
                 if mark > self.now:
                     yield Advance(by=mark - self.now)

@@ -14,7 +14,7 @@ _LONGEST = 3_600_000  # a real queue ticks through every second, and a setting m
 
 
 def closing_steps(history: History) -> Iterator[Step]:
-    pops = Pops(history).catch_up()
+    pops = history.read(Pops)
     entries = pops.entries
     if entries.closed_at >= 0:
         yield verbs.Pop()

@@ -74,6 +74,7 @@ class QueueMoves(Moves[QueueState]):
         self._affinities: dict[str, dict[str, str]] = {}  # the API server lets none change
         self._out: list[str] = []  # popped and not failed, Done or not
         self._entries = defaultdict[str, Counter[str]](Counter)  # of each pod, by its key
+        self._copied: set[str] = set()  # both in flight and in activeQ
         self._closed = self._in_two_places = False
 
     @classmethod
@@ -244,9 +245,7 @@ class QueueMoves(Moves[QueueState]):
             return not any(pod in state["parked"] for pod in namesakes)
         if isinstance(step, verbs.Pop):
             # Neither which of two blocked Pops is served, nor a tie that a dropped copy won, shows.
-            active = state["active"]
-            copy = len(active) > 1 and not {*active}.isdisjoint(state["in_flight"])
-            return not self.state["waiting"] and not copy
+            return not self.state["waiting"] and not (self._copied and len(state["active"]) > 1)
         if isinstance(step, verbs.Gate):
             return step.pod not in self._gates  # two plugins would be asked in map order
         if isinstance(step, Advance):
@@ -281,4 +280,7 @@ class QueueMoves(Moves[QueueState]):
             self._out += [pod for pod in taken if pod not in self._out]
             for pod in (moved := moment.changed(*_QUEUES)):
                 self._entries[key_of(pod)][pod] = sum(moment.state[q].get(pod, 0) for q in _QUEUES)
+            for pod in moment.changed("active", "in_flight"):
+                both = pod in moment.state["active"] and pod in moment.state["in_flight"]
+                (self._copied.add if both else self._copied.discard)(pod)
             self._in_two_places |= any(self._entries[key_of(pod)].total() > 1 for pod in moved)

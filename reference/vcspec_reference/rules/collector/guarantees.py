@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.collector.jobs import COUNTED, Condition, Deletion, Job, Jobs, Overdue
-from vcspec_reference.rules.history import History, shared
+from vcspec_reference.rules.history import History
 from vcspec_reference.rules.outages import call_rates
 from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
 
@@ -12,22 +12,17 @@ _FINISH = ("create_job", "set_phase")
 _REFUSALS = ("refuse:get", "refuse:delete")
 
 
-@shared
-def _jobs(history: History) -> Jobs:
-    return Jobs(history).catch_up()
-
-
 def _early(history: History) -> Iterator[Deletion]:
-    return (gone for gone in _jobs(history).deletions if gone.early)
+    return (gone for gone in history.read(Jobs).deletions if gone.early)
 
 
 def _prompt(history: History) -> Iterator[Deletion]:
-    return (gone for gone in _jobs(history).deletions if gone.prompt)
+    return (gone for gone in history.read(Jobs).deletions if gone.prompt)
 
 
 def _overdue(history: History) -> list[Overdue]:
     """A collector that floods the API server may be cut off, so it is not blamed for the rest."""
-    overdue = _jobs(history).overdue
+    overdue = history.read(Jobs).overdue
     flood = no_hot_loop(history).breach if overdue else None
     return [late for late in overdue if not flood or late.moment.index < flood.moment.index]
 
@@ -59,7 +54,7 @@ def _off_deadline(history: History) -> Iterator[tuple[Job, Breach]]:
 
 def _outlived_its_past(history: History, condition: Condition) -> Iterator[tuple[Job, Job]]:
     """Each Job that was kept beyond the deadline of what had its name before, and that too."""
-    for job in _jobs(history).versions:
+    for job in history.read(Jobs).versions:
         if (old := job.known_as) and job.outlived(old.deadline, condition):
             yield job, old
 
@@ -67,7 +62,7 @@ def _outlived_its_past(history: History, condition: Condition) -> Iterator[tuple
 @rule("TTL-NEVER-EARLY", provoked_by=_FINISH, live=True)
 def never_early(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _early(history) if gone.job.deadline is not None)
-    for job in _jobs(history).versions:
+    for job in history.read(Jobs).versions:
         if job.deadline is not None and job.outlived(job.written):
             yield KEPT
 
@@ -75,7 +70,7 @@ def never_early(history: History) -> Checks:
 @rule("TTL-UNSET", provoked_by=_FINISH, live=True)
 def kept_without_a_ttl(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _early(history) if gone.job.ttl is None)
-    for job in _jobs(history).versions:
+    for job in history.read(Jobs).versions:
         if job.ttl is None and job.final and job.outlived(job.finished):
             yield KEPT
 
@@ -83,7 +78,7 @@ def kept_without_a_ttl(history: History) -> Checks:
 @rule("TTL-UNFINISHED", provoked_by=[*_FINISH, "unfinished-phases", "volcano-phases"], live=True)
 def kept_until_finished(history: History) -> Checks:
     yield from (_deleted(gone) for gone in _early(history) if not gone.job.final)
-    for job in _jobs(history).versions:
+    for job in history.read(Jobs).versions:
         if not job.final and job.outlived(job.ttl_ends):
             yield KEPT
 
@@ -93,7 +88,7 @@ def kept_without_a_finish_time(history: History) -> Checks:
     for gone in _early(history):
         if gone.job.final and gone.job.finished is None:
             yield _deleted(gone)
-    for job in _jobs(history).versions:
+    for job in history.read(Jobs).versions:
         if job.final and job.finished is None and job.ttl is not None and job.outlived(0):
             yield KEPT
 
@@ -152,10 +147,10 @@ def survives_a_restart(history: History) -> Checks:
 
 @rule("TTL-SWITCHED-OFF", provoked_by=[*_FINISH, "stop", "start"])
 def idle_while_switched_off(history: History) -> Checks:
-    for gone in _jobs(history).deletions:
+    for gone in history.read(Jobs).deletions:
         if not gone.running:
             yield Breach(gone.moment, f"{gone.job.uid} was deleted while the collector was off")
-    for job in _jobs(history).versions:
+    for job in history.read(Jobs).versions:
         if job.outlived(job.deadline, "off"):
             yield KEPT
 
@@ -178,7 +173,7 @@ def counts_from_the_recorded_time(history: History) -> Checks:
 @rule("TTL-FINISHED", provoked_by=[*_FINISH, "volcano-phases"])
 def final_phases_are_alike(history: History) -> Checks:
     """A Job is overdue, although one that differed only in its phase was collected."""
-    jobs, collected = _jobs(history), dict[tuple[int | None, int | None], Job]()
+    jobs, collected = history.read(Jobs), dict[tuple[int | None, int | None], Job]()
     events: list[Deletion | Overdue] = [*jobs.deletions, *jobs.overdue]
     for event in sorted(events, key=lambda event: event.moment.index):
         job, times = event.job, (event.job.ttl, event.job.deadline)
@@ -221,7 +216,7 @@ def dependants_share_their_jobs_fate(history: History) -> Checks:
             if moment.state["last_delete"].get(name, {}).get("propagation") == "Orphan":
                 yield Breach(moment, f"the delete of {name} asks to orphan its dependants")
     objects = history.state["objects"] if owners else {}
-    collected = {gone.job.uid for gone in _jobs(history).deletions}
+    collected = {gone.job.uid for gone in history.read(Jobs).deletions}
     for name, job in owners.items():
         if objects.get(name) != "kept" and job in collected:
             yield KEPT

@@ -16,14 +16,9 @@ _HANDING = ("add", "pop")
 
 
 @shared
-def _pops(history: History) -> Pops:
-    return Pops(history).catch_up()
-
-
-@shared
 def _served(history: History) -> list[tuple[Handout, Wait]]:
     """The pods that were owed, and came out."""
-    return [(out, out.wait) for out in _pops(history).handouts if out.wait and out.owed]
+    return [(out, out.wait) for out in history.read(Pops).handouts if out.wait and out.owed]
 
 
 def _served_in_time(history: History, cause: Cause) -> Iterator[Handout]:
@@ -40,7 +35,7 @@ def _must_be_ready(wait: Wait, moment: Moment, history: History) -> bool:
 
 def _choices(history: History) -> Iterator[tuple[Handout, Wait, Entry]]:
     """Each pod that came out, with the first of those that had to be ready and stayed."""
-    for out in _pops(history).handouts:
+    for out in history.read(Pops).handouts:
         if out.wait and out.passed_over:
             yield out, out.wait, out.passed_over
 
@@ -51,7 +46,7 @@ def _overdue(late: Withheld, note: str = "") -> Breach:
 
 
 def _withheld(history: History, *causes: Cause) -> Iterator[Breach]:
-    return (_overdue(late) for late in _pops(history).withheld if late.cause in causes)
+    return (_overdue(late) for late in history.read(Pops).withheld if late.cause in causes)
 
 
 @rule("QUEUE-ONE-PLACE", provoked_by=[*_HANDING, "fail", "event", "update", "activate"])
@@ -68,7 +63,7 @@ def one_place(history: History) -> Checks:
 @rule("QUEUE-NOT-LOST", provoked_by=[*_HANDING, "fail", "done"])
 def not_lost(history: History) -> Checks:
     """Only a blocked Pop proves that a pod is late. The lists tell whether it is lost too."""
-    for late in _pops(history).withheld:
+    for late in history.read(Pops).withheld:
         places = ["active"] if late.cause is Cause.ADDED else _PLACES
         if not any(late.pod in late.moment.state[place] for place in places):
             yield _overdue(late)
@@ -78,7 +73,7 @@ def not_lost(history: History) -> Checks:
 @rule("QUEUE-HANDED-ONCE", provoked_by=[*_HANDING, "update", "done"])
 def handed_once(history: History) -> Checks:
     """A pod comes out once for each time that it was queued, and never to two workers."""
-    pops, found = _pops(history), []
+    pops, found = history.read(Pops), []
     for out in pops.handouts:
         if out.in_flight:
             found.append(Breach(out.moment, f"{out.pod} was handed out while it was in flight"))
@@ -94,7 +89,7 @@ def handed_once(history: History) -> Checks:
 @rule("QUEUE-STAYS-DELETED", provoked_by=[*_HANDING, "delete", "fail"])
 def stays_deleted(history: History) -> Checks:
     """Only the caller can bring a deleted pod back."""
-    pops = _pops(history)
+    pops = history.read(Pops)
     for out in pops.handouts:
         if out.deleted:
             yield Breach(out.moment, f"{out.pod} was handed out after it was deleted")
@@ -143,7 +138,7 @@ def no_starvation(history: History) -> Checks:
 @rule("QUEUE-POP-WAKES", provoked_by=_HANDING)
 def pop_wakes(history: History) -> Checks:
     """A Pop neither sleeps beside an active pod, nor gives up on an open queue."""
-    pops = _pops(history)
+    pops = history.read(Pops)
     asleep = (late for late in pops.withheld if late.pod in late.moment.state["active"])
     found = [_overdue(late, ", although it is in activeQ") for late in asleep]
     for moment in pops.unexplained:
@@ -155,7 +150,7 @@ def pop_wakes(history: History) -> Checks:
 
 @rule("QUEUE-CLOSE-RELEASES", provoked_by=["pop", "close"])
 def close_releases(history: History) -> Checks:
-    pops = _pops(history)
+    pops = history.read(Pops)
     yield from (Breach(m, "a Pop stays blocked, although the queue is closed") for m in pops.stuck)
     closed_at = pops.entries.closed_at
     if closed_at >= 0 and history[closed_at].before["waiting"] and not history.state["waiting"]:
@@ -173,7 +168,7 @@ def retry(history: History) -> Checks:
 def no_hot_loop(history: History) -> Checks:
     """Any backoff will do that keeps the rate of retries down."""
     retries: dict[str, list[int]] = defaultdict(list)
-    for out in () if asks_for_hot_loops(history.given) else _pops(history).handouts:
+    for out in () if asks_for_hot_loops(history.given) else history.read(Pops).handouts:
         if out.unprompted and out.wait and (flight := out.wait.entry.retry_of):
             (times := retries[out.pod]).append(out.moment.time)
             last = times[-1 - MOST_RETRIES :]
@@ -207,11 +202,11 @@ def not_stranded(history: History) -> Checks:
 @rule("QUEUE-GATE-HOLDS", provoked_by=[*_HANDING, "gate"])
 def gate_holds(history: History) -> Checks:
     """A queue may choose when to ask the gates, but at that moment all must admit the pod."""
-    for out in _pops(history).handouts:
+    for out in history.read(Pops).handouts:
         if out.wait and not out.wait.entry.admitted:
             why = "was handed out, although a gate has refused it ever since it was queued"
             yield Breach(out.moment, f"{out.pod} {why}")
-    yield from (KEPT for _ in _pops(history).gated)
+    yield from (KEPT for _ in history.read(Pops).gated)
 
 
 @rule("QUEUE-GATE-FREED", provoked_by=[*_HANDING, "gate", "event", "long-waits"])
