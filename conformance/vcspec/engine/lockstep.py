@@ -20,7 +20,7 @@ class Lockstep:
         self, seen: Transcript, traits: Traits, generated: bool, target: Player | None = None
     ) -> None:
         self.seen, self._target = seen, target
-        self.model, self._player = model_beside(seen, traits, *[target.catch_up] if target else [])
+        self.model, self._player = model_beside(seen, traits, target)
         self.transcript = self._player.transcript
         self.divergence: Divergence | None = None
         self.moves: Moves | None = None

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from weakref import proxy
 
 from vcspec.base import LONG_WAIT, Expect, Reply, Step
 from vcspec.cases.case import Scenario
@@ -115,16 +116,19 @@ def play_whole(target: Target, transcript: Transcript, brief: Brief) -> None:
 
 
 def model_beside(
-    seen: Transcript, traits: Traits, hear: Callable[[], None] = lambda: None
+    seen: Transcript, traits: Traits, target: Player | None = None
 ) -> tuple[Model, Player]:
     """Where real code has a free choice, the model makes the one in `seen`, once it has heard."""
     own = replace(seen, steps=[], replies=[], first=None, death=None, real_time=False)
     own.recording = None
+    # A model refers to itself, and would keep them all until the next garbage collection.
+    ours, theirs, player = proxy(own), proxy(seen), target and proxy(target)
 
     def peek() -> Sequence[Reply]:
-        hear()
-        taken = len(own.replies) + 1
-        return seen.replies[max(taken - 2, 0) : taken] if len(seen.replies) >= taken else ()
+        if player:
+            player.catch_up()
+        taken = len(ours.replies) + 1
+        return theirs.replies[max(taken - 2, 0) : taken] if len(theirs.replies) >= taken else ()
 
     model = Model(seen.subject, seen.given, traits, None if seen.real_time else peek)
     return model, Player(own, model)

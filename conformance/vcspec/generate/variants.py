@@ -1,7 +1,5 @@
 """A scenario with what must not matter changed: its crowd, names, priorities, repeats and waits.
-
-A variant expects nothing. The rules judge it, and the model where it can tell the answers.
-"""
+It expects nothing. The rules judge it, and the model where it can tell the answers."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

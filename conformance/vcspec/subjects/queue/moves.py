@@ -9,6 +9,7 @@ from vcspec.base.values import key_of
 from vcspec.base.verbs import HOUR, Advance
 from vcspec.subjects.queue import verbs
 from vcspec.subjects.queue.state import QueueState
+from vcspec.subjects.queue.view import PLACES
 from vcspec_reference.queue.scheduling_queue import SWEEP_PERIOD
 
 NAMES = ("a", "b", "c", "d", "other/a")
@@ -33,7 +34,6 @@ REGISTRATIONS = (
 URGENCIES = ("100", "-1", "+7", str(2**32), "high", "1.5", str(2**63))
 LABELS: tuple[dict[str, str], ...] = ({}, {"app": "db"}, {"app": "web"})
 MOST_WAITING = 3
-_QUEUES = ("active", "backoff", "parked")
 
 
 class QueueMoves(Moves[QueueState]):
@@ -234,7 +234,6 @@ class QueueMoves(Moves[QueueState]):
     def foresees(self, step: Step) -> bool:
         if self._in_two_places:
             return False  # a defect did that, and anything may follow
-        state = self.history.state
         if isinstance(step, verbs.Add) and self._changes_affinity(step):
             return False
         if isinstance(step, verbs.Add | verbs.UpdateWithoutOld):
@@ -242,10 +241,10 @@ class QueueMoves(Moves[QueueState]):
         if isinstance(step, verbs.Update):
             # For a namesake of a parked pod, some versions make it an Add.
             namesakes = self._entries[key_of(step.pod)].keys() - {step.pod}
-            return not any(pod in state["parked"] for pod in namesakes)
+            return not any(pod in self.state["parked"] for pod in namesakes)
         if isinstance(step, verbs.Pop):
             # Neither which of two blocked Pops is served, nor a tie that a dropped copy won, shows.
-            return not self.state["waiting"] and not (self._copied and len(state["active"]) > 1)
+            return not (self.state["waiting"] or (self._copied and len(self.state["active"]) > 1))
         if isinstance(step, verbs.Gate):
             return step.pod not in self._gates  # two plugins would be asked in map order
         if isinstance(step, Advance):
@@ -278,9 +277,8 @@ class QueueMoves(Moves[QueueState]):
         for moment in self.history[-1:]:  # which tells what changed, however many pods there are
             taken = (pod for pod in moment.changed("held") if pod in moment.state["held"])
             self._out += [pod for pod in taken if pod not in self._out]
-            for pod in (moved := moment.changed(*_QUEUES)):
-                self._entries[key_of(pod)][pod] = sum(moment.state[q].get(pod, 0) for q in _QUEUES)
-            for pod in moment.changed("active", "in_flight"):
-                both = pod in moment.state["active"] and pod in moment.state["in_flight"]
-                (self._copied.add if both else self._copied.discard)(pod)
+            for pod in (moved := moment.changed(*PLACES)):
+                active, backoff, parked, flying = (moment.state[p].get(pod, 0) for p in PLACES)
+                self._entries[key_of(pod)][pod] = active + backoff + parked
+                (self._copied.add if active and flying else self._copied.discard)(pod)
             self._in_two_places |= any(self._entries[key_of(pod)].total() > 1 for pod in moved)
