@@ -298,3 +298,13 @@ steps:
   - create_job: {job: report, ttl: 0, finalizer: true}
   - set_phase: report
   - start
+---
+name: restart-after-a-failure
+title: A collector that starts collects a Job that has failed, as it does one that has completed
+covers: [TTL-SURVIVES-RESTART]
+steps:
+  - create_job: {job: failed, ttl: 0}
+  - stop
+  - set_phase: {job: failed, phase: Failed, at: -1h}
+  - start
+  - expect: {gone: [failed], within: 1s}

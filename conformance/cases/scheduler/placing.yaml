@@ -133,3 +133,21 @@ steps:
   - submit_pod: next
   - advance: 1s
   - expect: {bound: [next]}
+---
+name: busy-node
+title: One node takes 300 pods, one after another
+covers: [SCHED-BIND]
+steps:
+  - add_node: {node: large, cpu: 300}
+  - submit_pod: pod-1..300
+  - advance: 30s
+  - expect: {load: {large: 300}}
+---
+name: after-a-long-wait
+title: A pod that has fitted nowhere for 45 minutes is still bound
+covers: [SCHED-BIND]
+steps:
+  - submit_pod: web
+  - advance: 45m
+  - add_node: late
+  - expect: {bound: [web], within: 60s}
