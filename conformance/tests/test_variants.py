@@ -146,3 +146,11 @@ def test_a_plain_run_includes_variants(tmp_path, monkeypatch, level, jobs):
         assert "FAILED vcspec-findings/collector-" in ran.output
         replay = shlex.split(re.search("replay +vcspec (.*)", ran.output)[1])
         assert CliRunner().invoke(main, replay).exit_code == 1
+
+
+@pytest.mark.go
+def test_a_driver_loses_no_reading_when_close_ends_a_thousand_flights(tmp_path):
+    steps = "add: p-1..1010, repeat: {times: 1010, steps: [pop]}, close, expect: {flight_gauge: 0}"
+    (tmp_path / "case.yaml").write_text(f"title: T\ncovers: [QUEUE-CLOSE]\nsteps: [{steps}]\n")
+    ran = CliRunner().invoke(main, ["run", str(tmp_path), "--target=kubernetes-1.36"])
+    assert ran.exit_code == 0, ran.output

@@ -1,6 +1,8 @@
 package queuing
 
 import (
+	"reflect"
+
 	"github.com/prometheus/client_golang/prometheus"
 	dto "github.com/prometheus/client_model/go"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -55,7 +57,7 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 			rejectedBy[plugin] = count
 		}
 	}
-	recorder.FlushMetrics()
+	flush(recorder)
 	held, popped := 0, 0
 	for event, count := range sumsBy("event", metrics.InFlightEvents) {
 		if event == metrics.PodPoppedInFlightEvent {
@@ -67,6 +69,14 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 	state["flight_gauge"] = popped
 	state["gauges"], state["rejected_by"], state["held_events"] = places, rejectedBy, held
 	state["incoming"] = sumsBy("queue", metrics.SchedulerQueueIncomingPods)
+}
+
+// flush spares an empty buffer, which the recorder would poll once for each reading that it can hold.
+func flush(recorder *metrics.MetricAsyncRecorder) {
+	buffer := reflect.ValueOf(recorder).Elem().FieldByName("aggregatedInflightEventMetricBufferCh")
+	if !buffer.IsValid() || buffer.Len() > 0 {
+		recorder.FlushMetrics()
+	}
 }
 
 func reading(gauge componentmetrics.GaugeMetric) int {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -68,14 +67,6 @@ func Changed(old *v1.Pod, args PodArgs) *v1.Pod {
 			pod.Spec.Tolerations = append(pod.Spec.Tolerations, v1.Toleration{Key: fmt.Sprint("taint-", index)})
 		}
 	}
-	return pod
-}
-
-// grown is the pod with a larger request. That is no event, but it is a scale-down to a queue that
-// takes the new pod for the old.
-func grown(pod *v1.Pod) *v1.Pod {
-	requests := v1.ResourceList{v1.ResourceCPU: *resource.NewQuantity(pod.Generation+1, resource.DecimalSI)}
-	pod.Spec.Containers = []v1.Container{{Name: "main", Resources: v1.ResourceRequirements{Requests: requests}}}
 	return pod
 }
 

@@ -54,6 +54,10 @@ func addNamespace(name string) {
 	kit.Check(idleInformers.Core().V1().Namespaces().Informer().GetStore().Add(namespace))
 }
 
+// The recorder drops what its buffer cannot hold, and Close ends every flight with a reading of
+// its own. A case has the steps for this many flights.
+const mostReadings = 5000
+
 // NewSetup has a metrics recorder that holds no sums back and has no goroutine: a reader flushes it.
 func NewSetup(given kit.Given) *Setup {
 	metrics.Register()
@@ -62,7 +66,7 @@ func NewSetup(given kit.Given) *Setup {
 	s := &Setup{
 		Given:     given,
 		Informers: idleInformers,
-		Recorder:  metrics.NewMetricsAsyncRecorder(1000, -time.Second, stopped),
+		Recorder:  metrics.NewMetricsAsyncRecorder(mostReadings, -time.Second, stopped),
 		verdicts:  map[gating]*fwk.Status{},
 	}
 	if given.Features["SchedulerAsyncAPICalls"] {

@@ -82,11 +82,7 @@ func (c *caller) verbs() map[string]kit.Verb {
 		}),
 		"update": kit.Does(func(args PodArgs) {
 			old := c.pod(args.Pod)
-			changed := Changed(old, args)
-			if !maps.Equal(old.Labels, changed.Labels) {
-				changed = grown(changed)
-			}
-			c.pods[args.Pod] = stored(changed)
+			c.pods[args.Pod] = stored(Changed(old, args))
 			c.setReplaced(old)
 			defer c.setReplaced(nil)
 			c.queue.Update(old, c.pods[args.Pod])
