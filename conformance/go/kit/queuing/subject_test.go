@@ -143,9 +143,12 @@ func TestAPodHasWhatItsVerbSays(t *testing.T) {
 	var args PodArgs
 	kit.Check(json.Unmarshal([]byte(`{"pod":"other/a#2","priority":7,"urgency":"100","tolerations":2,"labels":{"v":"1"},"affinity":{"app":"db"}}`), &args))
 	pod := NewPod(args)
-	affinity := pod.Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0].LabelSelector.MatchLabels
+	var affinity []map[string]string
+	for _, term := range pod.Spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
+		affinity = append(affinity, term.LabelSelector.MatchLabels)
+	}
 	expect(t, []any{pod.Namespace, pod.Name, pod.UID, pod.Spec.Priority, pod.Annotations, len(pod.Spec.Tolerations), affinity},
-		`["other","a","other/a#2",7,{"volcano.sh/scheduling-priority":"100"},2,{"app":"db"}]`)
+		`["other","a","other/a#2",7,{"volcano.sh/scheduling-priority":"100"},2,[{"vcspec.test/absent":"true"},{"app":"db"},{"app":"db"}]]`)
 	expect(t, Changed(pod, PodArgs{Labels: map[string]string{}}).Labels, `null`)
 }
 
