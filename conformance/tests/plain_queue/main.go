@@ -41,6 +41,7 @@ type queue struct {
 	pods                 []*pod
 	popped, held         map[string]*pod
 	gates                map[string]map[string]bool
+	latest               map[string]map[string]string // each pod's labels, as its caller has them
 }
 
 func name(uid string) string { return strings.Split(uid, "#")[0] }
@@ -134,11 +135,15 @@ func (q *queue) perform(r request) map[string]any {
 	switch r.Verb {
 	case "add":
 		q.remove(r.Pod)
+		q.latest[r.Pod] = r.Labels
 		q.pods = append(q.pods, &pod{uid: r.Pod, priority: r.Priority, labels: r.Labels})
 	case "update":
+		if r.Labels != nil {
+			q.latest[r.Pod] = r.Labels
+		}
 		at := q.find(r.Pod)
-		if at >= 0 && q.pods[at].uid == r.Pod && r.Labels != nil && fault != "old-version" {
-			q.pods[at].labels = r.Labels
+		if at >= 0 && q.pods[at].uid == r.Pod && fault != "old-version" {
+			q.pods[at].labels = q.latest[r.Pod]
 		}
 		q.wake()
 	case "delete":
@@ -200,6 +205,7 @@ func main() {
 		reply := map[string]any{}
 		if r.Verb == "begin" {
 			q = &queue{popped: map[string]*pod{}, held: map[string]*pod{}, gates: map[string]map[string]bool{}}
+			q.latest = map[string]map[string]string{}
 		}
 		if result := q.perform(r); result != nil {
 			reply["result"] = result
