@@ -225,3 +225,23 @@ steps:
   - pop: web
   - assigned_pod: db
   - expect: {held_events: 0}
+---
+name: incoming-by-each-cause
+title: A pod is counted under the sweep, an Activate or an Update that brings it into activeQ
+covers: [QUEUE-INCOMING]
+given: {max_parked: 5s, plugins: {Fit: {Pod/UpdatePodLabel: queue}}}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - advance: 30s
+  - expect: {incoming: {active: 2, unschedulable: 1}}
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - activate: web
+  - expect: {incoming: {active: 3, unschedulable: 2}}
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - advance: 10s
+  - update: {pod: web, labels: {app: shop}}
+  - expect: {incoming: {active: 4, unschedulable: 3}}

@@ -30,7 +30,6 @@ func newMeters() meters {
 	for _, gauge := range gauges {
 		gauge().Set(0)
 	}
-	metrics.SchedulerQueueIncomingPods.Reset()
 	metrics.InFlightEvents.Reset()
 	return meters{sets.New[string]()}
 }
@@ -59,8 +58,8 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 	}
 	flush(recorder)
 	held, popped := 0, 0
-	for event, count := range sumsBy("event", metrics.InFlightEvents) {
-		if event == metrics.PodPoppedInFlightEvent {
+	for one, count := range readings(metrics.InFlightEvents) {
+		if one.event == metrics.PodPoppedInFlightEvent {
 			popped = count
 		} else {
 			held += count
@@ -68,7 +67,6 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 	}
 	state["flight_gauge"] = popped
 	state["gauges"], state["rejected_by"], state["held_events"] = places, rejectedBy, held
-	state["incoming"] = sumsBy("queue", metrics.SchedulerQueueIncomingPods)
 }
 
 // flush spares an empty buffer, which the recorder would poll once for each reading that it can hold.
@@ -83,21 +81,24 @@ func reading(gauge componentmetrics.GaugeMetric) int {
 	return int(kit.Must(testutil.GetGaugeMetricValue(gauge)))
 }
 
-func sumsBy(label string, vector prometheus.Collector) map[string]int {
-	series := make(chan prometheus.Metric, 32)
+// series has the labels that the queue's vectors use.
+type series struct{ queue, event string }
+
+func readings(vector prometheus.Collector) map[series]int {
+	collected := make(chan prometheus.Metric, 32)
 	go func() {
-		vector.Collect(series)
-		close(series)
+		vector.Collect(collected)
+		close(collected)
 	}()
-	sums := map[string]int{}
-	for one := range series {
+	counts := map[series]int{}
+	for one := range collected {
 		var sample dto.Metric
 		kit.Check(one.Write(&sample))
+		labels := map[string]string{}
 		for _, pair := range sample.GetLabel() {
-			if pair.GetName() == label {
-				sums[pair.GetValue()] += int(sample.GetGauge().GetValue() + sample.GetCounter().GetValue())
-			}
+			labels[pair.GetName()] = pair.GetValue()
 		}
+		counts[series{labels["queue"], labels["event"]}] += int(sample.GetGauge().GetValue() + sample.GetCounter().GetValue())
 	}
-	return sums
+	return counts
 }

@@ -37,14 +37,15 @@ type attempt struct {
 // caller is the scheduler's side. Setup.mu guards what the goroutine of a Pop touches.
 type caller struct {
 	*Setup
-	meters  meters
-	queue   Calls
-	view    View
-	pods    map[string]*v1.Pod
-	popped  map[string]attempt // kept after Done: a refused bind returns the pod
-	held    kit.List
-	waiting int
-	closed  bool
+	meters   meters
+	incoming *incoming
+	queue    Calls
+	view     View
+	pods     map[string]*v1.Pod
+	popped   map[string]attempt // kept after Done: a refused bind returns the pod
+	held     kit.List
+	waiting  int
+	closed   bool
 }
 
 func begin(build Build, given kit.Given) kit.World {
@@ -53,11 +54,12 @@ func begin(build Build, given kit.Given) kit.World {
 	setup := NewSetup(given)
 	meters.watch(slices.Collect(maps.Keys(given.Plugins))...)
 	c := &caller{
-		Setup:  setup,
-		meters: meters,
-		queue:  build(setup),
-		pods:   map[string]*v1.Pod{},
-		popped: map[string]attempt{},
+		Setup:    setup,
+		meters:   meters,
+		incoming: newIncoming(given.MaxParked.Duration()),
+		queue:    build(setup),
+		pods:     map[string]*v1.Pod{},
+		popped:   map[string]attempt{},
 	}
 	c.queue.Run(Logger)
 	return kit.World{Verbs: c.verbs(), State: c.state, End: func() {
@@ -78,6 +80,7 @@ func (c *caller) verbs() map[string]kit.Verb {
 	return map[string]kit.Verb{
 		"add": kit.Does(func(args PodArgs) {
 			c.pods[args.Pod] = NewPod(args)
+			c.incoming.causedBy(addEvent)
 			c.queue.Add(c.pods[args.Pod])
 		}),
 		"update": kit.Does(func(args PodArgs) {
@@ -85,9 +88,9 @@ func (c *caller) verbs() map[string]kit.Verb {
 			c.pods[args.Pod] = stored(Changed(old, args))
 			c.setReplaced(old)
 			defer c.setReplaced(nil)
-			c.queue.Update(old, c.pods[args.Pod])
+			c.update(old, c.pods[args.Pod])
 		}),
-		"update_without_old": onPod(func(pod *v1.Pod) { c.queue.Update(nil, pod) }),
+		"update_without_old": onPod(func(pod *v1.Pod) { c.update(nil, pod) }),
 		"delete":             onPod(c.queue.Delete),
 		"activate":           kit.Does(c.activate),
 		"pop":                kit.Answers(c.pop),
@@ -119,6 +122,11 @@ func (c *caller) pod(uid string) *v1.Pod {
 	return NewPod(PodArgs{Pod: uid})
 }
 
+func (c *caller) update(old, pod *v1.Pod) {
+	c.incoming.causedBy(updateEvents...)
+	c.queue.Update(old, pod)
+}
+
 func (c *caller) activate(args struct {
 	Pod  string
 	Also []string
@@ -127,11 +135,13 @@ func (c *caller) activate(args struct {
 	for _, uid := range append(args.Also, args.Pod) {
 		pods[uid] = c.pod(uid)
 	}
+	c.incoming.causedBy(framework.ForceActivate)
 	c.queue.Activate(Logger, pods)
 }
 
 func (c *caller) pop(struct{}) any {
 	c.waiting++
+	c.incoming.causedBy(framework.PopFromBackoffQ)
 	returned := make(chan map[string]any, 1)
 	go func() {
 		info := kit.Must(c.queue.Pop())
@@ -182,6 +192,7 @@ func (c *caller) fail(args struct {
 	// Never cleared here: whether Pop does so is part of the queue's contract.
 	popped.info.UnschedulablePlugins = popped.info.UnschedulablePlugins.Union(sets.New(args.Rejectors...))
 	popped.info.PendingPlugins = popped.info.PendingPlugins.Union(sets.New(args.Pending...))
+	c.incoming.causedBy(framework.ScheduleAttemptFailure)
 	if c.queue.Return(popped.info, popped.cycle) != nil {
 		return map[string]string{"outcome": "refused"}
 	}
@@ -222,6 +233,7 @@ func (c *caller) event(args struct {
 	if args.Only != nil {
 		preCheck = func(pod *v1.Pod) bool { return slices.Contains(args.Only, pod.UID) }
 	}
+	c.incoming.causedBy(Event(args.Event).Label())
 	c.queue.Move(Event(args.Event), object, preCheck)
 }
 
@@ -232,6 +244,8 @@ func (c *caller) assignedPod(args struct {
 	pod := NewPod(args.PodArgs)
 	pod.UID, pod.Spec.NodeName = "assigned", "node"
 	addNamespace(pod.Namespace)
+	event := Event("AssignedPod/" + args.Action)
+	c.incoming.causedBy(event.Label())
 	if queue := c.queue.Stable.(AssignedPods); args.Action == "Add" {
 		queue.AssignedPodAdded(Logger, pod)
 	} else {
@@ -239,7 +253,7 @@ func (c *caller) assignedPod(args struct {
 		if args.Action == "UpdatePodLabel" {
 			old.Labels = map[string]string{"vcspec.test/former": "label"}
 		}
-		queue.AssignedPodUpdated(Logger, old, stored(pod), Event("AssignedPod/"+args.Action))
+		queue.AssignedPodUpdated(Logger, old, stored(pod), event)
 	}
 }
 
@@ -254,6 +268,10 @@ func (c *caller) state() any {
 	c.view.Read(c.queue)
 	state := c.view.State()
 	c.meters.read(c.Recorder, state)
+	state["incoming"] = c.incoming.read()
+	if c.waiting > 0 { // it may take a pod in the next step
+		c.incoming.causedBy(framework.PopFromBackoffQ)
+	}
 	state["first_attempt"] = &c.view.firstAttempts
 	state["queued"] = &c.view.queued
 	state["cycle"] = c.queue.SchedulingCycle()
