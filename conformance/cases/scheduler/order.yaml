@@ -53,3 +53,21 @@ steps:
   - mend: {call: next, of: blocker}
   - advance: 100ms
   - expect: {bound: [blocker, important], unbound: [early]}
+---
+name: queued-before-created
+title: An older pod that has failed goes behind a newer one that was queued before that failure
+covers: [SCHED-PRIORITY]
+given: {workers: 1}
+steps:
+  - stall: {call: attempt, of: a-old}
+  - stall: {call: next, of: a-old}
+  - submit_pod: a-old
+  - advance: 1s
+  - submit_pod: z-new
+  - advance: 1s
+  - mend: {call: attempt, of: a-old}  # it finds no node
+  - add_node: node-1
+  - advance: 3s
+  - mend: {call: next, of: a-old}
+  - advance: 100ms
+  - expect: {bound: [z-new], unbound: [a-old]}

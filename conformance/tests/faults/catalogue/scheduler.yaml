@@ -18,6 +18,12 @@ priority-dropped:
     - in: Scheduler.submit
       old: self.queue.add(pod)
       new: self.queue.add(replace(pod, priority=0))
+oldest-pod-first:
+  breaks: SCHED-PRIORITY
+  guarantee: QUEUE-NO-STARVATION
+  edits:
+    - old: (-queued.pod.priority, queued.queued_at)
+      new: (-queued.pod.priority, queued.first_attempt or queued.queued_at)
 waiting-pod-reserves-room:
   breaks: SCHED-NO-NOMINATION
   guarantee: SCHED-NO-NOMINATION
