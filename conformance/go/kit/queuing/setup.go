@@ -25,6 +25,9 @@ const SchedulerName = "vcspec"
 
 const unhintedName = "vcspec-unhinted"
 
+// No case can give a pod this UID.
+const assignedUID = "an assigned pod"
+
 // Build makes the queue under test, without running it.
 type Build func(*Setup) Calls
 
@@ -177,6 +180,8 @@ func hint(answer string) fwk.QueueingHintFn {
 		switch {
 		case old != nil && (!present || object.GetGeneration() <= old.GetGeneration()):
 			return fwk.QueueSkip, nil // as a real plugin would, which sees no change for the better
+		case old == nil && present && object.GetUID() == assignedUID && object.GetGeneration() > 0:
+			return fwk.QueueSkip, nil // an update that has lost its old pod shows no change at all
 		case answer == "error":
 			return fwk.QueueSkip, errors.New("the case has this hint fail")
 		case answer == "queue", answer == "match" && present && object.GetUID() == pod.UID:

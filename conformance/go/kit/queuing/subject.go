@@ -242,7 +242,7 @@ func (c *caller) assignedPod(args struct {
 	Action string
 }) {
 	pod := NewPod(args.PodArgs)
-	pod.UID, pod.Spec.NodeName = "assigned", "node"
+	pod.UID, pod.Spec.NodeName = assignedUID, "node"
 	addNamespace(pod.Namespace)
 	event := Event("AssignedPod/" + args.Action)
 	c.incoming.causedBy(event.Label())

@@ -198,8 +198,8 @@ func TestAnEventCarriesItsObjectAndPreCheckOnlyIfGiven(t *testing.T) {
 		s.do("assigned_pod", `{"action":"Add","labels":{"app":"db"}}`)
 		s.do("assigned_pod", `{"action":"UpdatePodLabel"}`)
 		s.expectCalls("Move NodeAdd", "Move PodDelete", "about bmap[]", "admits true false",
-			"Move NodeUpdateNodeTaint", "admits false false", "Assigned assignedmap[app:db] node",
-			"Assigned assignedmap[vcspec.test/former:label] assignedmap[] true")
+			"Move NodeUpdateNodeTaint", "admits false false", "Assigned an assigned podmap[app:db] node",
+			"Assigned an assigned podmap[vcspec.test/former:label] an assigned podmap[] true")
 	})
 }
 
@@ -254,6 +254,16 @@ func TestAHintAnswersAsTheCaseSays(t *testing.T) {
 			t.Errorf("%s about %v: got %v, %v", c.answer, c.about, got, err)
 		}
 	}
+}
+
+func TestAHintWakesNoPodForAnUpdateThatHasLostItsOldPod(t *testing.T) {
+	old := named("db")
+	old.UID = assignedUID
+	updated := stored(old.DeepCopy())
+	wakes := func(oldObject, newObject any) bool {
+		return kit.Must(hint("queue")(Logger, named("a"), oldObject, newObject)) == fwk.Queue
+	}
+	expect(t, []bool{wakes(nil, old), wakes(old, updated), wakes(nil, updated)}, `[true,true,false]`)
 }
 
 func TestACasesFeaturesHoldForThatCaseAlone(t *testing.T) {
