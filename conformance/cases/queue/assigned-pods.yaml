@@ -65,15 +65,16 @@ name: in-flight
 title: An assigned pod is an event for every pod in flight, if any plugin registered for it
 covers: [QUEUE-ASSIGNED-POD, QUEUE-IN-FLIGHT-EVENTS]
 given:
-  plugins: {Affinity: {Pod/Add: queue}}
+  plugins: {Affinity: {Pod/Add: queue}, Spread: {Pod/UpdatePodLabel: queue}}
 steps:
-  - add: job-1..2
-  - repeat: {times: 2, steps: [pop]}
+  - add: job-1..3
+  - repeat: {times: 3, steps: [pop]}
   - assigned_pod: {pod: db, action: UpdatePodLabel, labels: {app: db}}
   - fail: {pod: job-1, rejectors: [Affinity]}
+  - fail: {pod: job-3, rejectors: [Spread]}
   - assigned_pod: db
   - fail: {pod: job-2, rejectors: [Affinity]}
-  - expect: {parked: [job-1], backoff: [job-2]}
+  - expect: {parked: [job-1], backoff: [job-2, job-3]}
 ---
 name: gated
 title: An assigned pod does not have a gated pod asked about, if its gate did not register for it
