@@ -27,18 +27,15 @@ class SchedulingQueue(PriorityQueue):
         parked = {"unschedulable": len(self._parked) - gated, "gated": gated}
         return {"active": len(self._active), "backoff": len(self._backoff.pods), **parked}
 
-    def flight_gauge(self) -> int:
-        """With hints off, no pod counts as in flight. (QUEUE-HINTS-OFF-FLIGHT)"""
-        return len(self._in_flight) if self.config.hints_on else 0
-
     def metric_readings(self) -> dict[str, Any]:
-        """The pod that has been in flight for longest has every event that is still held.
-        (QUEUE-HELD-EVENTS)"""
+        """The pod that has been in flight for longest has every event that is still held. With
+        hints off, no pod counts as in flight. (QUEUE-HELD-EVENTS, QUEUE-HINTS-OFF-FLIGHT)"""
         held = len(next(iter(self._in_flight.values()), ()))
         return {
             "rejected_by": {plugin: n for plugin, n in self._rejected_by.items() if n},
             "incoming": dict(self._incoming),
             "held_events": held if self.config.hints_on else 0,
+            "flight_gauge": len(self._in_flight) if self.config.hints_on else 0,
         }
 
     def _put(self, place: Place, queued: QueuedPod) -> None:

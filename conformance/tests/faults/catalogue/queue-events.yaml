@@ -235,9 +235,9 @@ flights-listed-without-hints:
     - in: places
       old: if self.config.hints_on
       new: if True
-    - in: flight_gauge
-      old: if self.config.hints_on
-      new: if True
+    - in: metric_readings
+      old: len(self._in_flight) if self.config.hints_on
+      new: len(self._in_flight) if True
 no-hint-map-no-wake:
   breaks: QUEUE-NO-HINT-MAP
   guarantee: none

@@ -106,7 +106,6 @@ class QueueAdapter(Adapter[QueueState]):
         if hasattr(queue, "metric_readings"):
             state.update(cast(QueueState, queue.metric_readings()))
         if self._is_model:
-            state["flight_gauge"] = queue.flight_gauge()
             state["first_attempt"] = {}
             for pod in state["queued"]:
                 if (queued := queue.get(among[pod])) and queued.first_attempt is not None:
