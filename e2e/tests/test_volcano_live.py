@@ -23,6 +23,7 @@ from vcspec_e2e.clusters.local import volcano
 from vcspec_e2e.clusters.local.proxy import Proxy
 from vcspec_e2e.kube.calls import Call
 from vcspec_e2e.kube.resources import NODES, PODS
+from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects import play
 from vcspec_e2e.subjects.interceptor import Interceptor
 from vcspec_e2e.subjects.scheduler import world
@@ -106,6 +107,34 @@ def test_the_step_after_a_slow_bind_waits_for_its_lost_answer(monkeypatch):
     spec = TargetSpec("local-volcano", timeout=120)
     run = run_cases(RunOptions(spec=spec, selectors=["scheduler/untidy/lost-answer-keeps-room"]))
     assert [case.defect for case in run.cases] == ["lost-answer-frees-room"], terminal.render(run)
+
+
+def test_a_pod_that_stays_unbound_is_waited_for_once_and_not_at_every_step(tmp_path, monkeypatch):
+    """Volcano never frees the room of a pod that has finished."""
+    case = tmp_path / "stuck.yaml"
+    case.write_text("""
+        title: Others are bound beside a pod that is stuck
+        covers: [OURS]
+        steps:
+          - add_node: {node: box, cpu: 20}
+          - submit_pod: {pod: done, cpu: 10}
+          - finish_pod: done
+          - submit_pod: {pod: stuck, cpu: 15}
+          - submit_pod: small-1..4
+          - expect: {bound: [small-1..4]}
+    """)
+    wait, in_vain = LiveRun.wait, []
+
+    def noting(run, done, seconds, *rest, **options):
+        if not (came := wait(run, done, seconds, *rest, **options)) and seconds == run.tolerance:
+            in_vain.append(done)
+        return came
+
+    monkeypatch.setattr(LiveRun, "wait", noting)
+    monkeypatch.setattr(play, "ATTEMPTS", play.ATTEMPTS[:1])
+    spec = TargetSpec("local-volcano", timeout=120, settings={"tolerance": ["3s"]})
+    run_cases(RunOptions(spec=spec, selectors=[str(case)]))
+    assert len(in_vain) == 1
 
 
 def test_an_attempt_that_passes_is_not_made_again(monkeypatch):

@@ -34,6 +34,7 @@ class SchedulerAttempt(World):
         self._zero = 0  # the server's whole second at which the case's clock is 0
         self._slipped = False
         self._lost: set[str] = set()  # keys of the pods whose binds are stored, but not answered
+        self._stuck: set[str] = set()  # pods that were waited for in vain
         self._terminating: list[tuple[int, str]] = []  # each pod, after when it is to go
         self.journal = Journal(self.run, scenario, schedulers.offers, lambda: self.view(math.inf))
 
@@ -165,9 +166,11 @@ class SchedulerAttempt(World):
             self._slipped = True
 
     def _settle(self) -> None:
-        """In a case, the scheduler has done all that it can before the next step."""
-        if self._scheduler.listening:
-            self.run.wait(self.settled, self.run.tolerance)
+        """In a case, the scheduler has done all that it can before the next step. A stuck pod is
+        waited for once, or else every later step would take the whole tolerance."""
+        run, listening = self.run, self._scheduler.listening
+        if listening and not run.wait(lambda: self.unsettled() <= self._stuck, run.tolerance):
+            self._stuck = self.unsettled()
 
     def _expect(self, step: SchedulerExpect) -> State:
         def view() -> State:

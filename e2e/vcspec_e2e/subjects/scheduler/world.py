@@ -83,8 +83,8 @@ class World(Attempt):
         logged = {"binds": dict(binds - ahead)} if self.controls.log else {}
         return {"nodes": nodes, "conditions": conditions, **logged}
 
-    def settled(self) -> bool:
-        """Whether the scheduler has done all that it can for now."""
+    def unsettled(self) -> set[str]:
+        """The pods for which the scheduler has not done all that it can for now."""
         present = {pod: self.node(pod) for pod in self._pods if pod not in self._removed}
         free = {name_of(node): self._cpus[node] for node in self._nodes}
         for pod, node in present.items():
@@ -100,7 +100,7 @@ class World(Attempt):
             foreign = latest["spec"]["schedulerName"] != self._scheduler.name
             return bool(blocked or foreign or latest["spec"].get("schedulingGates"))
 
-        return all(node or pod in stalled or waits(pod) for pod, node in present.items())
+        return {pod for pod, node in present.items() if not (node or pod in stalled or waits(pod))}
 
     # The verbs.
 
