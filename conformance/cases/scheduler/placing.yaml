@@ -134,13 +134,14 @@ steps:
   - advance: 1s
   - expect: {bound: [next]}
 ---
+# Too long for a live target, where so many binds would seldom all escape handler-outruns-binder.
 name: busy-node
 title: One node takes 300 pods, one after another
 covers: [SCHED-BIND]
 steps:
   - add_node: {node: large, cpu: 300}
   - submit_pod: pod-1..300
-  - advance: 30s
+  - advance: 60s
   - expect: {load: {large: 300}}
 ---
 name: after-a-long-wait
