@@ -15,7 +15,7 @@ from vcspec.resources import FIXTURES
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.gobuild import DRIVERS, go_targets
 from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference import PROFILES, Trait
+from vcspec_reference import PROFILES
 
 SHOWN_BY_OFFERS = {trait for s in SUBJECTS.values() for trait in s.offer_traits.values()}
 
@@ -43,21 +43,16 @@ def test_a_trace_is_of_the_version_that_its_driver_pins(trace):
     assert set(modules) <= set(re.findall(r"(?m)^\t(\S+ v\S+)", pinned))
 
 
-ON_DRIVERS = frozenset().union(*(profile.traits for profile in PROFILES.values()))
-
-
-@pytest.mark.parametrize(
-    "trait",
-    [t for t in Trait if t in ON_DRIVERS and t not in SHOWN_BY_OFFERS],
-    ids=lambda trait: trait.id,
-)
-def test_the_real_code_shows_every_trait(trait):
+def shows(trace, trait):
     """Without it, the model no longer fits a version that is said to have it."""
-    profile = next(profile for profile in PROFILES.values() if trait in profile.traits)
-    trace = traces.read(FIXTURES / "traces" / f"{profile.name}.jsonl.gz")
     covering = {case.id for case in builtin_cases() if trait.requirement in case.covers}
-    trace = replace(trace, transcripts=[each for each in trace.transcripts if each[0] in covering])
-    assert next(departures(trace, profile.traits - {trait}), None)
+    part = replace(trace, transcripts=[each for each in trace.transcripts if each[0] in covering])
+    return any(departures(part, PROFILES[trace.target].traits - {trait}))
+
+
+def test_the_real_code_shows_every_trait_of_its_profile(trace):
+    traits = PROFILES[trace.target].traits - SHOWN_BY_OFFERS
+    assert [trait.id for trait in traits if not shows(trace, trait)] == []
 
 
 def test_a_recording_reads_back_whole(tmp_path):
