@@ -141,7 +141,9 @@ covers: [SCHED-BIND]
 steps:
   - add_node: {node: large, cpu: 300}
   - submit_pod: pod-1..300
-  - advance: 60s
+  - advance: 30s
+  - expect: {load: {large: 300}}
+  - advance: 30s
   - expect: {load: {large: 300}}
 ---
 name: after-a-long-wait
