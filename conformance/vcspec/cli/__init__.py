@@ -47,13 +47,10 @@ class _Commands(click.Group):
         console.prepare()
         try:
             return super().main(*args, **kwargs)
-        except VcspecError as error:
-            console.complain(str(error))
-            sys.exit(error.exit_code)
-        except OSError as error:
+        except (VcspecError, OSError) as error:
             # Left to Python, a full disk would be status 1, which is a verdict.
             console.complain(str(error))
-            sys.exit(TargetError.exit_code)
+            sys.exit(error.exit_code if isinstance(error, VcspecError) else TargetError.exit_code)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not ctx.resilient_parsing and set(ctx.help_option_names).isdisjoint(args):

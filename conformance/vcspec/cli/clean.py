@@ -28,9 +28,6 @@ def command(target: str, kubeconfig: str | None) -> None:
         raise InputError(f"'{target}': write cluster:CONTEXT; other targets leave no objects")
     # e2e builds on this package, so it is found by entry point and never imported by name.
     live = importlib.import_module(entry_points(group="vcspec.targets")["cluster"].module)
-    removed = live.clean(
-        TargetSpec(target, settings={"kubeconfig": [kubeconfig]} if kubeconfig else {})
-    )
-    console.output(
-        "\n".join(f"removed {one_line(name)}" for name in removed) or "nothing to remove"
-    )
+    spec = TargetSpec(target, settings={"kubeconfig": [kubeconfig]} if kubeconfig else {})
+    lines = [f"removed {one_line(name)}" for name in live.clean(spec)]
+    console.output("\n".join(lines) or "nothing to remove")

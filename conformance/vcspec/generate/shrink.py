@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -81,10 +82,8 @@ def _simpler_steps(scenario: Scenario) -> Iterator[Scenario]:
         if isinstance(step, Expect):
             continue
         for fields in _without_a_part(step.model_dump(exclude_unset=True), depth=1):
-            try:
+            with suppress(ValidationError):
                 yield _with_step(scenario, index, type(step)(**fields))
-            except ValidationError:
-                continue
 
 
 def _without_a_part(fields: dict[str, Any], depth: int) -> Iterator[dict[str, Any]]:

@@ -43,14 +43,12 @@ def remove_old(words: Sequence[str], option: str) -> None:
 
 
 def remove_if_report(path: Path) -> None:
-    if os.path.isfile(path) and _is_report(path):
+    start = b""
+    if os.path.isfile(path):
+        with suppress(OSError), path.open("rb") as file:
+            start = file.read(32)
+    if start.startswith(_REPORT_STARTS):
         _remove(path)
-
-
-def _is_report(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(32).startswith(_REPORT_STARTS)
-    return False
 
 
 def _is_input(path: Path, words: Sequence[str]) -> bool:

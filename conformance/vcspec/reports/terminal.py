@@ -7,11 +7,11 @@ from textwrap import fill
 from vcspec.engine.verdict import SubjectResult
 from vcspec.reports.story import story
 from vcspec.requirements import requirements
-from vcspec.runner.results import CaseResult, Run
+from vcspec.runner.results import CaseResult, Outcome, Run
 from vcspec.text import one_line, printable
 
 _REASONS = 8
-_WORDS = {
+_WORDS: dict[Outcome, str] = {
     "passed": "passed",
     "failed": "failed",
     "known": "known failures",
@@ -44,9 +44,8 @@ def explain(result: CaseResult) -> str:
 
 
 def totals(run: Run) -> str:
-    counts: dict[str, int] = {str(outcome): count for outcome, count in run.counts.items()}
-    shown = (outcome for outcome in _WORDS if outcome in (*counts, "passed", "failed"))
-    words = ", ".join(f"{counts.get(outcome, 0)} {_WORDS[outcome]}" for outcome in shown)
+    shown = (outcome for outcome in _WORDS if outcome in (*run.counts, "passed", "failed"))
+    words = ", ".join(f"{run.counts[outcome]} {_WORDS[outcome]}" for outcome in shown)
     return f"{words}; {run.generated_steps} generated steps" if run.generated_steps else words
 
 

@@ -5,7 +5,7 @@ import re
 import ssl
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
@@ -219,13 +219,10 @@ class Api:
         return headers
 
     def _parse(self, data: bytes) -> Object:
-        try:
-            parsed = json.loads(data)
-        except ValueError:
-            parsed = None
-        if not isinstance(parsed, dict):
-            raise TargetError(f"{self.server} does not answer as a Kubernetes API server does")
-        return parsed
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(data), dict):
+                return parsed
+        raise TargetError(f"{self.server} does not answer as a Kubernetes API server does")
 
     def _refusal(self, request: str, response: urllib3.BaseHTTPResponse) -> ApiError:
         try:

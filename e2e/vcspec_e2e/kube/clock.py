@@ -31,8 +31,7 @@ class Offset:
     """Bounds on the server's clock minus ours. A Date header has whole seconds only, but each
     narrows the bounds: it was written between the sending and the answer."""
 
-    def __init__(self) -> None:
-        self.low, self.high = -math.inf, math.inf
+    low, high = -math.inf, math.inf
 
     def narrow(self, date: float, sent: float, answered: float) -> bool:
         """False if the sample contradicts the earlier ones: a clock was stepped."""
