@@ -44,7 +44,7 @@ class Processes:
         # A process that is killed cannot remove its temporary files. And Volcano's scheduler opens
         # a debugging socket, by default in a folder that all share.
         own = {"TMPDIR": str(self.folder), "DEBUG_SOCKET_DIR": str(self.folder / name)}
-        own |= {"TZ": _ZONE} if name == "collector" else {}
+        own |= {"TZ": _ZONE} if name.startswith("collector") else {}
         environment = os.environ | own | {"KUBECONFIG": str(kubeconfig or os.devnull)}
         # Nothing here may find its way to the user's own cluster, or through the user's proxy.
         environment |= {"KUBERNETES_SERVICE_HOST": "", "NO_PROXY": "*", "no_proxy": "*"}
@@ -62,17 +62,18 @@ class Processes:
                 raise TargetError(f"{command[0]} cannot be started: {error.strerror}") from None
 
     def stop(self, name: str) -> None:
+        self.check()  # one that has died stays listed, so that the run cannot miss it
         with self._lock:
-            process = self.running.pop(name, None)
-        if process:
-            self._check(name, process)
-            process.kill()
-            process.wait()
+            if process := self.running.pop(name, None):
+                process.kill()
+                process.wait()
 
     def check(self) -> None:
         with self._lock:
             for name, process in self.running.items():
-                self._check(name, process)
+                if (status := process.poll()) is not None:
+                    log = self._log(name).read_text(errors="replace")
+                    raise TargetError(f"{name} {ending(status)}{text.end_of(log)}")
 
     def close(self) -> None:
         with self._lock:
@@ -87,8 +88,3 @@ class Processes:
 
     def _log(self, name: str) -> Path:
         return self.folder / f"{name}.log"
-
-    def _check(self, name: str, process: subprocess.Popen[bytes]) -> None:
-        if (status := process.poll()) is not None:
-            log = self._log(name).read_text(errors="replace")
-            raise TargetError(f"{name} {ending(status)}{text.end_of(log)}")
