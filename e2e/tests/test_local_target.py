@@ -14,6 +14,7 @@ from vcspec.reports import terminal
 from vcspec.runner.plan import RunOptions
 from vcspec.runner.runner import run_cases
 from vcspec.targets.base import TargetSpec
+from vcspec_e2e.clusters.local.plane import free_ports
 from vcspec_e2e.subjects import play
 
 pytestmark = pytest.mark.live
@@ -103,6 +104,21 @@ def test_someone_elses_controller_gets_only_its_own_flags_and_time_to_start(tmp_
     theirs = faulty("--strict", "--kubeconfig={kubeconfig}", "--starts-in=6")
     run = local(tmp_path, *cases, "collector/workers/stalled-delete", *theirs).finish()
     assert list(run.outcomes.values()) == ["passed", "passed", "not_applicable"], run.output
+
+
+def test_a_case_that_stops_the_collector_has_one_of_its_own_and_no_other_takes_its_jobs(tmp_path):
+    cases = ["collector/restart/switched-off", "collector/guarantees/not-expired"]
+    run = local(tmp_path, *cases, "--set", f"logs={tmp_path / 'logs'}").finish()
+    assert list(run.outcomes.values()) == ["passed", "passed"], run.output
+    assert len(list((tmp_path / "logs").glob("collector*.log"))) >= 2
+
+
+def test_a_controller_with_arguments_is_never_started_twice_at_once(tmp_path):
+    cases = ["collector/restart/switched-off", "collector/guarantees/watch-closed"]
+    (port,) = free_ports(1)
+    holds_a_port = f"kube-controller-manager --bind-address=127.0.0.1 --secure-port={port}"
+    run = local(tmp_path, *cases, "--set", f"controller={holds_a_port}").finish()
+    assert list(run.outcomes.values()) == ["passed", "passed"], run.output
 
 
 def test_a_collector_that_retries_without_a_pause_breaks_the_retry_delay(tmp_path):

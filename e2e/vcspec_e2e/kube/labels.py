@@ -3,6 +3,7 @@
 RUN = "vcspec/run"  # on every object, with the id of the run
 CASE = "vcspec/case"  # on a made-up node, as label and as taint
 SCHEDULER = "vcspec/scheduler"  # on pods and made-up nodes, with the scheduler that they are for
+COLLECTOR = "vcspec/collector"  # on a Job whose case has a collector of its own, with its name
 FINALIZER = "vcspec.test/hold"
 PREFIX = "vcspec-"  # of every name outside our namespaces
 

@@ -26,7 +26,7 @@ class Controls:
     faults: Interceptor | PolicyFaults | None = None
     sets_workers: bool = True
     with_job_controller: Switch | None = None  # starts a collector so that Jobs run as well
-    another: Callable[[str], "Controls"] | None = None  # makes one more scheduler, by that name
+    another: Callable[[str], "Controls"] | None = None  # makes one more of it, by that name
     missing: Mapping[str, str] = field(default_factory=dict)  # by the offer that is not made
 
     @property
@@ -41,7 +41,7 @@ class LiveSubject:
     """A subject of a cluster, as all the cases of a run see it."""
 
     name: ClassVar[str]
-    side_by_side: ClassVar[int]
+    side_by_side: int
     doubts: ClassVar[tuple[bool, ...]] = (False, False, False)
     """A delay is a verdict once this many attempts show it. Each says whether it runs alone."""
     proxied: ClassVar[Iterable[str]] = ()  # the offers that take a proxy

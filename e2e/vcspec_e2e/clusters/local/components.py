@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -61,12 +61,14 @@ class _Process:
         self.plane.processes.stop(self.name)
         self.proxy.interceptor.hang_up()
 
-    def controls(self, sets_workers: bool) -> Controls:
+    def controls(self, sets_workers: bool, another: Callable[[str], Controls] | None) -> Controls:
         self.plane.on_close(self.proxy.close)
-        return Controls(self, self.proxy.interceptor.calls, self.proxy.interceptor, sets_workers)
+        interceptor = self.proxy.interceptor
+        return Controls(self, interceptor.calls, interceptor, sets_workers, another=another)
 
 
-def collector(plane: ControlPlane, program: Program) -> Controls:
+def collector(plane: ControlPlane, program: Program, name: str = "") -> Controls:
+    """One with a name is shown only its own Jobs, and the one without is shown all the others."""
     if program.upstream:
         own = ["--controllers=ttl-after-finished-controller", "--secure-port=0"]
         workers_flag = "--concurrent-ttl-after-finished-syncs"
@@ -79,7 +81,11 @@ def collector(plane: ControlPlane, program: Program) -> Controls:
         return program.command(plane, flags, kubeconfig=kubeconfig, workers=workers or 1)
 
     sets_workers = program.has("workers") or not program.has("kubeconfig")
-    return _Process(plane, "collector", Proxy(plane.credentials), command).controls(sets_workers)
+    shown = f"{labels.COLLECTOR}={name}" if name else f"!{labels.COLLECTOR}"
+    # Arguments of the user's may take a port or a lease, which a second process could not have.
+    another = None if program.words[1:] else partial(collector, plane, program)
+    called, proxy = f"collector-{name}".rstrip("-"), Proxy(plane.credentials, jobs=shown)
+    return _Process(plane, called, proxy, command).controls(sets_workers, another)
 
 
 def scheduler(plane: ControlPlane, program: Program, racing: bool, name: str) -> Controls:
@@ -94,13 +100,13 @@ def scheduler(plane: ControlPlane, program: Program, racing: bool, name: str) ->
         values = {"kubeconfig": kubeconfig, "name": name, "workers": workers or 1}
         return program.command(plane, flags, **values)
 
-    proxy = Proxy(plane.credentials, f"{labels.SCHEDULER}={name}")
+    shown = f"{labels.SCHEDULER}={name}"
+    proxy = Proxy(plane.credentials, pods=shown, nodes=shown)
     proxy.interceptor.settles_races = not racing
     process = _Process(plane, f"scheduler-{name.rpartition('-')[2]}", proxy, command)
     # kube-scheduler has one scheduling loop.
     sets_workers = program.has("workers") if program.has("kubeconfig") else not program.upstream
-    another = partial(scheduler, plane, program, racing)
-    return replace(process.controls(sets_workers), another=another)
+    return process.controls(sets_workers, partial(scheduler, plane, program, racing))
 
 
 def _configuration(kubeconfig: Path, name: str) -> Path:

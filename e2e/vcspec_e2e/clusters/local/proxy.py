@@ -41,11 +41,11 @@ class Proxy(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, credentials: Credentials, selector: str = "") -> None:
-        """With a `selector`, the component sees only those pods and nodes."""
+    def __init__(self, credentials: Credentials, **selectors: str) -> None:
+        """Of a resource that has a label selector here, the component sees only what matches."""
         super().__init__((HOST, 0), _Exchange)
         self.interceptor = Interceptor()
-        self.selector = selector
+        self.selectors = selectors
         self.upstream_port = credentials.port
         self.pod_events_wait_until = 0.0
         self.last_binds: dict[tuple[str, str], Call] = {}  # until the pod's status is next written
@@ -95,8 +95,8 @@ class _Exchange(BaseHTTPRequestHandler):
             query.pop("timeoutSeconds", None)  # or events that we hold would end with the watch
         if jobs and query.get("limit", "0") != "0" and not query.get("continue") and not watching:
             query["limit"] = "1"  # a server may give fewer than asked, so every list has pages
-        if self.server.selector and resource in ("pods", "nodes") and self.command == "GET":
-            selectors = filter(None, [query.get("labelSelector"), self.server.selector])
+        if resource in self.server.selectors and self.command == "GET":
+            selectors = filter(None, [query.get("labelSelector"), self.server.selectors[resource]])
             query["labelSelector"] = ",".join(selectors)
         call = None if watching else self._call(about, query, body, jobs)
         if call and call.verb == "bind":

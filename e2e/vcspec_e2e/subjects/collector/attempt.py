@@ -28,6 +28,7 @@ class CollectorAttempt(World):
     journal: CollectorJournal
 
     def __init__(self, collector: Collector, scenario: Brief, lead: int) -> None:
+        collector = collector.playing(scenario)
         self._lead, self._workers = lead, collector.arrange(scenario)
         super().__init__(collector, scenario)
         took = self._component.start_seconds
@@ -110,7 +111,7 @@ class CollectorAttempt(World):
             self.interceptor.thaw(self.namespaces.values())
         if self._pacer and self._can_fail:  # and so it runs alone
             self.interceptor.stop_pacing()
-        if "break_watch" in needs(self.scenario) and self._component.running:
+        if self._collector.marks or "break_watch" in needs(self.scenario):
             self._component.stop()  # the next case gets one that is not deaf, or backing off
 
     def _real(self, milliseconds: float) -> float:

@@ -7,11 +7,12 @@ import uuid
 
 from vcspec.target_api import Brief, Refuse, Scenario, needs
 from vcspec.target_api import collector_verbs as verbs
+from vcspec_e2e.kube import labels
 from vcspec_e2e.kube.resources import CONFIG_MAPS
 from vcspec_e2e.kube.run import LiveRun
 from vcspec_e2e.subjects.base import Controls, LiveSubject
 from vcspec_e2e.subjects.collector.jobs import JobKind
-from vcspec_e2e.subjects.component import Answered, Component, Switch
+from vcspec_e2e.subjects.component import Answered, Component
 from vcspec_reference.collector.workqueue import RETRY_BURST
 from vcspec_reference.profiles import PROFILES
 
@@ -19,6 +20,7 @@ _JOB_VERBS = {"create_job", "set_phase", "touch_job", "delete_job"}
 _JOB_VERBS |= {"add_dependant", "remove_finalizer", "set_ttl"}
 _SHOWS_JOB_CONTROLLER = {"api-log", "unfinished-phases", "status-rewrites"}
 _STALLS = ("stall:get", "stall:delete")
+_DISTURBING = {"start", "stop", "workers", "break_watch", *_STALLS}
 _SPARE_WORKERS = 5  # where a case leaves the number open, so that a held retry blocks no other Job
 
 
@@ -30,7 +32,6 @@ def can_fail(needed: frozenset[str]) -> bool:
 
 class Collector(LiveSubject):
     name = "collector"
-    side_by_side = 12
     doubts = (False, True)  # the cases share its workers, and its budget of retries
     proxied = (
         "refuse:get",
@@ -51,6 +52,8 @@ class Collector(LiveSubject):
         super().__init__(run, controls, {*filter(offered.get, offered), *_JOB_VERBS, *jobs.offers})
         self._arranging = threading.Lock()
         self.jobs = jobs
+        self.marks: dict[str, str] = {}  # the labels of its Jobs, if it is one case's own
+        self.side_by_side = 16 if controls.interceptor else 12  # a proxy adds cases that only wait
         self.profile = PROFILES[jobs.profile(run.api.version)].without_defects()
         self.component = Component(run, "the collector", self._expired_job, controls.switch)
         self.cascade = Component(run, "Kubernetes' garbage collector", self._orphan)
@@ -76,17 +79,29 @@ class Collector(LiveSubject):
     def runs_alone(self, scenario: Scenario) -> bool:
         """Other cases would delay the retries that an exact one times."""
         needed = needs(scenario)
-        disturbs = needed & {"start", "stop", "workers", "break_watch", *_STALLS}
+        disturbs = needed & _DISTURBING and not self.controls.another
+        switches = "run_job" in needed and self.controls.with_job_controller
         timed = isinstance(scenario, Brief) and scenario.exact and can_fail(needed)
-        return bool(disturbs) or timed or self._switch_for(needed) != self.controls.switch
+        return bool(disturbs or switches or timed)
+
+    def playing(self, scenario: Scenario) -> "Collector":
+        """One of its own, if there can be several and the case would disturb the others."""
+        if not (self.controls.another and needs(scenario) & _DISTURBING):
+            return self
+        name = self.run.new_name()
+        own = Collector(self.run, self.controls.another(name), self.jobs, runs_jobs=False)
+        own.marks[labels.COLLECTOR] = name
+        own.component.start_seconds = self.component.start_seconds
+        return own
 
     def arrange(self, scenario: Brief) -> int | None:
-        """As a case is to find it; one that asks for a change runs alone. Gives the workers."""
-        given, needed = scenario.given, needs(scenario)
-        paced = bool(self.controls.interceptor and scenario.exact and can_fail(needed))
+        """As a case is to find it; one that asks for a change has it alone. Gives the workers."""
+        given, needed, controls = scenario.given, needs(scenario), self.controls
+        paced = bool(controls.interceptor and scenario.exact and can_fail(needed))
         workers = given.workers or (_SPARE_WORKERS if paced and "workers" in self.offers else None)
+        switch = (controls.with_job_controller if "run_job" in needed else None) or controls.switch
         with self._arranging:
-            component, switch = self.component, self._switch_for(needed)
+            component = self.component
             changed = switch != component.switch or workers not in (None, component.workers)
             if component.running and (changed or not given.running):
                 component.stop()
@@ -94,10 +109,6 @@ class Collector(LiveSubject):
             if given.running and not component.running:
                 component.start(workers)
         return workers
-
-    def _switch_for(self, needed: frozenset[str]) -> Switch | None:
-        controls = self.controls
-        return (controls.with_job_controller if "run_job" in needed else None) or controls.switch
 
     def _idle_job(self) -> Answered:
         seen = self.run.informer(self.jobs.resource).by_uid
@@ -107,7 +118,7 @@ class Collector(LiveSubject):
     def _expired_job(self) -> Answered:
         run, resource = self.run, self.jobs.resource
         run.informer(resource)
-        job = run.create_canary(resource, spec=self.jobs.spec(1))
+        job = run.create_canary(resource, metadata={"labels": self.marks}, spec=self.jobs.spec(1))
         status = self.jobs.status("Completed", run.clock.earliest() - 3600)
         run.api.patch(resource.path_of(job, "status"), {"status": status})
         nudges = itertools.cycle([False] * 80 + [True])  # about every 2 s of waiting

@@ -158,7 +158,7 @@ class World(Attempt):
             run.api.delete(resource, self._made[old].stored)
             run.api.release(resource, self._made[old].stored)
             self._await(old, lambda seen: seen.gone)
-        metadata = {"finalizers": [labels.FINALIZER] * finalizer}
+        metadata = {"finalizers": [labels.FINALIZER] * finalizer, "labels": self._collector.marks}
         namespace, name = self.place(job)
         spec = self._jobs.spec(ttl, runs)
         stored = run.create(resource, namespace, name, metadata=metadata, spec=spec)
