@@ -11,8 +11,8 @@ import (
 
 var (
 	addEvent = framework.EventUnscheduledPodAdd.Label()
-	// Only endings, since each version has its own word for the pod. 1.37 adds one that it lacks.
-	updateEvents = []string{"PodUpdate", "UpdatePodLabel", "UpdatePodToleration", addEvent}
+	// Only endings, since each version has its own word for the pod.
+	updateEvents = []string{"PodUpdate", "UpdatePodLabel", "UpdatePodToleration"}
 )
 
 // incoming reads the counter of incoming pods. Versions spell its events differently, so it sums by

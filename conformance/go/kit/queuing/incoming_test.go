@@ -68,3 +68,18 @@ func TestAFlushNeedsAPodThatBackedOffAndASweepNeedsTheParkingLimit(t *testing.T)
 		expect(s.T, wait(), `{"active":2,`+tooSoon+`,"backoff":1}`)
 	})
 }
+
+func TestAnUpdateMayCountAsAnAddOnlyIfTheQueueLacksThePod(t *testing.T) {
+	withSpy(t, defaults, func(s *spy) {
+		s.do("update", `{"pod":"a"}`)
+		count("active", addEvent)
+		expect(s.T, s.state("incoming"), `{"active":1}`)
+		s.entries = map[string]*framework.QueuedPodInfo{"a": entry("a")}
+		s.do("update", `{"pod":"a"}`)
+		count("active", addEvent)
+		expect(s.T, s.state("incoming"), `{"active":1,"active under `+addEvent+`":1}`)
+		s.do("update", `{"pod":"a#2"}`)
+		count("active", addEvent)
+		expect(s.T, s.state("incoming"), `{"active":2,"active under `+addEvent+`":1}`)
+	})
+}

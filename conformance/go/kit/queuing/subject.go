@@ -124,6 +124,9 @@ func (c *caller) pod(uid string) *v1.Pod {
 
 func (c *caller) update(old, pod *v1.Pod) {
 	c.incoming.causedBy(updateEvents...)
+	if info, found := c.queue.Get(pod.Name, pod.Namespace); !found || info.Pod.UID != pod.UID {
+		c.incoming.causedBy(addEvent) // 1.37 adds it
+	}
 	c.queue.Update(old, pod)
 }
 
