@@ -205,9 +205,9 @@ def test_the_rights_that_are_checked_are_enough_to_run_and_to_clean_up(plane, cr
         {
             "apiGroups": [kind.group],
             "resources": [f"{kind.plural}/{part}".rstrip("/")],
-            "verbs": [verb],
+            "verbs": verbs.split(),
         }
-        for verb, kind, part in checked
+        for verbs, kind, part in checked
     ]
     config, before = limit_rights(plane, create, tmp_path, *rules), contents(plane)
     cases = ["collector/delete/dependants-go-first", "collector/edits/ttl-lowered"]

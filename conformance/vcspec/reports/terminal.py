@@ -44,8 +44,8 @@ def explain(result: CaseResult) -> str:
 
 
 def totals(run: Run) -> str:
-    shown = (outcome for outcome in _WORDS if outcome in (*run.counts, "passed", "failed"))
-    words = ", ".join(f"{run.counts[outcome]} {_WORDS[outcome]}" for outcome in shown)
+    counts: dict[Outcome, int] = {"passed": 0, "failed": 0, **run.counts}
+    words = ", ".join(f"{counts[each]} {word}" for each, word in _WORDS.items() if each in counts)
     return f"{words}; {run.generated_steps} generated steps" if run.generated_steps else words
 
 

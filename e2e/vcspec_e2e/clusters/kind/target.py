@@ -92,8 +92,7 @@ def create(spec: TargetSpec, settings: KindSettings, stack: ExitStack) -> LiveTa
     # The log belongs to root inside the node, so it is read there and not through a mount.
     follow = [engine, "exec", f"{name}-control-plane", *FOLLOW, AUDIT_LOG]
     spec = TargetSpec(f"cluster:kind-{name}", timeout=spec.timeout)
-    target = own(spec, cluster.kubeconfig, follow, settings.tolerance, stack)
-    return target
+    return own(spec, cluster.kubeconfig, follow, settings.tolerance, stack)
 
 
 def _install(cluster: Cluster, settings: KindSettings) -> None:
