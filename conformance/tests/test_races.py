@@ -15,8 +15,9 @@ from vcspec.targets.base import TargetSpec
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference.profiles import PROFILES
 
-RACES = ["worker-outruns-binder", "handler-outruns-binder"]
+RACES = ["worker-outruns-binder", "handler-outruns-binder", "watch-outruns-binder"]
 BACKLOG, BURST = "scheduler/guarantees/higher-first", "scheduler/placing/burst"
+WINDOW = "scheduler/queue/order-in-a-window"
 LEAKED = {"pod-5": None}
 
 
@@ -66,6 +67,9 @@ def outcome(tmp_path, monkeypatch):
         (BACKLOG, {"d-middle": None, "a-plain": "node-1", "c-low": "node-1"}, "failed"),
         (BURST, LEAKED, "handler-outruns-binder"),
         (BURST, {"pod-6": "node-1"}, "failed"),
+        (WINDOW, {"important": None, "plain": "node-1"}, "watch-outruns-binder"),
+        (WINDOW, {"filler": None, "plain": "node-1"}, "failed"),
+        (WINDOW, {"plain": "node-1"}, "failed"),
     ],
 )
 def test_a_race_excuses_only_what_it_can_cause(outcome, case, slip, expected):

@@ -86,7 +86,7 @@ RACY = {
     f"local-volcano{OPEN}": _TIMED + _UNSETTLED + _MARKED,
     "kind": _TIMED + _UNSETTLED,
 }
-RACES = [Trait.WORKER_OUTRUNS_BINDER.id, Trait.HANDLER_OUTRUNS_BINDER.id]
+RACES = [Trait.WORKER_OUTRUNS_BINDER, Trait.HANDLER_OUTRUNS_BINDER, Trait.WATCH_OUTRUNS_BINDER]
 
 
 def failing_step(case: Case, traits: frozenset[Trait]) -> int | None:
@@ -142,7 +142,7 @@ def update(name: str) -> None:
         entries = [known[case].model_dump(exclude_unset=True) for case in sorted(known)]
         document: dict[str, object] = {"format": 1}
         document |= {"made_with": {"volcano": KindSettings().volcano}} if name == "kind" else {}
-        document |= {"races": RACES} if name in RACY else {}
+        document |= {"races": [race.id for race in RACES]} if name in RACY else {}
         document["known_failures"] = entries
         _write(f"known-failures/{name}.yaml", HEADER + yaml.safe_dump(document, sort_keys=False))
     print(f"{name}: {len(left_out)} not applicable, {len(known)} known failures")

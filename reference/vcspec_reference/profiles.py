@@ -113,6 +113,8 @@ class Trait(Enum):
         "A pod conflicts with its own worker's last result, and a lower priority takes its room.")
     HANDLER_OUTRUNS_BINDER =     (Kind.DEFECT,   "SCHED-BIND",             ".  .  .  .  .",
         "A pod is counted on a node before the binder takes it, and that room is lost for good.")
+    WATCH_OUTRUNS_BINDER =       (Kind.DEFECT,   "SCHED-PRIORITY",         ".  .  .  .  .",
+        "A pod whose bind is refused becomes urgent, and takes the room of a higher priority.")
     # fmt: on
 
 

@@ -182,3 +182,13 @@ class WorkerOutrunsBinder(Scheduler, Defect, trait=Trait.WORKER_OUTRUNS_BINDER):
     def _retry_urgently(self, pod: Pod) -> None:
         if len(self._in_a_row) != 2:
             super()._retry_urgently(pod)
+
+
+class WatchOutrunsBinder(Scheduler, Defect, trait=Trait.WATCH_OUTRUNS_BINDER):
+    """News of a refused bind comes while the pod still holds its room. It is tried, turned away and
+    made urgent. Any refusal can lose this race, and here the first does. Breaks SCHED-PRIORITY."""
+
+    def _undo_bind(self, queued: QueuedPod, pod: Pod, message: str) -> None:
+        super()._undo_bind(queued, pod, message)
+        if list(self.binds) == [pod.uid] and self.queue.get(pod.key) is queued:
+            self.queue.update(queued.pod, replace(queued.pod, urgency=URGENT))

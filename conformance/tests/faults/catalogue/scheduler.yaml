@@ -268,6 +268,10 @@ handler-outruns-binder:
   breaks: SCHED-BIND
   guarantee: SCHED-BIND
   defect: handler-outruns-binder
+watch-outruns-binder:
+  breaks: SCHED-PRIORITY
+  guarantee: none
+  defect: watch-outruns-binder
 lost-answer-frees-room:
   breaks: SCHED-ANSWER-LOST
   guarantee: SCHED-NO-OVERCOMMIT
