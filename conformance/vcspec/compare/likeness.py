@@ -73,8 +73,7 @@ class Likeness:
 
     @property
     def nearest_upstream(self) -> Profile:
-        odd = {profile: profile.traits ^ self.traits for profile in UPSTREAM}
-        return min(odd, key=lambda p: (sum(t.kind == Kind.UPSTREAM for t in odd[p]), len(odd[p])))
+        return min(UPSTREAM, key=lambda profile: _distance(profile.traits, self.traits))
 
     @property
     def is_volcano(self) -> bool:
@@ -96,6 +95,10 @@ class Likeness:
             nearest_upstream=self.nearest_upstream.name,
             departures=self.departures,
         )
+
+
+def _distance(one: Traits, other: Traits) -> tuple[int, int]:
+    return sum(trait.kind == Kind.UPSTREAM for trait in one ^ other), len(one ^ other)
 
 
 def likeness_of(

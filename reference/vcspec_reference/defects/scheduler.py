@@ -186,7 +186,7 @@ class WorkerOutrunsBinder(Scheduler, Defect, trait=Trait.WORKER_OUTRUNS_BINDER):
 
 class WatchOutrunsBinder(Scheduler, Defect, trait=Trait.WATCH_OUTRUNS_BINDER):
     """News of a refused bind comes while the pod still holds its room. It is tried, turned away and
-    made urgent. Any refusal can lose this race, and here the first does. Breaks SCHED-PRIORITY."""
+    made urgent. Here each refusal loses, until a second pod has a bind. Breaks SCHED-PRIORITY."""
 
     def _undo_bind(self, queued: QueuedPod, pod: Pod, message: str) -> None:
         super()._undo_bind(queued, pod, message)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from vcspec_reference.rules.history import History, Moment, shared
+from vcspec_reference.rules.history import History, Moment
 from vcspec_reference.rules.rule import KEPT, Breach, Checks, rule
 
 _TTL = "ttlSecondsAfterFinished"
@@ -36,7 +36,6 @@ def _valid(ttl: Any) -> bool:
     return ttl is None or (_whole(ttl) and 0 <= ttl < 2**31)
 
 
-@shared
 def _admissions(history: History) -> list[Admission]:
     found: list[Admission] = []
     twins: dict[str, list[Moment]] = defaultdict(list)

@@ -7,7 +7,6 @@ up in the state and loops over `moment.changed(...)`, never over a whole part.
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import wraps
 from typing import Any, TypeVar, cast
 
 from vcspec_reference.clock import SECOND
@@ -51,7 +50,7 @@ class History(list[Moment]):
     closed: bool = False  # all closing steps were taken, so what is owed "in the end" is due
     lags: bool = False  # it was taken in real time, so a state may be older than its step
     timely: bool = True  # nothing of ours held the target up, so rules may blame it for a delay
-    _readings: dict[object, tuple[int, Any]] = field(default_factory=dict)
+    _readings: dict[object, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.time: int = self.given.get("start", 0)  # this and the state are the latest
@@ -82,18 +81,5 @@ class History(list[Moment]):
     def read(self, kind: Callable[["History"], Reading]) -> Reading:
         """Its one reader of this kind, which has taken in each moment once."""
         if kind not in self._readings:  # with no circle, a history is freed as soon as it is done
-            self._readings[kind] = 0, kind(weakref.proxy(self))
-        return cast(Reading, self._readings[kind][1].catch_up())
-
-
-def shared(read: Callable[[History], Reading]) -> Callable[[History], Reading]:
-    """For what several rules read from a history: it is worked out once for each length of it."""
-
-    @wraps(read)
-    def reading(history: History) -> Reading:
-        kept: tuple[int, Reading] | None = history._readings.get(read)
-        if kept is None or kept[0] != len(history):
-            kept = history._readings[read] = len(history), read(history)
-        return kept[1]
-
-    return reading
+            self._readings[kind] = kind(weakref.proxy(self))
+        return cast(Reading, self._readings[kind].catch_up())

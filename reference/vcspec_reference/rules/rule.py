@@ -47,19 +47,16 @@ class Rule:
     live: bool
 
     def __call__(self, history: History) -> Ruling:
-        exercised = False
         applies = self.needs <= history.offers and (self.live or history.timely)
-        for checked in self.check(history) if applies else ():
-            if isinstance(checked, Breach):
-                return Ruling(True, checked)
-            exercised = True
-        return Ruling(exercised)
+        checks = list(self.check(history)) if applies else []
+        breaches = (checked for checked in checks if isinstance(checked, Breach))
+        return Ruling(bool(checks), min(breaches, key=lambda b: b.moment.index, default=None))
 
 
 def rule(
     requirement: str, needs: Iterable[str] = (), provoked_by: Iterable[str] = (), live: bool = False
 ) -> Callable[[Callable[[History], Checks]], Rule]:
-    """Declares a rule: a function that yields what it checked, and its earliest breach first.
+    """Declares a rule: a function that yields what it checked, in any order.
 
     Without the offers that it `needs`, such as one for a part of the state, it is not checked.
     Without those that it is `provoked_by`, such as a verb, it is checked but cannot fail in every
@@ -69,10 +66,6 @@ def rule(
     whose times are not known.
     """
     return lambda check: Rule(requirement, check, frozenset(needs), frozenset(provoked_by), live)
-
-
-def earliest_first(breaches: Iterable[Breach]) -> list[Breach]:
-    return sorted(breaches, key=lambda breach: breach.moment.index)
 
 
 def rules_in(*modules: ModuleType) -> list[Rule]:

@@ -6,7 +6,7 @@ from vcspec_reference.clock import SECOND
 from vcspec_reference.rules.collector.jobs import COUNTED, Condition, Deletion, Job, Jobs, Overdue
 from vcspec_reference.rules.history import History
 from vcspec_reference.rules.outages import call_rates
-from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
+from vcspec_reference.rules.rule import KEPT, Breach, Checks, rule
 
 _FINISH = ("create_job", "set_phase")
 _REFUSALS = ("refuse:get", "refuse:delete")
@@ -157,14 +157,14 @@ def idle_while_switched_off(history: History) -> Checks:
 
 @rule("TTL-EDIT", provoked_by=[*_FINISH, "set_ttl", "touch_job", "status-rewrites"])
 def edits_take_effect(history: History) -> Checks:
-    yield from earliest_first(breach for job, breach in _off_deadline(history) if job.edited)
+    yield from (breach for job, breach in _off_deadline(history) if job.edited)
     yield from (KEPT for job, old in _outlived_its_past(history, "free") if job.uid == old.uid)
 
 
 @rule("TTL-SKEW", provoked_by=_FINISH)
 def counts_from_the_recorded_time(history: History) -> Checks:
     """The mistake is to count from when the finish was heard of."""
-    yield from earliest_first(breach for job, breach in _off_deadline(history) if job.skewed)
+    yield from (breach for job, breach in _off_deadline(history) if job.skewed)
     for gone in _prompt(history):
         if gone.job.skewed and gone.moment.time < gone.job.written + (gone.job.ttl or 0) * SECOND:
             yield KEPT

@@ -4,21 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from vcspec_reference.clock import SECOND
-from vcspec_reference.rules.history import History, Moment, shared
+from vcspec_reference.rules.history import History, Moment
 from vcspec_reference.rules.queue.deadlines import Cause, Wait
 from vcspec_reference.rules.queue.entries import Entry
 from vcspec_reference.rules.queue.limits import MOST_OVERTAKINGS, MOST_RETRIES, asks_for_hot_loops
 from vcspec_reference.rules.queue.pops import Handout, Pops, Withheld
-from vcspec_reference.rules.rule import KEPT, Breach, Checks, earliest_first, rule
+from vcspec_reference.rules.rule import KEPT, Breach, Checks, rule
 
 _PLACES = ("active", "backoff", "parked")
 _HANDING = ("add", "pop")
 
 
-@shared
-def _served(history: History) -> list[tuple[Handout, Wait]]:
+def _served(history: History) -> Iterator[tuple[Handout, Wait]]:
     """The pods that were owed, and came out."""
-    return [(out, out.wait) for out in history.read(Pops).handouts if out.wait and out.owed]
+    return ((out, out.wait) for out in history.read(Pops).handouts if out.wait and out.owed)
 
 
 def _served_in_time(history: History, cause: Cause) -> Iterator[Handout]:
@@ -73,16 +72,15 @@ def not_lost(history: History) -> Checks:
 @rule("QUEUE-HANDED-ONCE", provoked_by=[*_HANDING, "update", "done"])
 def handed_once(history: History) -> Checks:
     """A pod comes out once for each time that it was queued, and never to two workers."""
-    pops, found = history.read(Pops), []
+    pops = history.read(Pops)
     for out in pops.handouts:
         if out.in_flight:
-            found.append(Breach(out.moment, f"{out.pod} was handed out while it was in flight"))
+            yield Breach(out.moment, f"{out.pod} was handed out while it was in flight")
         elif not out.wait and not out.deleted:
-            found.append(Breach(out.moment, f"{out.pod} was handed out, but was not queued"))
+            yield Breach(out.moment, f"{out.pod} was handed out, but was not queued")
     for moment in pops.unexplained:
         if moment.before["held"] and moment.result.get("outcome") != "closed":
-            found.append(Breach(moment, "a blocked Pop returned, with a pod that was in flight"))
-    yield from earliest_first(found)
+            yield Breach(moment, "a blocked Pop returned, with a pod that was in flight")
     yield from (KEPT for moment in pops.starved if moment.state["held"])
 
 
@@ -140,11 +138,10 @@ def pop_wakes(history: History) -> Checks:
     """A Pop neither sleeps beside an active pod, nor gives up on an open queue."""
     pops = history.read(Pops)
     asleep = (late for late in pops.withheld if late.pod in late.moment.state["active"])
-    found = [_overdue(late, ", although it is in activeQ") for late in asleep]
+    yield from (_overdue(late, ", although it is in activeQ") for late in asleep)
     for moment in pops.unexplained:
         if not moment.before["held"] or moment.result.get("outcome") == "closed":
-            found.append(Breach(moment, "Pop returned nothing, although the queue is open"))
-    yield from earliest_first(found)
+            yield Breach(moment, "Pop returned nothing, although the queue is open")
     yield from (KEPT for out, _ in _served(history) if out.blocked_since is not None)
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from vcspec_reference.rules.history import History, Moment, shared
+from vcspec_reference.rules.history import History, Moment
 from vcspec_reference.rules.outages import call_rates, name_of
 from vcspec_reference.rules.rule import KEPT, Breach, Checks, rule
 from vcspec_reference.rules.scheduler.cluster import Cluster, Pod
@@ -84,7 +84,6 @@ def gated_pods_are_left_alone(history: History) -> Checks:
             yield KEPT
 
 
-@shared
 def _contests(history: History) -> list[tuple[Moment, Pod, Pod]]:
     """Each pod of a backlog that got room, and the best that is no larger and then lacks it.
 
