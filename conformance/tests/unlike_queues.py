@@ -193,7 +193,7 @@ class Jittered(Plain):
 
 class GivesUp(NeverParks):
     def backoff(self, queued):
-        return 7000 if queued.attempts < 3 else 10**9
+        return 7000 if queued.attempts < 3 or queued.all_rejectors else 10**9
 
 
 class Spins(WakesOnEverything):

@@ -41,3 +41,39 @@ covers: [QUEUE-NOT-LOST]
 by_rules: true
 steps:
   - add: job-1..1030
+---
+name: one-of-many-by-event
+title: A blocked Pop gets the one pod that the gates admit, of 40 that an event wakes
+covers: [QUEUE-POP-WAKES]
+steps:
+  - add: job-1..40
+  - repeat: {times: 40, steps: [pop]}
+  - advance: 4s
+  - gate: job-1..39
+  - fail: {pod: job-1..40, rejectors: [Fit]}
+  - advance: 17s
+  - pop
+  - event: Node/Add
+  - expect: {held: [job-40], within: 17s}
+---
+name: one-of-many-by-activate
+title: A blocked Pop gets the one pod that the gates admit, of 40 in an Activate
+covers: [QUEUE-POP-WAKES]
+steps:
+  - gate: job-1..40
+  - add: job-1..40
+  - pop
+  - ungate: job-20
+  - activate: {pod: job-1, also: [job-2..40]}
+  - expect: {held: [job-20], within: 17s}
+---
+name: one-of-many-by-its-gate
+title: A blocked Pop gets the one pod that the gates admit, of 40 whose gate's event comes
+covers: [QUEUE-POP-WAKES]
+steps:
+  - gate: job-1..40
+  - add: job-1..40
+  - pop
+  - ungate: job-20
+  - event: PersistentVolumeClaim/Add
+  - expect: {held: [job-20], within: 17s}

@@ -147,3 +147,14 @@ steps:
   - pop: web
   - fail: web
   - expect: {active: [web]}
+---
+name: generated-claim
+title: With hints off, a generated claim is a change that wakes a parked pod
+covers: [QUEUE-HINTS-OFF-UPDATE]
+given: {features: {SchedulerQueueingHints: false}}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - update: {pod: web, claimed: true}
+  - expect: {backoff: [web]}

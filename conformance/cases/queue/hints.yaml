@@ -152,3 +152,16 @@ steps:
   - fail: {pod: job-1..64, rejectors: [Fit], pending: [Claim]}
   - event: Node/Add
   - expect: {backoff: [job-1..64]}
+---
+name: both-objects
+title: A hint gets the old and the new object of an update, for a parked pod and for one in flight
+covers: [QUEUE-HINT-OWN, QUEUE-IN-FLIGHT-EVENTS]
+given:
+  plugins: {Fit: {Node/Update: queue}}
+steps:
+  - add: job-1..2
+  - repeat: {times: 2, steps: [pop]}
+  - fail: {pod: job-1, rejectors: [Fit]}
+  - event: {event: Node/UpdateNodeLabel, about_node: true}
+  - fail: {pod: job-2, rejectors: [Fit]}
+  - expect: {backoff: [job-1..2]}

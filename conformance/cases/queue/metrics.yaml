@@ -245,3 +245,24 @@ steps:
   - advance: 10s
   - update: {pod: web, labels: {app: shop}}
   - expect: {incoming: {active: 4, unschedulable: 3}}
+---
+name: own-account
+title: The queue's account of a few pods in every place agrees with what its caller saw
+covers: [QUEUE-OWN-ACCOUNT]
+given: {features: {SchedulerAsyncAPICalls: true}}
+steps:
+  - add: {pod: job-1..6, labels: {app: job}}
+  - repeat: {times: 6, steps: [pop]}
+  - fail: job-1..2
+  - fail: {pod: job-3..5, rejectors: [Fit]}
+  - gate: held
+  - gate: {pod: broken, by: Fit, error: true}
+  - add: held
+  - add: broken
+  - add: web
+  - update: {pod: job-1..6, labels: {app: other}}
+  - patch_status: job-3
+  - activate: job-4
+  - delete: job-5
+  - advance: 2s
+  - expect: {discrepancies: []}

@@ -289,3 +289,42 @@ steps:
   - add: web#2
   - update: {pod: web, labels: {version: two}}
   - expect: {active: [web#2], in_flight: [web]}
+---
+name: scale-down
+title: A scale-down wakes a parked pod whose rejector asks for that, and no other
+covers: [QUEUE-UPDATE-PARKED]
+given:
+  plugins: {Fit: {Pod/UpdatePodScaleDown: match}, Quota: {Pod/UpdatePodLabel: match}}
+steps:
+  - add: job-1..2
+  - repeat: {times: 2, steps: [pop]}
+  - fail: {pod: job-1, rejectors: [Fit]}
+  - fail: {pod: job-2, rejectors: [Quota]}
+  - update: {pod: job-1..2, scaled_down: true}
+  - expect: {backoff: [job-1], parked: [job-2]}
+---
+name: generated-claim
+title: A generated claim wakes a parked pod whose rejector asks for that, although only its status changes
+covers: [QUEUE-UPDATE-PARKED]
+given:
+  plugins: {Fit: {Pod/UpdatePodGeneratedResourceClaim: match}}
+steps:
+  - add: web
+  - pop: web
+  - fail: {pod: web, rejectors: [Fit]}
+  - update: web
+  - expect: {parked: [web]}
+  - update: {pod: web, claimed: true}
+  - expect: {backoff: [web]}
+---
+name: scale-down-in-flight
+title: A scale-down during a flight keeps the pod from being parked
+covers: [QUEUE-UPDATE-IN-FLIGHT]
+given:
+  plugins: {Fit: {Pod/UpdatePodScaleDown: match}}
+steps:
+  - add: web
+  - pop: web
+  - update: {pod: web, scaled_down: true}
+  - fail: {pod: web, rejectors: [Fit]}
+  - expect: {backoff: [web]}

@@ -190,3 +190,29 @@ steps:
   - add_node: second
   - advance: 15s
   - expect: {load: {second: 1}}
+---
+name: batch-not-full
+title: A bind does not wait for its batch to fill
+covers: [SCHED-BIND]
+given: {batch: 3}
+steps:
+  - add_node: {node: box, cpu: 4}
+  - submit_pod: job-1..4
+  - expect: {bound: [job-1..4], within: 2s}
+---
+name: batch-with-a-refusal
+title: A refused bind fails no other of its batch, whatever its place there
+covers: [SCHED-BIND-REFUSED, SCHED-TELLS]
+given: {batch: 3}
+steps:
+  - add_node: {node: box, cpu: 3}
+  - refuse: {call: bind, of: middle}
+  - submit_pod: first
+  - submit_pod: middle
+  - submit_pod: last
+  - advance: 500ms
+  - expect:
+      bound: [first, last]
+      unbound: [middle]
+      binds: {first: 1, last: 1}
+      announced: {first: [Scheduled], middle: [FailedScheduling], last: [Scheduled]}

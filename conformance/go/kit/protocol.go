@@ -22,6 +22,7 @@ type Given struct {
 	MaxParked      Millis `json:"max_parked"`
 	Plugins        map[string]map[string]string
 	Workers        int
+	Batch          int
 	Running        bool
 }
 

@@ -85,12 +85,31 @@ func (w *wire) serve(t *testing.T, driver Driver) {
 			w.check(errors.New(`a case opens with "begin" and a subject that is offered`))
 		}
 		begin.Given.Workers = max(begin.Given.Workers, 1)
-		synctest.Test(t, func(*testing.T) {
+		w.inBubble(t, func() {
 			time.Sleep(begin.Given.Start.Duration())
 			w.serveCase(subject.Begin(begin.Given), begin.Changes)
 		})
 		w.send(struct{}{})
 	}
+}
+
+// inBubble takes goroutines that outlive a case for no fault: in a cluster they end with their process.
+func (w *wire) inBubble(t *testing.T, serve func()) {
+	served := false
+	defer func() {
+		if served && recover() != nil {
+			w.restart()
+		}
+	}()
+	synctest.Test(t, func(*testing.T) {
+		serve()
+		served = true
+	})
+}
+
+func (w *wire) restart() {
+	w.send(map[string]bool{"restart": true})
+	os.Exit(0)
 }
 
 type reply struct {
@@ -122,8 +141,7 @@ func (w *wire) serveCase(world World, onlyChanges bool) {
 		w.check(err)
 	}
 	if world.End == nil {
-		w.send(map[string]bool{"restart": true})
-		os.Exit(0)
+		w.restart()
 	}
 	world.End()
 }

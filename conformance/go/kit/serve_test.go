@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 		Subjects: map[string]Subject{
 			"diary":    {Offers: []string{"note"}, Begin: beginDiary},
 			"counter":  {Begin: beginCounter},
+			"leaky":    {Begin: func(g Given) World { go func() { <-make(chan int) }(); return beginDiary(g) }},
 			"one-shot": {Begin: func(g Given) World { w := beginDiary(g); w.End = nil; return w }},
 		},
 		Commands: map[string]func([]string) int{"count": func(args []string) int { return len(args) }},
@@ -111,7 +112,7 @@ func (c conversation) expect(replies ...string) conversation {
 }
 
 func TestADriverSaysWhatItIsBeforeItIsAsked(t *testing.T) {
-	want := `{"feature_gates":{"Gate":true},"name":"diary","offers":{"counter":null,"diary":["note"],"one-shot":null},"profile":"volcano","protocol":1,"version":"7"}`
+	want := `{"feature_gates":{"Gate":true},"name":"diary","offers":{"counter":null,"diary":["note"],"leaky":null,"one-shot":null},"profile":"volcano","protocol":1,"version":"7"}`
 	if got := talk(t).expect().greeting; got != want {
 		t.Errorf("got %s", got)
 	}
@@ -157,6 +158,10 @@ func TestEndClosesTheWorldAndTheNextCaseHasAFreshClock(t *testing.T) {
 
 func TestAWorldThatCannotEndAsksForANewProcess(t *testing.T) {
 	talk(t, `{"verb":"begin","subject":"one-shot"}`, end, begin).expect(empty, `{"restart":true}`)
+}
+
+func TestAWorldThatLeavesAGoroutineAsksForANewProcess(t *testing.T) {
+	talk(t, `{"verb":"begin","subject":"leaky"}`, end, begin).expect(empty, `{"restart":true}`)
 }
 
 func TestWhatTheRealCodePrintsGoesToStderr(t *testing.T) {

@@ -56,6 +56,9 @@ class Given(Strict):
     workers: Omittable[Annotated[int, Field(ge=1, le=100)]] = None
     """Collector and scheduler: the number of workers. Left out, any number will do."""
 
+    batch: Omittable[Annotated[int, Field(ge=1, le=100)]] = None
+    """Scheduler: the most binds that it sends together. One that stalls may hold up the others."""
+
     running: bool = True
     """Collector and scheduler: false leaves it switched off until `start`."""
 

@@ -38,6 +38,7 @@ ACTIONS = (
     "UpdatePodLabel",
     "UpdatePodToleration",
     "UpdatePodScaleDown",
+    "UpdatePodGeneratedResourceClaim",
 )
 
 

@@ -67,11 +67,13 @@ def wake_for(queued: QueuedPod, event: Event, hints: Hints) -> Wake:
 def update_events(old: Pod, new: Pod) -> list[Event]:
     """An update is one event for each kind of change that plugins can ask for, or else a general
     one. (QUEUE-UPDATE-PARKED)"""
-    actions = []
-    if old.labels != new.labels:
-        actions.append("UpdatePodLabel")
-    if old.tolerations != new.tolerations:
-        actions.append("UpdatePodToleration")
+    changes = {
+        "UpdatePodLabel": old.labels != new.labels,
+        "UpdatePodScaleDown": new.scaled_down and not old.scaled_down,
+        "UpdatePodToleration": old.tolerations != new.tolerations,
+        "UpdatePodGeneratedResourceClaim": old.claimed != new.claimed,
+    }
+    actions = [action for action, changed in changes.items() if changed]
     return [Event("UnscheduledPod", action, new.uid) for action in actions or ["Update"]]
 
 

@@ -23,6 +23,8 @@ class Pod:
     tolerations: int = 0
     affinity: Mapping[str, str] = field(default_factory=lambda: _NO_LABELS)  # of a pod to run near
     has_hints: bool = True  # the queue has a hint map for its scheduler name
+    scaled_down: bool = False
+    claimed: bool = False  # its status has a generated resource claim
 
     @property
     def key(self) -> str:

@@ -173,7 +173,7 @@ class PriorityQueue:
 
     def patch_status(self, pod: Pod) -> None:
         """The patch goes to the API dispatcher and no pod moves; its error is the caller's, unless
-        the patch was only needless. (QUEUE-PATCH-STATUS, QUEUE-PATCH-REFUSED)"""
+        the patch was only needless. (QUEUE-PATCH-STATUS, QUEUE-PATCH-REFUSED, QUEUE-OWN-ACCOUNT)"""
         with suppress(NeedlessPatch):
             self.config.send_patch(pod)
 

@@ -36,8 +36,8 @@ func build(s *queuing.Setup) queuing.Calls {
 		Return: func(pod *framework.QueuedPodInfo, cycle int64) error {
 			return q.AddUnschedulablePodIfNotPresent(logger, pod, cycle)
 		},
-		Move: func(event fwk.ClusterEvent, newObject any, preCheck func(*v1.Pod) bool) {
-			q.MoveAllToActiveOrBackoffQueue(logger, event, nil, newObject, preCheck)
+		Move: func(event fwk.ClusterEvent, oldObject, newObject any, preCheck func(*v1.Pod) bool) {
+			q.MoveAllToActiveOrBackoffQueue(logger, event, oldObject, newObject, preCheck)
 		},
 		Get: func(name, namespace string) (*framework.QueuedPodInfo, bool) {
 			return q.GetPod(name, namespace, nil)

@@ -30,15 +30,16 @@ func main() {
 
 // buildQueue gives Volcano's copy of the queue Volcano's order, and the case's plugins.
 func buildQueue(s *queuing.Setup) queuing.Calls {
-	hints := queuing.Hints(s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
+	hints := queuing.WithHints(queue.WithQueueingHintMapPerProfile, s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
 		return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: hint}
 	})
 	durations := queuing.Durations(s,
 		queue.WithPodInitialBackoffDuration, queue.WithPodMaxBackoffDuration, queue.WithPodMaxInUnschedulablePodsDuration)
 	q := queue.NewPriorityQueue(cache.Less, s.Informers, append(durations,
-		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{queuing.SchedulerName: hints}),
+		hints,
 		queuing.WithGates(queue.WithPreEnqueuePluginMap, s),
 		queuing.WithRecorder(queue.WithMetricsRecorder, s),
+		queuing.WithTimings(queue.WithPluginMetricsSamplePercent, s),
 		queue.WithAPIDispatcher(s.Dispatcher),
 	)...)
 	// After an upgrade to the queue of 1.36, pass context.Background() in place of the logger.

@@ -43,7 +43,7 @@ var scheduler = kit.Subject{
 		"refuse:bind", "refuse:lookup", "refuse:snapshot", "stall:bind", "stall:attempt", "stall:next",
 		"edit_node", "finish_pod", "returning-nodes", "stop",
 		"missed-deletes", "others-pods", "hinted-rejectors", "explanations",
-		"refuse:prebind", "refuse:status", "lose:bind", "graceful-deletes", "absent-nodes",
+		"refuse:prebind", "refuse:status", "lose:bind", "graceful-deletes", "absent-nodes", "batch",
 	},
 	Begin: beginScheduler,
 }
@@ -75,6 +75,7 @@ func beginScheduler(given kit.Given) kit.World {
 
 	// Run opens a Unix socket, which would keep the bubble from settling: give it nowhere to.
 	kit.Check(os.Setenv(util.SocketDirEnvName, filepath.Join(os.DevNull, "nowhere")))
+	kit.Check(os.Setenv("BATCH_BIND_NUM", fmt.Sprint(given.Batch))) // it takes 0 for its default
 	flag.String("v", "0", "read by Run")
 	settings, flags := options.NewServerOption(), pflag.NewFlagSet("agent-scheduler", pflag.PanicOnError)
 	settings.AddFlags(flags)

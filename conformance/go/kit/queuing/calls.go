@@ -37,7 +37,7 @@ type Calls struct {
 	Delete func(*v1.Pod)
 	Pop    func() (*framework.QueuedPodInfo, error)
 	Return func(pod *framework.QueuedPodInfo, cycle int64) error
-	Move   func(event fwk.ClusterEvent, newObject any, preCheck func(*v1.Pod) bool)
+	Move   func(event fwk.ClusterEvent, oldObject, newObject any, preCheck func(*v1.Pod) bool)
 	Get    func(name, namespace string) (*framework.QueuedPodInfo, bool)
 	Patch  func(*v1.Pod, *v1.PodCondition) (<-chan error, error)
 }
@@ -69,8 +69,8 @@ func Classic[First any, Check ~func(*v1.Pod) bool, Nominating any](q classic[Fir
 		Return: func(pod *framework.QueuedPodInfo, cycle int64) error {
 			return q.AddUnschedulableIfNotPresent(Logger, pod, cycle)
 		},
-		Move: func(event fwk.ClusterEvent, newObject any, preCheck func(*v1.Pod) bool) {
-			q.MoveAllToActiveOrBackoffQueue(Logger, event, nil, newObject, preCheck)
+		Move: func(event fwk.ClusterEvent, oldObject, newObject any, preCheck func(*v1.Pod) bool) {
+			q.MoveAllToActiveOrBackoffQueue(Logger, event, oldObject, newObject, preCheck)
 		},
 		Get: q.GetPod,
 		Patch: func(pod *v1.Pod, condition *v1.PodCondition) (<-chan error, error) {

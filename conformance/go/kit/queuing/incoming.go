@@ -12,7 +12,7 @@ import (
 var (
 	addEvent = framework.EventUnscheduledPodAdd.Label()
 	// Only endings, since each version has its own word for the pod.
-	updateEvents = []string{"PodUpdate", "UpdatePodLabel", "UpdatePodToleration"}
+	updateEvents = []string{"PodUpdate", "UpdatePodLabel", "UpdatePodToleration", "UpdatePodScaleDown", "UpdatePodGeneratedResourceClaim"}
 )
 
 // incoming reads the counter of incoming pods. Versions spell its events differently, so it sums by

@@ -31,6 +31,7 @@ func newMeters() meters {
 		gauge().Set(0)
 	}
 	metrics.InFlightEvents.Reset()
+	metrics.PluginExecutionDuration.Reset()
 	return meters{sets.New[string]()}
 }
 
@@ -45,7 +46,7 @@ func (m meters) watch(plugins ...string) {
 	}
 }
 
-func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any) {
+func (m meters) read(state map[string]any) {
 	places, rejectedBy := map[string]int{}, map[string]int{}
 	for name, gauge := range gauges {
 		places[name] = reading(gauge())
@@ -56,7 +57,6 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 			rejectedBy[plugin] = count
 		}
 	}
-	flush(recorder)
 	held, popped := 0, 0
 	for one, count := range readings(metrics.InFlightEvents) {
 		if one.event == metrics.PodPoppedInFlightEvent {
@@ -69,12 +69,17 @@ func (m meters) read(recorder *metrics.MetricAsyncRecorder, state map[string]any
 	state["gauges"], state["rejected_by"], state["held_events"] = places, rejectedBy, held
 }
 
-// flush spares an empty buffer, which the recorder would poll once for each reading that it can hold.
-func flush(recorder *metrics.MetricAsyncRecorder) {
-	buffer := reflect.ValueOf(recorder).Elem().FieldByName("aggregatedInflightEventMetricBufferCh")
-	if !buffer.IsValid() || buffer.Len() > 0 {
+// flush spares empty buffers, which the recorder would poll once for each reading that they can hold.
+// It tells whether that of durations has had room for all of them.
+func flush(recorder *metrics.MetricAsyncRecorder) (whole bool) {
+	fields := reflect.ValueOf(recorder).Elem()
+	durations, events := fields.FieldByName("bufferCh"), fields.FieldByName("aggregatedInflightEventMetricBufferCh")
+	known := durations.IsValid() && events.IsValid()
+	whole = known && durations.Len() < durations.Cap()
+	if !known || durations.Len()+events.Len() > 0 {
 		recorder.FlushMetrics()
 	}
+	return whole
 }
 
 func reading(gauge componentmetrics.GaugeMetric) int {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	v1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -21,6 +22,8 @@ type PodArgs struct {
 	Affinity    map[string]string
 	Tolerations *int
 	HasHints    *bool `json:"has_hints"`
+	ScaledDown  bool  `json:"scaled_down"`
+	Claimed     bool
 }
 
 // NewPod makes the pod that a case calls args.Pod.
@@ -28,6 +31,7 @@ func NewPod(args PodArgs) *v1.Pod {
 	pod := &v1.Pod{Spec: v1.PodSpec{SchedulerName: SchedulerName, Priority: args.Priority}}
 	pod.Namespace, pod.Name = kit.Split(args.Pod)
 	pod.UID = types.UID(args.Pod)
+	pod.Spec.Containers = requesting("2")
 	if args.HasHints != nil && !*args.HasHints {
 		pod.Spec.SchedulerName = unhintedName
 	}
@@ -67,7 +71,17 @@ func Changed(old *v1.Pod, args PodArgs) *v1.Pod {
 			pod.Spec.Tolerations = append(pod.Spec.Tolerations, v1.Toleration{Key: fmt.Sprint("taint-", index)})
 		}
 	}
+	if args.ScaledDown {
+		pod.Spec.Containers = requesting("1")
+	}
+	if args.Claimed {
+		pod.Status.ResourceClaimStatuses = []v1.PodResourceClaimStatus{{Name: "device"}}
+	}
 	return pod
+}
+
+func requesting(cpu string) []v1.Container {
+	return []v1.Container{{Resources: v1.ResourceRequirements{Requests: v1.ResourceList{v1.ResourceCPU: resource.MustParse(cpu)}}}}
 }
 
 // stored is the pod after a write, with all that changes beside what a scheduler goes by.

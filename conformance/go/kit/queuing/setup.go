@@ -2,19 +2,13 @@ package queuing
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/informers"
-	"k8s.io/klog/v2"
 	fwk "k8s.io/kube-scheduler/framework"
-	"k8s.io/kubernetes/pkg/scheduler/framework"
 	"k8s.io/kubernetes/pkg/scheduler/metrics"
 
 	"vcspec/kit"
@@ -24,9 +18,6 @@ import (
 const SchedulerName = "vcspec"
 
 const unhintedName = "vcspec-unhinted"
-
-// No case can give a pod this UID.
-const assignedUID = "an assigned pod"
 
 // Build makes the queue under test, without running it.
 type Build func(*Setup) Calls
@@ -38,12 +29,14 @@ type Setup struct {
 	Recorder   *metrics.MetricAsyncRecorder
 	Dispatcher fwk.APIDispatcher // nil without SchedulerAsyncAPICalls
 
-	mu       sync.Mutex
-	verdicts map[gating]*fwk.Status
-	replaced *v1.Pod // the old pod of the Update that is under way
-	refusals kit.Map[int]
-	patched  kit.List
-	patchErr error // the dispatcher's answer to the next patch
+	mu        sync.Mutex
+	verdicts  map[gating]*fwk.Status
+	replaced  *v1.Pod // the old pod of the Update that is under way
+	refusals  kit.Map[int]
+	patched   kit.List
+	patchErr  error // the dispatcher's answer to the next patch
+	lastPatch dispatched
+	gateCalls map[gateCall]int // in this step, if the queue is to time them all
 }
 
 type gating struct{ plugin, uid string }
@@ -82,7 +75,7 @@ type dispatcher struct{ *Setup }
 
 func (dispatcher) SyncObject(object metav1.Object) (metav1.Object, error) { return object, nil }
 
-func (d dispatcher) Add(call fwk.APICall, _ fwk.APICallOptions) error {
+func (d dispatcher) Add(call fwk.APICall, options fwk.APICallOptions) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err := d.patchErr; err != nil {
@@ -90,6 +83,7 @@ func (d dispatcher) Add(call fwk.APICall, _ fwk.APICallOptions) error {
 		return err
 	}
 	kit.Count(&d.patched.Map, string(call.UID()))
+	d.lastPatch = dispatched{call, options}
 	return nil
 }
 
@@ -111,7 +105,16 @@ func (g gate) PreEnqueue(_ context.Context, pod *v1.Pod) *fwk.Status {
 	if verdict != nil {
 		kit.Count(&g.refusals, uidOf(pod))
 	}
+	if g.gateCalls != nil {
+		g.gateCalls[gateCall{g.name, verdict.Code().String()}]++
+	}
 	return verdict
+}
+
+type closedGate struct{ gate }
+
+func (closedGate) PreEnqueue(context.Context, *v1.Pod) *fwk.Status {
+	return fwk.NewStatus(fwk.UnschedulableAndUnresolvable, "it is a gate of another profile")
 }
 
 func (s *Setup) setVerdict(plugin, uid string, verdict *fwk.Status) {
@@ -141,16 +144,26 @@ func Durations[Option any](s *Setup, initialBackoff, maxBackoff, maxParked func(
 
 // Gates is the argument of WithPreEnqueuePluginMap. Plugin is that version's PreEnqueuePlugin.
 func Gates[Plugin any](s *Setup) map[string]map[string]Plugin {
-	gates := map[string]Plugin{}
+	gates, closed := map[string]Plugin{}, map[string]Plugin{}
 	for name := range s.Plugins {
-		gates[name] = any(gate{s, name}).(Plugin)
+		gates[name], closed[name] = any(gate{s, name}).(Plugin), any(closedGate{gate{s, name}}).(Plugin)
 	}
-	return map[string]map[string]Plugin{SchedulerName: gates, unhintedName: gates}
+	profiles := map[string]map[string]Plugin{SchedulerName: gates, unhintedName: gates}
+	for _, name := range otherProfiles {
+		profiles[name] = closed
+	}
+	return profiles
 }
 
 // WithGates calls a queue's WithPreEnqueuePluginMap, whichever package its plugin type is in.
 func WithGates[Plugin, Option any](with func(map[string]map[string]Plugin) Option, s *Setup) Option {
 	return with(Gates[Plugin](s))
+}
+
+// WithTimings calls a queue's WithPluginMetricsSamplePercent, so that each call of a gate is timed.
+func WithTimings[Option any](with func(percent int) Option, s *Setup) Option {
+	s.gateCalls = map[gateCall]int{}
+	return with(100)
 }
 
 // WithRecorder calls a queue's WithMetricsRecorder, which takes a pointer only from 1.35 on.
@@ -159,56 +172,4 @@ func WithRecorder[Recorder, Option any](with func(Recorder) Option, s *Setup) Op
 		return with(pointer)
 	}
 	return with(any(*s.Recorder).(Recorder))
-}
-
-// Hints is a QueueingHintMap, whose entries the queue's own package has to make.
-func Hints[Entry any](s *Setup, entry func(plugin string, hint fwk.QueueingHintFn) *Entry) map[fwk.ClusterEvent][]*Entry {
-	hints := map[fwk.ClusterEvent][]*Entry{}
-	// In order, so that a fault with the first or the last hint of an event shows in every run.
-	for _, plugin := range slices.Sorted(maps.Keys(s.Plugins)) {
-		for name, answer := range s.Plugins[plugin] {
-			hints[Event(name)] = append(hints[Event(name)], entry(plugin, hint(answer)))
-		}
-	}
-	return hints
-}
-
-func hint(answer string) fwk.QueueingHintFn {
-	return func(_ klog.Logger, pod *v1.Pod, oldObject, newObject any) (fwk.QueueingHint, error) {
-		old, _ := oldObject.(*v1.Pod)
-		object, present := newObject.(metav1.Object)
-		switch {
-		case old != nil && (!present || object.GetGeneration() <= old.GetGeneration()):
-			return fwk.QueueSkip, nil // as a real plugin would, which sees no change for the better
-		case old == nil && present && object.GetUID() == assignedUID && object.GetGeneration() > 0:
-			return fwk.QueueSkip, nil // an update that has lost its old pod shows no change at all
-		case answer == "error":
-			return fwk.QueueSkip, errors.New("the case has this hint fail")
-		case answer == "queue", answer == "match" && present && object.GetUID() == pod.UID:
-			return fwk.Queue, nil
-		}
-		return fwk.QueueSkip, nil
-	}
-}
-
-var actions = map[string]fwk.ActionType{
-	"*":                   fwk.All,
-	"Add":                 fwk.Add,
-	"Delete":              fwk.Delete,
-	"Update":              fwk.Update,
-	"UpdateNodeLabel":     fwk.UpdateNodeLabel,
-	"UpdateNodeTaint":     fwk.UpdateNodeTaint,
-	"UpdatePodLabel":      fwk.UpdatePodLabel,
-	"UpdatePodToleration": fwk.UpdatePodToleration,
-	"UpdatePodScaleDown":  fwk.UpdatePodScaleDown,
-}
-
-// Event reads "Resource/Action".
-func Event(name string) fwk.ClusterEvent {
-	resource, action, _ := strings.Cut(name, "/")
-	event := fwk.ClusterEvent{Resource: fwk.EventResource(resource), ActionType: actions[action]}
-	if resource == "AssignedPod" {
-		event.Resource = framework.EventAssignedPodAdd.Resource
-	}
-	return event
 }

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"testing/synctest"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	fwk "k8s.io/kube-scheduler/framework"
@@ -21,7 +23,7 @@ func Subject(build Build, moreOffers ...string) kit.Subject {
 		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
 		"patch_status", "close", "long-waits", "pod-details", "gauges", "metrics", "early-pop-off",
 		"first-attempt", "flight-gauge", "node-events", "unhinted-pods", "update_without_old", "refuse_patch",
-		"activate-several",
+		"activate-several", "resource-updates", "discrepancies",
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),
@@ -39,6 +41,7 @@ type caller struct {
 	*Setup
 	meters   meters
 	incoming *incoming
+	audit    *discrepancies
 	queue    Calls
 	view     View
 	pods     map[string]*v1.Pod
@@ -57,6 +60,7 @@ func begin(build Build, given kit.Given) kit.World {
 		Setup:    setup,
 		meters:   meters,
 		incoming: newIncoming(given.MaxParked.Duration()),
+		audit:    newDiscrepancies(),
 		queue:    build(setup),
 		pods:     map[string]*v1.Pod{},
 		popped:   map[string]attempt{},
@@ -81,15 +85,9 @@ func (c *caller) verbs() map[string]kit.Verb {
 		"add": kit.Does(func(args PodArgs) {
 			c.pods[args.Pod] = NewPod(args)
 			c.incoming.causedBy(addEvent)
-			c.queue.Add(c.pods[args.Pod])
+			c.queue.Add(c.pod(args.Pod))
 		}),
-		"update": kit.Does(func(args PodArgs) {
-			old := c.pod(args.Pod)
-			c.pods[args.Pod] = stored(Changed(old, args))
-			c.setReplaced(old)
-			defer c.setReplaced(nil)
-			c.update(old, c.pods[args.Pod])
-		}),
+		"update":             kit.Does(c.edit),
 		"update_without_old": onPod(func(pod *v1.Pod) { c.update(nil, pod) }),
 		"delete":             onPod(c.queue.Delete),
 		"activate":           kit.Does(c.activate),
@@ -109,7 +107,7 @@ func (c *caller) verbs() map[string]kit.Verb {
 		"assigned_pod": kit.Does(c.assignedPod),
 		"gate":         kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, fwk.NewStatus(refusal[a.Error], "gated")) }),
 		"ungate":       kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, nil) }),
-		"patch_status": onPod(func(pod *v1.Pod) { kit.Check(c.patch(pod)) }),
+		"patch_status": onPod(func(pod *v1.Pod) { c.patchStatus(pod) }),
 		"refuse_patch": kit.Answers(c.refusePatch),
 		"close":        kit.Does(func(struct{}) { c.close() }),
 	}
@@ -117,9 +115,17 @@ func (c *caller) verbs() map[string]kit.Verb {
 
 func (c *caller) pod(uid string) *v1.Pod {
 	if pod := c.pods[uid]; pod != nil {
-		return pod
+		return c.audit.lend(pod)
 	}
 	return NewPod(PodArgs{Pod: uid})
+}
+
+func (c *caller) edit(args PodArgs) {
+	old := c.pod(args.Pod)
+	c.pods[args.Pod] = stored(Changed(old, args))
+	c.setReplaced(old)
+	defer c.setReplaced(nil)
+	c.update(old, c.pod(args.Pod))
 }
 
 func (c *caller) update(old, pod *v1.Pod) {
@@ -196,15 +202,23 @@ func (c *caller) fail(args struct {
 	popped.info.UnschedulablePlugins = popped.info.UnschedulablePlugins.Union(sets.New(args.Rejectors...))
 	popped.info.PendingPlugins = popped.info.PendingPlugins.Union(sets.New(args.Pending...))
 	c.incoming.causedBy(framework.ScheduleAttemptFailure)
+	c.audit.lend(popped.info.Pod)
 	if c.queue.Return(popped.info, popped.cycle) != nil {
 		return map[string]string{"outcome": "refused"}
 	}
 	return map[string]string{"outcome": "accepted"}
 }
 
-func (c *caller) patch(pod *v1.Pod) error {
-	_, err := c.queue.Patch(pod, &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionFalse})
-	return err
+func unschedulable() *v1.PodCondition {
+	return &v1.PodCondition{Type: v1.PodScheduled, Status: v1.ConditionFalse, Reason: v1.PodReasonUnschedulable}
+}
+
+func (c *caller) patchStatus(pod *v1.Pod) {
+	c.lastPatch = dispatched{}
+	result := kit.Must(c.queue.Patch(pod, unschedulable()))
+	if c.lastPatch.call != nil {
+		c.audit.checkPatch(c.lastPatch, pod, unschedulable(), result)
+	}
 }
 
 var patchAnswers = map[string]error{
@@ -215,7 +229,7 @@ var patchAnswers = map[string]error{
 
 func (c *caller) refusePatch(args struct{ Pod, Answer string }) any {
 	c.patchErr = patchAnswers[args.Answer]
-	if c.patch(c.pod(args.Pod)) != nil {
+	if _, err := c.queue.Patch(c.pod(args.Pod), unschedulable()); err != nil {
 		return map[string]string{"outcome": "error"}
 	}
 	return map[string]string{"outcome": "no_error"}
@@ -226,19 +240,31 @@ func (c *caller) event(args struct {
 	AboutNode    bool `json:"about_node"`
 	Only         []types.UID
 }) {
-	var object any
-	if args.About != "" {
-		object = c.pod(args.About)
-	} else if args.AboutNode {
-		object = &v1.Node{}
+	version := func(generation int64) (object metav1.Object) {
+		if args.About != "" {
+			object = c.pod(args.About).DeepCopy()
+		} else if args.AboutNode {
+			object = &v1.Node{}
+		} else {
+			return nil
+		}
+		object.SetGeneration(generation)
+		return object
+	}
+	var old, object any = nil, version(0)
+	if strings.Contains(args.Event, "/Update") {
+		old, object = object, version(1)
 	}
 	var preCheck func(*v1.Pod) bool
 	if args.Only != nil {
 		preCheck = func(pod *v1.Pod) bool { return slices.Contains(args.Only, pod.UID) }
 	}
 	c.incoming.causedBy(Event(args.Event).Label())
-	c.queue.Move(Event(args.Event), object, preCheck)
+	c.queue.Move(Event(args.Event), old, object, preCheck)
 }
+
+// No case can give a pod this UID.
+const assignedUID = "an assigned pod"
 
 func (c *caller) assignedPod(args struct {
 	PodArgs
@@ -255,6 +281,8 @@ func (c *caller) assignedPod(args struct {
 		old := pod.DeepCopy()
 		if args.Action == "UpdatePodLabel" {
 			old.Labels = map[string]string{"vcspec.test/former": "label"}
+		} else {
+			pod = Changed(pod, PodArgs{ScaledDown: true})
 		}
 		queue.AssignedPodUpdated(Logger, old, stored(pod), event)
 	}
@@ -270,7 +298,14 @@ func (c *caller) close() {
 func (c *caller) state() any {
 	c.view.Read(c.queue)
 	state := c.view.State()
-	c.meters.read(c.Recorder, state)
+	if whole := flush(c.Recorder); len(c.gateCalls) > 0 {
+		c.audit.checkTimings(c.gateCalls, whole)
+		clear(c.gateCalls)
+	}
+	c.audit.checkSummary(c.view.summary, c.view.lengths)
+	c.audit.checkLentPods()
+	state["discrepancies"] = sets.List(c.audit.found)
+	c.meters.read(state)
 	state["incoming"] = c.incoming.read()
 	if c.waiting > 0 { // it may take a pod in the next step
 		c.incoming.causedBy(framework.PopFromBackoffQ)

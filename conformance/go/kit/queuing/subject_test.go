@@ -1,6 +1,7 @@
 package queuing
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -63,10 +64,13 @@ func (s *spy) build(setup *Setup) Calls {
 			s.note("Return", info.Pod.UID, sets.List(info.UnschedulablePlugins), sets.List(info.PendingPlugins), cycle)
 			return s.refusal
 		},
-		Move: func(event fwk.ClusterEvent, object any, preCheck func(*v1.Pod) bool) {
+		Move: func(event fwk.ClusterEvent, old, object any, preCheck func(*v1.Pod) bool) {
 			s.note("Move", event.Label())
 			if object != nil {
 				s.note("about", show(object.(*v1.Pod)))
+			}
+			if old != nil {
+				s.note("after", show(old.(*v1.Pod)), leadsTo(asObject(old), asObject(object)))
 			}
 			if preCheck != nil {
 				s.note("admits", preCheck(named("a")), preCheck(named("b")))
@@ -195,10 +199,12 @@ func TestAnEventCarriesItsObjectAndPreCheckOnlyIfGiven(t *testing.T) {
 		s.do("event", `{"event":"Node/Add"}`)
 		s.do("event", `{"event":"Pod/Delete","about":"b","only":["a"]}`)
 		s.do("event", `{"event":"Node/UpdateNodeTaint","only":[]}`)
+		s.do("event", `{"event":"Pod/Update","about":"b"}`)
 		s.do("assigned_pod", `{"action":"Add","labels":{"app":"db"}}`)
 		s.do("assigned_pod", `{"action":"UpdatePodLabel"}`)
 		s.expectCalls("Move NodeAdd", "Move PodDelete", "about bmap[]", "admits true false",
-			"Move NodeUpdateNodeTaint", "admits false false", "Assigned an assigned podmap[app:db] node",
+			"Move NodeUpdateNodeTaint", "admits false false",
+			"Move PodUpdate", "about bmap[]", "after bmap[] true", "Assigned an assigned podmap[app:db] node",
 			"Assigned an assigned podmap[vcspec.test/former:label] an assigned podmap[] true")
 	})
 }
@@ -224,7 +230,7 @@ func TestAGateRefusesOnePodUntilUngatedAndCountsEachTime(t *testing.T) {
 	given.Plugins = map[string]map[string]string{"Gate": {}, "Other": {}}
 	withSpy(t, given, func(s *spy) {
 		ask := func(plugin, pod string) string {
-			return Gates[gate](s.setup)[SchedulerName][plugin].PreEnqueue(s.Context(), named(pod)).Code().String()
+			return Gates[preEnqueuer](s.setup)[SchedulerName][plugin].PreEnqueue(s.Context(), named(pod)).Code().String()
 		}
 		s.do("gate", `{"pod":"a","by":"Gate"}`)
 		s.do("gate", `{"pod":"b","by":"Other","error":true}`)
@@ -258,12 +264,26 @@ func TestAHintAnswersAsTheCaseSays(t *testing.T) {
 
 func TestAHintWakesNoPodForAnUpdateThatHasLostItsOldPod(t *testing.T) {
 	old := named("db")
-	old.UID = assignedUID
 	updated := stored(old.DeepCopy())
 	wakes := func(oldObject, newObject any) bool {
 		return kit.Must(hint("queue")(Logger, named("a"), oldObject, newObject)) == fwk.Queue
 	}
-	expect(t, []bool{wakes(nil, old), wakes(old, updated), wakes(nil, updated)}, `[true,true,false]`)
+	expect(t, []bool{wakes(nil, old), wakes(old, updated), wakes(nil, updated), wakes(updated, old)}, `[true,true,false,false]`)
+}
+
+func TestThePluginsOfOtherProfilesAnswerTheOtherWay(t *testing.T) {
+	type profiles = map[string]map[fwk.ClusterEvent][]*fwk.QueueingHintFn
+	setup := NewSetup(kit.Given{Plugins: map[string]map[string]string{"Fit": {"Node/Add": "skip"}}})
+	hints := WithHints(func(all profiles) profiles { return all }, setup, func(_ string, hint fwk.QueueingHintFn) *fwk.QueueingHintFn { return &hint })
+	answers := func(profile string) []bool {
+		wakes := kit.Must((*hints[profile][Event("Node/Add")][0])(Logger, named("a"), nil, nil)) == fwk.Queue
+		return []bool{wakes, Gates[preEnqueuer](setup)[profile]["Fit"].PreEnqueue(t.Context(), named("a")).IsSuccess()}
+	}
+	expect(t, []any{answers(SchedulerName), answers(otherProfiles[1]), len(hints[otherProfiles[0]])}, `[[false,true],[true,false],0]`)
+}
+
+type preEnqueuer interface {
+	PreEnqueue(context.Context, *v1.Pod) *fwk.Status
 }
 
 func TestACasesFeaturesHoldForThatCaseAlone(t *testing.T) {

@@ -21,6 +21,8 @@ type View struct {
 
 	pods          kit.Map[*details]
 	firstAttempts kit.Map[int64]
+	summary       string
+	lengths       [3]int // of the places that the summary counts
 }
 
 // Read asks the queue about every pod, since a faulty one may change a pod that no step named. Only
@@ -30,8 +32,9 @@ func (v *View) Read(q Calls) {
 	if q.Stable != nil {
 		active, backoff, parked = q.PodsInActiveQ(), q.PodsInBackoffQ(), q.UnschedulablePods()
 		inFlight = q.InFlightPods()
-		pending, _ = q.PendingPods()
+		pending, v.summary = q.PendingPods()
 	}
+	v.lengths = [3]int{len(active), len(backoff), len(parked)}
 	kit.Reread(&v.active, active, uidOf)
 	kit.Reread(&v.backoff, backoff, uidOf)
 	kit.Reread(&v.parked, parked, uidOf)

@@ -39,15 +39,15 @@ func Main(name string, build queuing.Build, moreQueueOffers ...string) {
 // NewQueue builds upstream's queue with upstream's order. The options whose types differ between
 // releases are the caller's to give.
 func NewQueue(s *queuing.Setup, options ...queue.Option) *queue.PriorityQueue {
-	hints := queuing.Hints(s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
+	hints := queuing.WithHints(queue.WithQueueingHintMapPerProfile, s, func(plugin string, hint fwk.QueueingHintFn) *queue.QueueingHintFunction {
 		return &queue.QueueingHintFunction{PluginName: plugin, QueueingHintFn: hint}
 	})
 	options = append(options, queuing.Durations(s,
 		queue.WithPodInitialBackoffDuration, queue.WithPodMaxBackoffDuration, queue.WithPodMaxInUnschedulablePodsDuration)...)
 	return queue.NewPriorityQueue((&queuesort.PrioritySort{}).Less, s.Informers, append(options,
-		queue.WithQueueingHintMapPerProfile(queue.QueueingHintMapPerProfile{queuing.SchedulerName: hints}),
+		hints,
 		queue.WithAPIDispatcher(s.Dispatcher),
-		queue.WithPluginMetricsSamplePercent(100),
+		queuing.WithTimings(queue.WithPluginMetricsSamplePercent, s),
 	)...)
 }
 

@@ -100,7 +100,7 @@ tied-pod-overwritten:
   edits:
     - in: _put
       old: self._active.put(
-      new: '[self.delete(q.pod) for q in self._active.values() if order(q, True) == order(queued, True)]; self._active.put('
+      new: '[self.delete(q.pod) for q in list(self._active.values()) if order(q, True) == order(queued, True)]; self._active.put('
 order-ported-to-priority-alone:
   breaks: QUEUE-ORDER-URGENCY
   guarantee: none
@@ -280,6 +280,12 @@ patch-dropped:
   edits:
     - old: self.config.send_patch(pod)
       new: pass
+patch-for-another-version:
+  breaks: QUEUE-OWN-ACCOUNT
+  guarantee: none
+  edits:
+    - old: self.config.send_patch(pod)
+      new: self.config.send_patch(Pod(pod.uid, pod.name))
 update-needs-old-pod:
   breaks: QUEUE-UPDATE-NO-OLD
   guarantee: QUEUE-SURVIVES

@@ -37,6 +37,8 @@ class Queue(Subject[QueueState]):
         "metrics": "the state has `rejected_by`, `incoming` and `held_events`",
         "first-attempt": "the state has `first_attempt`",
         "flight-gauge": "the state has `flight_gauge`",
+        "discrepancies": "the state has `discrepancies`",
+        "resource-updates": "`update` takes `scaled_down` and `claimed`",
         "node-events": "`event` takes `about_node`",
         "activate-several": "`activate` takes `also`",
         "unhinted-pods": "`add` takes `has_hints`",
@@ -45,7 +47,7 @@ class Queue(Subject[QueueState]):
     }
     offer_traits = {"assigned_pod": Trait.ASSIGNED_POD_CALLS, "hints-off": Trait.HINTS_GATE}
     driver_only = frozenset({"first-attempt", "flight-gauge", "node-events", "unhinted-pods"})
-    driver_only |= {"update_without_old", "refuse_patch"}
+    driver_only |= {"update_without_old", "refuse_patch", "discrepancies", "resource-updates"}
 
     survival = "QUEUE-SURVIVES"
     requirement = "QUEUE-POP"
@@ -56,6 +58,7 @@ class Queue(Subject[QueueState]):
         "held_events": "QUEUE-HELD-EVENTS",
         "flight_gauge": "QUEUE-HELD-EVENTS",
         "first_attempt": "QUEUE-FIRST-ATTEMPT",
+        "discrepancies": "QUEUE-OWN-ACCOUNT",
         "refusals": "QUEUE-GATE",
         "patched": "QUEUE-PATCH-STATUS",
         "add": "QUEUE-ADD",

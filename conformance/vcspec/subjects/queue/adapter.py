@@ -37,6 +37,7 @@ class QueueAdapter(Adapter[QueueState]):
         self._refusals: Counter[str] = Counter()
         self._patched: Counter[str] = Counter()
         self._patch_error: Exception | None = None
+        self._discrepancies: set[str] = set()
         config = QueueConfig(
             clock=self._clock,
             traits=setup.traits,
@@ -68,6 +69,8 @@ class QueueAdapter(Adapter[QueueState]):
         if error:
             raise error
         self._patched[pod.uid] += 1
+        if pod != self._pod(pod.uid):
+            self._discrepancies.add("a patch is not for the pod as its caller gave it")
 
     def _pod(self, name: str) -> Pod:
         return self._pods.get(name) or new_pod(name)
@@ -106,7 +109,7 @@ class QueueAdapter(Adapter[QueueState]):
         if hasattr(queue, "metric_readings"):
             state.update(cast(QueueState, queue.metric_readings()))
         if self._is_model:
-            state["first_attempt"] = {}
+            state["first_attempt"], state["discrepancies"] = {}, list(self._discrepancies)
             for pod in state["queued"]:
                 if (queued := queue.get(among[pod])) and queued.first_attempt is not None:
                     state["first_attempt"][queued.pod.uid] = queued.first_attempt - EPOCH
@@ -117,8 +120,8 @@ class QueueAdapter(Adapter[QueueState]):
         self._queue.add(self._pods[step.pod])
 
     def update(self, step: verbs.Update) -> None:
-        old = self._pod(step.pod)
-        self._pods[step.pod] = replace(old, **step.model_dump(exclude={"pod"}, exclude_none=True))
+        old, changes = self._pod(step.pod), step.model_dump(exclude={"pod"}, exclude_defaults=True)
+        self._pods[step.pod] = replace(old, **changes)
         self._queue.update(old, self._pods[step.pod])
 
     def update_without_old(self, step: verbs.UpdateWithoutOld) -> None:

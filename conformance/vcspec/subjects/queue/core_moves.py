@@ -78,14 +78,15 @@ class CoreMoves(QueueMoves):
             yield from steps[:: draw.pick((1, -1))]
 
     def spin(self, draw: Draw) -> Iterator[Step]:
-        """Fails a pod for as long as it comes straight back."""
+        """Fails a pod again and again: as fast as it comes back, or after each backoff."""
         rejectors = draw.some(list(self.given.plugins)[:1], 3)
+        pause = draw.pick((20, limits.retry_limit(self.history.given) + self.history.late))
         for pod in self.state["held"][:1]:
             yield verbs.ClearRejectors(pod=pod)
             for _ in range(limits.MOST_RETRIES + 2):
                 yield from (verbs.Fail(pod=pod, rejectors=rejectors), verbs.Pop())
                 if self.state["waiting"]:
-                    yield Advance(by=20)
+                    yield Advance(by=pause)
 
     def add_again(self, draw: Draw) -> Iterator[Step]:
         return (verbs.Add(pod=pod, labels=draw.pick(LABELS)) for pod in self._any(draw))

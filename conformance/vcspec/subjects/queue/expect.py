@@ -27,6 +27,7 @@ class QueueExpect(ViewExpect):
     offered_by = {
         **dict.fromkeys(("cycle", "queued", "pods"), "pod-details"),
         "gauges": "gauges",
+        "discrepancies": "discrepancies",
         "flight_gauge": "flight-gauge",
         "first_attempt": "first-attempt",
         **dict.fromkeys(("rejected_by", "incoming", "held_events"), "metrics"),
@@ -56,6 +57,8 @@ class QueueExpect(ViewExpect):
     """Queue: how many pods the gauge of in-flight events counts."""
     first_attempt: Annotated[Times, Key(said="first attempt", lacking=None)] = {}
     """Queue: the time of each queued pod's first attempt, by the case's clock; null for none."""
+    discrepancies: Annotated[list[str], Key(exact=True, names=False)] = []
+    """Queue: exactly how it has broken QUEUE-OWN-ACCOUNT so far, in its driver's words."""
 
     @model_validator(mode="after")
     def _lists_agree(self) -> Self:
@@ -81,4 +84,4 @@ class QueueExpect(ViewExpect):
         yield from self._compare(state, "held", "waiting", "cycle", "queued", "patched", "refusals")
         yield from self._details(state)
         yield from self._compare(state, "gauges", "held_events", "flight_gauge", "first_attempt")
-        yield from self._compare(state, "rejected_by", "incoming")
+        yield from self._compare(state, "rejected_by", "incoming", "discrepancies")

@@ -27,6 +27,7 @@ REGISTRATIONS = (
     "Pod/Update",
     "Pod/UpdatePodLabel",
     "Pod/UpdatePodToleration",
+    "Pod/UpdatePodScaleDown",
     "Pod/*",
     "AssignedPod/Add",
     "AssignedPod/Update",
@@ -170,6 +171,7 @@ class QueueMoves(Moves[QueueState]):
             "labels": draw.pick(LABELS),
             "tolerations": draw.pick((0, 1, 2)),
             "urgency": draw.pick(URGENCIES),
+            draw.pick(("scaled_down", "claimed")): draw.one_in(2),
         }
         for pod in self._any(draw):
             yield verbs.Update(pod=pod, **{key: changes[key] for key in draw.some(list(changes))})

@@ -42,6 +42,8 @@ class QueueState(TypedDict):
     """The pods in that gauge."""
     first_attempt: NotRequired[dict[str, int]]
     """The InitialAttemptTimestamp of each queued pod that has one, in ms of the case's clock."""
+    discrepancies: NotRequired[list[str]]
+    """Each way so far in which its account of its work differed from what its caller saw."""
 
 
 class PopResult(TypedDict):

@@ -53,12 +53,20 @@ class Update(_Arrival):
     finalizers, resource version, generation and managed fields change. A pod that was never added
     starts from the defaults of `add`."""
 
+    offered_by = dict.fromkeys(("scaled_down", "claimed"), "resource-updates")
+
     labels: Omittable[Labels] = None
 
     tolerations: Omittable[Annotated[int, Field(ge=0, le=100)]] = None
     """How many it has."""
 
     urgency: Omittable[str] = None
+
+    scaled_down: bool = False
+    """It asks for less CPU than it was added with, from now on."""
+
+    claimed: bool = False
+    """Its status has a generated resource claim, from now on."""
 
 
 class UpdateWithoutOld(_Arrival):

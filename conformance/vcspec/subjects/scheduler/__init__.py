@@ -15,7 +15,7 @@ class Scheduler(Subject[SchedulerState]):
     name = "scheduler"
     volcano_only = True
     built_on = ("queue",)
-    settings = {"start", "workers", "running"}
+    settings = {"start", "workers", "batch", "running"}
 
     steps = (*verbs_in(shared), expect.SchedulerExpect, *verbs_in(verbs))
     state_type = SchedulerState
@@ -32,6 +32,7 @@ class Scheduler(Subject[SchedulerState]):
     features = {
         **TIMED,
         **WORKERS,
+        "batch": "the size of a batch of binds can be set",
         "api-log": "the state has `binds`",
         "queue-view": "the state has `attempts`, `pods` and the four places",
         "priorities": "pods can be given a priority",
@@ -56,6 +57,7 @@ class Scheduler(Subject[SchedulerState]):
 
     def needs(self, given: Given, steps: Sequence[Step]) -> Iterator[str]:
         yield from super().needs(given, steps)
+        yield from ["batch"] * (given.batch is not None)
         present: set[str | None] = {None}
         for step in steps:
             if isinstance(step, verbs.AddNode | verbs.RemoveNode):

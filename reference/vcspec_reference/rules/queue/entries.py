@@ -129,7 +129,7 @@ class Entries:
 
     def _on_update(self, pod: str, **fields: Any) -> None:
         """A queue may add a pod that it does not know, or put it in a namesake's place."""
-        changes = {key: value for key, value in fields.items() if value is not None}
+        changes = {key: new for key, new in fields.items() if new is not None and new is not False}
         self.versions[pod] = replace(self.versions[pod], **changes)
         if flight := self.flights.get(pod):
             flight.version = None

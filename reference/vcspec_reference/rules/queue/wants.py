@@ -16,6 +16,8 @@ class Version:
     labels: Mapping[str, str] = field(default_factory=dict)
     tolerations: int = 0
     affinity: Mapping[str, str] = field(default_factory=dict)
+    scaled_down: bool = False
+    claimed: bool = False
 
 
 def _covering(event: str) -> list[str]:
@@ -48,6 +50,8 @@ def wanting_update(given: Mapping[str, Any], old: Version, new: Version) -> set[
     """The plugins that want this change of a pod's own. A queue may ignore one of status alone."""
     kinds = ["UpdatePodLabel"] * (old.labels != new.labels)
     kinds += ["UpdatePodToleration"] * (old.tolerations != new.tolerations)
+    kinds += ["UpdatePodScaleDown"] * (old.scaled_down != new.scaled_down)
+    kinds += ["UpdatePodGeneratedResourceClaim"] * (old.claimed != new.claimed)
     kinds = kinds or ["Update"] * (old != new)
     return {plugin for kind in kinds for plugin in wanting(given, f"Pod/{kind}", own=True)}
 

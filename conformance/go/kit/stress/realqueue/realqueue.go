@@ -75,7 +75,7 @@ func (q queue) Event(wanted bool) {
 	if wanted {
 		name = wantedEvent
 	}
-	q.calls.Move(queuing.Event(name), nil, nil)
+	q.calls.Move(queuing.Event(name), nil, nil, nil)
 }
 
 func (q queue) Pop() (*stress.Attempt, error) {
