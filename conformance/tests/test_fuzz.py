@@ -15,6 +15,7 @@ from faults.fault import catalogue
 from faults.target import FaultyTarget
 from searching import fuzz
 
+from vcspec.base.values import key_of
 from vcspec.cases import coherence
 from vcspec.cases.loader import load_file
 from vcspec.cli import main
@@ -67,6 +68,15 @@ def test_a_generated_scenario_is_a_case_but_for_faults_whose_pod_never_came():
             step = scenario.steps[index]
             assert step.verb in ("gate", "ungate", "refuse", "stall", "mend"), problem
             assert problem.startswith("no earlier step creates")
+            made = {key_of(name) for each in scenario.steps for name in each.introduces()}
+            assert step.verb.endswith("gate") or key_of(step.of) not in made, problem
+
+
+def test_a_fault_may_be_mended_before_its_pod_comes(tmp_path):
+    steps = "stall: {call: bind, of: web}, mend: {call: bind, of: web}, submit_pod: web"
+    case = f"title: T\ncovers: [SCHED-BIND]\nby_rules: true\nsteps: [{steps}]"
+    (tmp_path / "early.yaml").write_text(case)
+    assert len(load_file(tmp_path / "early.yaml", "early")[0].scenario.steps) == 3
 
 
 @pytest.mark.parametrize("subject", ["QUEUE", "TTL", "ADMIT", "SCHED"])

@@ -139,3 +139,22 @@ steps:
   - pop
   - advance: 11m
   - expect: {held: [web]}
+---
+name: freed-by-any-of-its-events
+title: A gate that registers for two events is asked again on either
+covers: [QUEUE-GATE-FREED]
+given:
+  plugins: {Quota: {Node/Add: queue, PersistentVolumeClaim/Add: queue}}
+steps:
+  - gate: job-1..2
+  - add: job-1..2
+  - pop
+  - ungate: job-1
+  - event: Node/Add
+  - advance: 17s
+  - expect: {held: [job-1]}
+  - pop
+  - ungate: job-2
+  - event: PersistentVolumeClaim/Add
+  - advance: 17s
+  - expect: {held: [job-1..2]}

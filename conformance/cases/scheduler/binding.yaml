@@ -216,3 +216,18 @@ steps:
       unbound: [middle]
       binds: {first: 1, last: 1}
       announced: {first: [Scheduled], middle: [FailedScheduling], last: [Scheduled]}
+---
+name: meant-for-its-predecessor
+title: A bind that was under way for a deleted pod does not bind a new pod of its name
+covers: [SCHED-NO-OVERCOMMIT]
+steps:
+  - add_node: box
+  - stall: {call: bind, of: web}
+  - submit_pod: web
+  - advance: 500ms
+  - remove_pod: web
+  - submit_pod: {pod: web#2, cpu: 2}
+  - advance: 500ms
+  - mend: {call: bind, of: web}
+  - advance: 1s
+  - expect: {unbound: [web#2]}

@@ -192,6 +192,21 @@ steps:
   - advance: 1s
   - expect: {bound: [wide-1..2], in_flight: []}
 ---
+name: swapped-while-quiet
+title: A deleted node is out of the next snapshot, although another has taken its place in the count
+covers: [SCHED-BIND, SCHED-TELLS]
+steps:
+  - add_node: {node: large, cpu: 2}
+  - submit_pod: first
+  - advance: 1s
+  - remove_pod: first
+  - remove_node: large
+  - add_node: small
+  - advance: 1s
+  - submit_pod: {pod: wide, cpu: 2}
+  - advance: 500ms
+  - expect: {conditions: {wide: Unschedulable}, binds: {wide: 0}, attempts: {wide: 1}}
+---
 name: gone-while-quiet
 title: A deleted node is out of the next snapshot, although no other node has changed
 covers: [SCHED-BIND, SCHED-TELLS]

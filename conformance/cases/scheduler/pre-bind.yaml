@@ -33,3 +33,16 @@ steps:
   - submit_pod: web
   - advance: 500ms
   - expect: {prepared: [], binds: {web: {at_least: 1}}}
+---
+name: refused-in-a-batch
+title: A pre-bind step that fails holds up no other pod of its batch
+covers: [SCHED-PRE-BIND]
+given: {batch: 3}
+steps:
+  - add_node: {node: box, cpu: 3}
+  - refuse: {call: prebind, of: middle}
+  - submit_pod: first
+  - submit_pod: middle
+  - submit_pod: last
+  - advance: 500ms
+  - expect: {bound: [first, last], prepared: [first, last], binds: {middle: 0}}

@@ -50,6 +50,7 @@ class Stop(Step):
 class _Fault(Step):
     comes_with = ()
     level = "call"
+    ahead = True
 
     call: Literal[
         "get", "delete", "bind", "prebind", "status", "lookup", "snapshot", "attempt", "next"
@@ -69,8 +70,6 @@ class _Fault(Step):
 
 
 class _Break(_Fault):
-    ahead = True
-
     def needs(self) -> Iterable[str]:
         return [f"{self.verb}:{self.call}"]
 

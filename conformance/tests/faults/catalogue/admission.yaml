@@ -84,6 +84,12 @@ webhook-repeats-the-minimum:
     - in: _ttl_refusals
       old: self.schema or self.policy
       new: 'True'
+named-claim-freezes-the-job:
+  breaks: ADMIT-EDITABLE
+  guarantee: ADMIT-EDITABLE
+  edits:
+    - old: _frozen_part(before) != _frozen_part(after)
+      new: (_frozen_part(before) != _frozen_part(after) or any(as_submitted(v) != v for v in before.get('volumes') or []))
 claim-name-frozen:
   breaks: ADMIT-FROZEN-SPEC
   guarantee: none

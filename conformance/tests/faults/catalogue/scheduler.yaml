@@ -285,3 +285,29 @@ terminating-pod-frees-room:
     - in: mark_deleted
       old: self.edit(self.pods[uid].pod, ungate=False)
       new: self.edit(self.pods[uid].pod, ungate=False); self.finish(uid)
+pod-before-its-node-holds-nothing:
+  breaks: SCHED-NO-OVERCOMMIT
+  guarantee: SCHED-NO-OVERCOMMIT
+  edits:
+    - in: submit
+      old: self._count(submitted, node)
+      new: node in self.nodes and self._count(submitted, node)
+slow-bind-expires:
+  breaks: SCHED-NO-OVERCOMMIT
+  guarantee: SCHED-NO-OVERCOMMIT
+  reports: [kubernetes#106361]
+  edits:
+    - old: node.generation += 1
+      new: node.generation += 1; vars(self).setdefault('expiry', {})[pod.uid] = self.queue.config.clock.now() + 900000
+    - in: Scheduler.tick
+      old: self.queue.tick()
+      new: >-
+        [(self.expiry.pop(uid), self._release(uid)) for uid, due in list(vars(self).get('expiry', {}).items())
+        if due <= self.queue.config.clock.now() and uid in self.pods and not self.pods[uid].node]; self.queue.tick()
+node-ignores-namespaces:
+  breaks: SCHED-NO-OVERCOMMIT
+  guarantee: SCHED-NO-OVERCOMMIT
+  edits:
+    - in: hold
+      old: self.release(uid)
+      new: "[self.release(other) for other in list(self.pods) if other.rpartition('/')[2] == uid.rpartition('/')[2]]"
