@@ -19,6 +19,7 @@ from vcspec.base.values import key_of
 from vcspec.cases import coherence
 from vcspec.cases.loader import load_file
 from vcspec.cli import main
+from vcspec.engine.attribute import defect_behind
 from vcspec.engine.judge.likeness import Divergence
 from vcspec.generate import casefile
 from vcspec.generate.explore import explore
@@ -191,11 +192,11 @@ def test_a_listed_defect_is_searched_past_at_the_core_level_and_hides_no_other_b
 
     listed, other = Trait.SWEEP_SKIPS_GATED, Trait.ADD_COPIES_BACKOFF_POD
     found = core(ReferenceTarget(having(listed)), minimal=False)
-    assert found.finding.requirement == "QUEUE-GATE-FREED"
+    assert defect_behind(found.finding, listed) == listed
     steps = found.steps.total() + 500
     assert not core(ReferenceTarget(having(listed)), having(listed), steps=steps).finding
     both = core(ReferenceTarget(having(listed, other)), having(listed), minimal=False)
-    assert both.finding.requirement != "QUEUE-GATE-FREED"
+    assert defect_behind(both.finding, other) == other
 
 
 def test_the_default_level_checks_the_rules_too(monkeypatch):

@@ -4,20 +4,28 @@ import (
 	"testing"
 
 	v1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	fwk "k8s.io/kube-scheduler/framework"
-	"k8s.io/kubernetes/pkg/scheduler/framework"
-	apicalls "k8s.io/kubernetes/pkg/scheduler/framework/api_calls"
 	"k8s.io/kubernetes/pkg/scheduler/metrics"
 )
+
+// setsCondition stands in for the real call, which each version makes in another way.
+type setsCondition struct {
+	fwk.APICall
+	condition v1.PodCondition
+}
+
+func (s setsCondition) Sync(metav1.Object) (metav1.Object, error) {
+	return &v1.Pod{Status: v1.PodStatus{Conditions: []v1.PodCondition{s.condition}}}, nil
+}
 
 func TestEachDiscrepancyIsFoundAndNoOther(t *testing.T) {
 	patch := func(condition *v1.PodCondition, room int, returnsIt bool) func(*discrepancies) {
 		return func(d *discrepancies) {
 			finish, other := make(chan error, room), make(chan error, 1)
-			call := apicalls.Implementations.PodStatusPatch(named("a"), condition, &framework.NominatingInfo{})
 			result := map[bool]chan error{true: finish, false: other}[returnsIt]
-			d.checkPatch(dispatched{call, fwk.APICallOptions{OnFinish: finish}}, named("a"), unschedulable(), result)
+			d.checkPatch(dispatched{setsCondition{condition: *condition}, fwk.APICallOptions{OnFinish: finish}}, named("a"), unschedulable(), result)
 		}
 	}
 	timing := func(status string, whole bool) func(*discrepancies) {
