@@ -2,13 +2,16 @@
 
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 from measuring import VCSPEC, conclude, seconds_of
 
 from vcspec_e2e.clusters.programs import CONTROL_PLANE
-from vcspec_e2e.provision import provide
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tools"))
+from provision import provide
 
 GOAL = 120.0
 

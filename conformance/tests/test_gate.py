@@ -1,205 +1,217 @@
-"""`vcspec diff` as a required check: what passes with no waiver, and what never does."""
+"""`vcspec gate` from end to end, as the workflow for forks runs it, on a small repository."""
 
 import json
-import shlex
+import os
+import subprocess
 import sys
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from faults.fault import catalogue
-from faults.target import FaultyTarget
+import yaml
 
+from vcspec import gate
 from vcspec.cases.loader import select_cases
-from vcspec.cli import main
-from vcspec.compare.accept import waive
-from vcspec.compare.compare import compare
-from vcspec.compare.port import Upgrade
-from vcspec.errors import InputError
-from vcspec.reports import comparison as words
-from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
-from vcspec.subjects import SUBJECTS
-from vcspec.targets.reference import ReferenceTarget
-from vcspec_reference import PROFILES, Trait
-from vcspec_reference.profiles import Profile
-from vcspec_reference.scheduler import scheduler
+from vcspec.compare.compare import DiffOptions
+from vcspec.reports.formats import page
+from vcspec.resources import FIXTURES
+from vcspec.runner.runner import run_cases
 
-UPGRADE = Upgrade("1.35..1.36")
-PORT = set(UPGRADE.changes)
-NEW_DEFECTS = {Trait.REFUSED_ADD_DRIFTS}
-OF_THE_PORT = ["queue/pop", "queue/metrics", "queue/gauges", "queue/order"]
-PARKS = {Trait.NEVER_PARKS, Trait.HINT_HAS_NO_PLUGIN}
+pytestmark = pytest.mark.go
 
+HERE = Path(__file__).parent
+WORKFLOW = yaml.safe_load((FIXTURES / "workflows" / "upgrade-gate.yml").read_text())
+PROFILE, WAIVERS = "hack/vcspec/profile.yaml", "hack/vcspec/accepted.yaml"
+DRIVER = {"hack/vcspec/main.go": (HERE / "small_fork/main.go.txt").read_text()}
+ACCEPTS = {WAIVERS: "accept: [{difference: 'gained:gauges-drift', reason: Reviewed.}]\n"}
+VERSION = """package version
 
-def volcano(toggled=()):
-    return ReferenceTarget(Profile("volcano", PROFILES["volcano"].traits ^ set(toggled)))
-
-
-def gate(base, candidate, cases, upgrade=None):
-    return compare(base, candidate, select_cases(cases), steps=0, upgrade=upgrade)
+func Defects() []string {{
+	defects := []string{{{0}}}
+	if len(defects) > {1} {{
+		println({1})
+	}}
+	return defects
+}}
+"""
 
 
-def unaccepted(found):
-    return {difference.id for difference in found.unaccepted}
+def version(*defects, most=9):
+    return {"version/version.go": VERSION.format(json.dumps(defects)[1:-1], most)}
 
 
-def test_a_whole_port_passes_with_no_waiver_and_says_what_it_cannot_see():
-    found = gate(volcano(), volcano(PORT), OF_THE_PORT, UPGRADE)
-    assert (found.exit_code, len(found.differences)) == (0, len(PORT))
-    text = COMPARISON_FORMATS["markdown"](found)
-    assert text.startswith("# Passes: 3 fixes, 2 expected changes\n")
-    assert "PopSpecificPod" in text.partition("## Changed upstream, and not seen here")[2]
+def profile(*defects):
+    return {PROFILE: f"like: volcano\ndefects: {json.dumps(defects)}\n"}
 
 
-def test_a_port_may_leave_out_a_defect_that_upstream_gained():
-    found = gate(volcano(), volcano(PORT - NEW_DEFECTS), OF_THE_PORT, UPGRADE)
-    assert (found.exit_code, len(found.differences)) == (0, len(PORT - NEW_DEFECTS))
+def queue(fault=""):
+    text = (HERE / "racy_queue/main.go").read_text()
+    text = text[: text.index("func main")] + text[text.index("type queue") :]
+    for old, new in {
+        "package main": "package queue",
+        '\t"os"\n': "",
+        '\t"vcspec/kit"\n': "",
+        '"vcspec/kit/': '"small.test/fork/hack/vcspec/kit/',
+        'os.Getenv("RACY_QUEUE_FAULT")': f'"{fault}"',
+        "newQueue": "New",
+    }.items():
+        text = text.replace(old, new)
+    return {"queue/queue.go": text}
+
+
+class Fork:
+    def __init__(self, folder, files):
+        self.folder, self.checkout = folder, folder / "a fork"
+        self.checkout.mkdir()
+        self.git("init", "--quiet", "--initial-branch=main")
+        self.commit(
+            {"go.mod": "module small.test/fork\n\ngo 1.25\n", **queue(), **version(), **files}
+        )
+
+    def git(self, *words):
+        who = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+        command = ["git", *who, *words]
+        return subprocess.run(command, cwd=self.checkout, check=True, capture_output=True).stdout
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.checkout / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.checkout / name).write_text(text)
+
+    def commit(self, files):
+        self.write(files)
+        self.git("add", "--all")
+        self.git("commit", "--message=change")
+
+    def shell(self, script):
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        env = {"PATH": path, "RUNNER_TEMP": str(self.folder)}
+        env["GITHUB_STEP_SUMMARY"] = str(self.folder / "summary")
+        done = subprocess.run(
+            ["bash", "-e", "-c", script],
+            cwd=self.checkout,
+            env=os.environ | env,
+            capture_output=True,
+            text=True,
+        )
+        assert "Traceback" not in done.stderr
+        self.output = done.stdout + done.stderr
+        return done.returncode
+
+    def gate(self, script="vcspec gate main"):
+        """Returns the status, and the JSON report if there is one."""
+        file = self.folder / "gate.json"
+        status = self.shell(f"{script} --steps 10 --rounds 100 --report json:../gate.json")
+        return status, json.loads(file.read_text()) if file.exists() else None
+
+    def pull_request(self, files, meanwhile=None):
+        self.git("switch", "--create", "branch")
+        self.commit(files)
+        self.git("switch", "main")
+        if meanwhile:
+            self.commit(meanwhile)
+        self.git("merge", "--no-ff", "--message=merge", "branch")
+        *_, judge, show = WORKFLOW["jobs"]["diff"]["steps"]
+        ended = self.gate(judge["run"])
+        output = self.output
+        assert self.shell(show["run"]) == 0
+        self.summary, self.output = (self.folder / "summary").read_text(), output
+        assert self.git("status", "--porcelain") == b""
+        return ended
+
+
+def differences(report):
+    return [difference["id"] for difference in report["comparison"]["differences"]]
+
+
+def test_it_ends_at_once_if_the_pull_request_changes_nothing_that_the_driver_links(tmp_path):
+    fork = Fork(tmp_path, DRIVER)
+    change = {"shards/shards.go": "package shards\n\nfunc Split() { println() }\n", "README": ""}
+    change["queue/queue_test.go"] = "package queue\n"
+    status, report = fork.pull_request(change, meanwhile=version("gauges-drift"))
+    assert (status, report["comparison"]) == (0, None)
+    assert "Nothing was run" in fork.summary
+    assert "| shards/shards.go | Split | 1 of 1 added |" in fork.summary
+    assert not (fork.checkout / "hack/vcspec/_build/candidate").exists()
+
+
+def test_the_pull_request_that_adds_it_passes_and_learns_which_of_its_lines_ran(tmp_path):
+    fork = Fork(tmp_path, version("gauges-drift"))
+    change = version("gauges-drift", most=8)
+    status, report = fork.pull_request(DRIVER | profile("gauges-drift") | change)
+    assert (status, differences(report)) == (0, []), fork.output
+    assert report["comparison"]["raced"] == ["the queue", "the queue with the race detector"]
+    assert report["run"]["generated_steps"] == 30
+    assert fork.output.startswith("2 of 4 changed statements ran")
+    assert "| version/version.go | Defects | 1 of 2 added, 1 of 2 removed |" in fork.summary
+
+
+@pytest.fixture
+def judged(tmp_path, monkeypatch):
+    """The gate on the working tree, with a few cases in place of all."""
+    cases = ["queue/gauges"]
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setattr(gate, "run_cases", lambda o, say: run_cases(replace(o, selectors=cases)))
+
+    def judge(before, after, rounds=0):
+        fork = Fork(tmp_path, DRIVER | before)
+        fork.write(after)
+        changed = fork.git("status", "--porcelain")
+        how = DiffOptions(seed=0, steps=0, rounds=rounds, timeout=30, cases=select_cases(cases))
+        found = gate.judge(fork.checkout / "hack/vcspec", "main", True, how, lambda status: None)
+        assert fork.git("status", "--porcelain") == changed
+        ids = [difference.id for difference in found.comparison.differences]
+        return found.verdict == "no new failures", ids, page("gate.txt", gate=found)
+
+    return judge
+
+
+def test_a_regression_is_not_blessed_by_its_own_profile_or_by_a_spent_waiver(judged):
+    change = version("gauges-drift") | profile("gauges-drift", "admitted-add-drifts")
+    passes, ids, text = judged(profile() | ACCEPTS, change)
+    assert (passes, ids) == (False, ["gained:gauges-drift"])
+    assert "UNACCEPTED gained:gauges-drift" in text
+    assert "profile.yaml claims what no difference shows: gained:admitted-add-drifts\n" in text
+
+
+def test_a_regression_that_is_waived_and_listed_passes(judged):
+    change = version("gauges-drift") | profile("gauges-drift") | ACCEPTS
+    assert judged(profile(), change)[:2] == (True, ["gained:gauges-drift"])
+
+
+def test_a_fix_fails_while_the_profile_has_its_defect(judged):
+    passes, ids, text = judged(version("gauges-drift") | profile("gauges-drift"), version())
+    assert (passes, ids) == (False, ["fixed:gauges-drift"])
+    assert "the profile has gauges-drift; remove that defect" in text
 
 
 @pytest.mark.parametrize(
-    "dropped", sorted(PORT - NEW_DEFECTS, key=list(Trait).index), ids=lambda t: t.id
+    ("fault", "kind"),
+    [("park-after-check", "left-parked"), ("unlocked-counter", "data-race in queue.(*queue).Eve")],
 )
-def test_a_change_that_is_not_ported_fails(dropped):
-    found = gate(volcano(), volcano(PORT - {dropped}), OF_THE_PORT, UPGRADE)
-    assert (found.exit_code, unaccepted(found)) == (1, {f"missing:{dropped.id}"})
-    assert found.unaccepted[0].scenario
+def test_a_new_race_is_one_finding(judged, fault, kind):
+    passes, ids, text = judged({}, queue(fault), rounds=200)
+    assert (passes, ids) == (False, ["race:queue"]), text
+    assert f"Only the candidate: queue/{kind}" in text
+    assert "not measured  queue/queue.go: fault" in text
 
 
-@pytest.mark.parametrize(
-    ("toggled", "name"),
-    [
-        (Trait.URGENCY_ORDER, "lost:urgency-order"),
-        (Trait.UPDATE_MATCHES_UID, "gained:update-matches-uid"),
-    ],
-)
-def test_a_port_may_change_nothing_else(toggled, name):
-    found = gate(volcano(), volcano(PORT | {toggled}), [*OF_THE_PORT, "queue/update"], UPGRADE)
-    assert unaccepted(found) == {name}
+def test_a_race_and_a_failure_that_the_base_has_too_are_not_blamed_on_the_change(judged):
+    base = queue("park-after-check") | version("gauges-drift") | profile()
+    passes, ids, text = judged(base, {}, rounds=200)
+    assert (passes, ids) == (True, [])
+    assert "do not count: the base fails in the same ways" in text
 
 
-def test_a_change_that_nothing_shows_is_not_taken_on_trust():
-    found = gate(volcano(), volcano(PORT), ["queue/pop"], UPGRADE)
-    assert found.exit_code == 1
-    assert any("gate-counts-again is ported" in problem for problem in found.problems)
-
-
-@pytest.mark.parametrize("text", ["1.36", "1.36..1.35", "1.35..1.35", "1.35..1.99", ""])
-def test_upstream_takes_two_known_releases_in_order(text):
-    with pytest.raises(InputError, match=r"write OLDER\.\.NEWER, with two of 1\.34"):
-        Upgrade(text)
-
-
-@pytest.mark.parametrize("waivers", [[], ["fixed:gauges-drift"]])
-def test_a_fix_needs_no_waiver_and_may_have_one(waivers):
-    found = gate(volcano(), volcano({Trait.GAUGES_DRIFT}), ["queue/gauges"])
-    waive(found, dict.fromkeys(waivers, "reviewed"))
-    assert (found.exit_code, [d.id for d in found.differences]) == (0, ["fixed:gauges-drift"])
-    assert "lost:" not in COMPARISON_FORMATS["markdown"](found) + comparison_page("txt", found)
-
-
-def test_undoing_a_fix_fails():
-    found = gate(volcano({Trait.GAUGES_DRIFT}), volcano(), ["queue/gauges"])
-    assert unaccepted(found) == {"gained:gauges-drift"}
-    assert words.headline(found) == "Needs review: 1 regression"
-
-
-def test_a_fix_that_lays_bare_a_worse_defect_fails():
-    found = gate(volcano(), volcano({Trait.NEVER_PARKS}), ["scheduler/waiting"])
-    (difference,) = found.unaccepted
-    assert "scheduler/waiting/node-arrives" in difference.fails
-    assert (difference.group, difference.breaks) == ("regression", ["SCHED-BIND"])
-
-
-@pytest.mark.parametrize("broad", [False, True])
-def test_a_mended_scheduler_chooses_its_plugins_name_and_hints(monkeypatch, broad):
-    class Other(scheduler.Scheduler):
-        def __init__(self, *arguments):
-            super().__init__(*arguments)
-            self.queue.config.hints["allocate"] = self.queue.config.hints.pop(scheduler.FIT)
-
-        def _return(self, queued):
-            queued.rejectors = frozenset("allocate" for _ in queued.rejectors)
-            super()._return(queued)
-
-        def _on_marked(self, submitted):
-            super()._on_marked(submitted)
-            if broad:
-                self.queue.event(scheduler.Event("*", "*", submitted.pod.uid))
-
-    class Mended(ReferenceTarget):
-        @contextmanager
-        def session(self, scenario):
-            with monkeypatch.context() as patch:
-                patch.setattr("vcspec.subjects.scheduler.adapter.Scheduler", Other)
-                with super().session(scenario) as send:
-                    patch.undo()
-                    yield send
-
-    candidate = Mended(Profile("volcano", PROFILES["volcano"].traits - PARKS))
-    found = gate(volcano(), candidate, ["scheduler/waiting"])
-    assert (found.exit_code, found.candidate.departures) == (0, 0)
-    assert {d.id for d in found.differences} == {"fixed:never-parks", "fixed:hint-has-no-plugin"}
-
-
-@pytest.mark.parametrize(
-    ("fault", "cases", "broken"),
-    [
-        ("lowest-priority-first", "queue/core-pop", {"QUEUE-PRIORITY"}),
-        ("popped-pod-counts", "queue/metrics", set()),
-    ],
-)
-def test_an_unexplained_difference_says_which_guarantee_it_breaks(fault, cases, broken):
-    candidate = FaultyTarget(catalogue()[fault])
-    found = gate(ReferenceTarget(candidate.specification), candidate, [cases])
-    assert found.unaccepted
-    assert {name for difference in found.unaccepted for name in difference.breaks} == broken
-    assert ("It breaks no guarantee" in comparison_page("txt", found)) == (not broken)
-
-
-@pytest.mark.parametrize("withheld", [{"metrics"}, SUBJECTS["queue"].driver_only | {"metrics"}])
-def test_offering_less_is_a_difference_however_old_the_driver_looks(withheld):
-    lost = {f"lost:queue/{offer}" for offer in withheld}
-    candidate = volcano()
-    offers = candidate.info.offers
-    candidate.info = replace(candidate.info, offers=offers | {"queue": offers["queue"] - withheld})
-    assert unaccepted(gate(volcano(), candidate, ["queue/pop"])) == lost
-
-
-def test_the_sides_are_named_by_commit():
-    base, candidate = volcano(), volcano()
-    base.info = replace(base.info, name="volcano", commit="0123abc")
-    candidate.info = replace(candidate.info, name="volcano", commit="4567def")
-    text = COMPARISON_FORMATS["markdown"](gate(base, candidate, ["queue/pop"]))
-    assert "From volcano at 0123abc to volcano at 4567def" in text
-
-
-def mortal(how):
-    return "exec:" + shlex.join([sys.executable, str(Path(__file__).with_name("mortal.py")), how])
-
-
-@pytest.mark.parametrize("how", ["crash", "hang"])
-def test_a_crash_or_a_hang_is_one_finding_beside_the_others(tmp_path, how):
-    arguments = ["reference", mortal(how), "--generated-only", "--steps=0", "--timeout=3"]
-    arguments += ["--cases=queue/metrics", f"--report=json:{tmp_path / 'diff.json'}"]
-    assert CliRunner().invoke(main, ["diff", *arguments], catch_exceptions=False).exit_code == 1
-    found = {
-        d["verdict"]: d for d in json.loads((tmp_path / "diff.json").read_text())["differences"]
-    }
-    assert found.keys() == {how, "known defect gained"}
-    assert found[how]["scenario"].count("\n  - ") <= 6
-    assert "in delete" in found[how]["stack"]
-
-
-@pytest.mark.parametrize("level", ["exact", "core"])
-def test_fuzz_saves_a_crash_as_a_case_that_crashes_again(tmp_path, level):
-    target = ["--target", mortal("crash"), "--level", level]
-    (tmp_path / "fork.yaml").write_text("like: volcano\ndefects: [gate-counts-again]\n")
-    target += ["--profile", str(tmp_path / "fork.yaml")]
-    fuzzed = CliRunner().invoke(main, ["fuzz", *target, "--save", str(tmp_path / "found")])
-    assert fuzzed.exit_code == 1
-    (saved,) = (tmp_path / "found").iterdir()  # the scheduler has that queue too
-    assert f"{SUBJECTS[saved.name.partition('-')[0]].survival}: new" in fuzzed.output
-    assert CliRunner().invoke(main, ["run", str(tmp_path / "found"), *target]).exit_code == 1
-    assert CliRunner().invoke(main, ["run", str(tmp_path / "found")]).exit_code == 0
+def test_what_keeps_it_from_running_is_told_and_never_green(tmp_path):
+    fork = Fork(tmp_path, DRIVER)
+    assert fork.gate("vcspec gate mian") == (2, None)
+    assert "mian: no commit" in fork.output
+    assert fork.gate("vcspec gate main --kit queue") == (2, None)
+    assert "queue: has no main.go" in fork.output
+    assert fork.pull_request({"version/more.go": "package version\n\nvar _ = absent\n"}) == (
+        3,
+        None,
+    )
+    assert "undefined: absent" in fork.output
+    assert "could not be run" in fork.summary

@@ -9,9 +9,11 @@ from click.testing import CliRunner
 from commandline import run
 
 from vcspec.cli import main
-from vcspec.resources import GO
-from vcspec.targets import gokit
+from vcspec.resources import FIXTURES, GO
+from vcspec.targets import gofork
 from vcspec.targets.gobuild import DRIVERS
+
+pytestmark = pytest.mark.go
 
 RELEASED = Path(__file__).parent / "stored" / "0.1.0" / "kit"
 EDITS = {
@@ -57,9 +59,9 @@ def folder(tmp_path):
 @pytest.fixture
 def next_kit(folder, tmp_path, monkeypatch):
     """The sources of a later vcspec, for the test to change."""
-    later = Path(shutil.copytree(GO, tmp_path / "later"))
-    monkeypatch.setattr(gokit, "GO", later)
-    monkeypatch.setattr(gokit, "DRIVERS", later / "drivers")
+    later = Path(shutil.copytree(GO, tmp_path / "later/conformance/go"))
+    (tmp_path / "later/fixtures").symlink_to(FIXTURES)
+    monkeypatch.setattr(gofork, "GO", later)
     return later / "kit"
 
 
@@ -72,7 +74,8 @@ def test_the_kit_is_written_only_to_a_new_folder_of_a_go_module(tmp_path):
 
 
 def test_each_file_has_the_licence(folder):
-    assert all(b"SPDX-License-Identifier: Apache-2.0" in text for text in contents(folder).values())
+    texts = [text for path, text in contents(folder).items() if path.name != ".gitignore"]
+    assert all(b"SPDX-License-Identifier: Apache-2.0" in text for text in texts)
 
 
 def test_an_update_says_what_it_changed_and_gives_what_a_new_kit_has(folder, next_kit):
@@ -131,13 +134,32 @@ def test_a_checkout_with_crlf_is_no_edit(folder, next_kit):
     assert update(folder) == {"kit/serve.go": "renewed"}
 
 
-@pytest.mark.go
 @pytest.mark.parametrize("module", ["a.test/fork", "z.test/fork"])
-def test_gofmt_is_no_edit_wherever_the_modules_name_sorts(tmp_path, module):
+def test_gofmt_finds_nothing_to_change_wherever_the_modules_name_sorts(tmp_path, module):
     (tmp_path / "go.mod").write_text(f"module {module}\n")
     kit(tmp_path / "driver")
+    written = contents(tmp_path / "driver")
     subprocess.run(["gofmt", "-s", "-w", tmp_path / "driver"], check=True)
-    assert update(tmp_path / "driver") == {}
+    assert contents(tmp_path / "driver") == written
+
+
+def test_a_fork_commits_few_files_and_a_fresh_clone_is_clean_without_the_rest(folder, tmp_path):
+    def output(*command):
+        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True).stdout.split()
+
+    (tmp_path / "own.go").write_text("package fork\n")
+    (folder / "_build/driver").write_text("built")
+    written = contents(folder / "kit")
+    output("git", "init")
+    output("git", "add", "--all")
+    committed = output("git", "ls-files", "volcano")
+    assert len([*committed, "profile.yaml", "accepted.yaml", "upstream"]) <= 10
+    output("git", "clean", "-dfx")
+    output("go", "vet", "./...")
+    output("go", "mod", "tidy")
+    assert "require" not in (tmp_path / "go.mod").read_text()
+    update(folder)
+    assert contents(folder / "kit") == written
 
 
 def test_edits_are_told_from_what_the_first_release_wrote(folder):
@@ -154,7 +176,6 @@ def test_edits_are_told_from_what_the_first_release_wrote(folder):
     assert (folder / "kit/stress/race_on.go").read_bytes() == mine
 
 
-@pytest.mark.go
 def test_the_kit_builds_into_a_driver_in_another_module(tmp_path):
     pinned = (DRIVERS / "volcano" / "go.mod").read_text().splitlines()
     lines = [line for line in pinned if "vcspec/" not in line]

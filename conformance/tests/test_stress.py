@@ -10,8 +10,6 @@ from pathlib import Path
 import pytest
 
 from vcspec.resources import GO
-from vcspec.stress import report
-from vcspec.stress.results import Call
 
 SOURCE = Path(__file__).parent / "racy_queue" / "main.go"
 ROUNDS = "300"  # each seeded fault shows in one round of ten, or more often
@@ -19,12 +17,12 @@ ROUNDS = "300"  # each seeded fault shows in one round of ten, or more often
 
 @pytest.fixture
 def stress(tmp_path):
-    def run(target, *arguments, fault=""):
+    def run(target, *arguments, fault="", profile=""):
         file = tmp_path / "stress.json"
         command = [sys.executable, "-m", "vcspec", "stress", "--target", target, *arguments]
         done = subprocess.run(
             [*command, "--report", f"json:{file}"],
-            env={**os.environ, "RACY_QUEUE_FAULT": fault},
+            env={**os.environ, "RACY_QUEUE_FAULT": fault, "RACY_QUEUE_PROFILE": profile},
             capture_output=True,
             text=True,
         )
@@ -69,10 +67,29 @@ def queue_with_detector(tmp_path_factory):
 def test_a_seeded_fault_is_caught_with_its_history(stress, queue, fault, kind):
     status, output, found = stress(queue, "--rounds", ROUNDS, fault=fault)
     assert status == 1
-    assert f"FAILED {kind}, in {found['counts'][kind]} of {ROUNDS} rounds" in output
-    assert report.GUARANTEES[kind] in output
-    (finding,) = (finding for finding in found["findings"] if finding["kind"] == kind)
+    findings = [finding for finding in found["findings"] if finding["kind"] == kind]
+    assert sum(finding["rounds"] for finding in findings) == found["counts"][kind]
+    finding = findings[0]
+    assert f"FAILED {finding['name']}, in {finding['rounds']} of {ROUNDS} rounds" in output
+    assert f"{finding['requirement']}: new" in output
+    assert f"\n  {finding['guarantee']}\n" in output
+    assert "informer-a  " in output
     assert {"Add", "Pop"} <= {call["name"] for call in finding["history"]}
+
+
+@pytest.mark.go
+@pytest.mark.parametrize(
+    ("fault", "profile", "status"),
+    [
+        ("requeue-before-done", "volcano", 0),
+        ("requeue-before-done", "", 1),
+        ("park-after-check", "volcano", 1),
+    ],
+)
+def test_only_a_race_that_its_release_has_is_known(stress, queue, fault, profile, status):
+    ended, output, _ = stress(queue, "--rounds", ROUNDS, fault=fault, profile=profile)
+    assert ended == status, output
+    assert ("QUEUE-NOT-LOST: known: requeue-outruns-done" in output) == (status == 0)
 
 
 @pytest.mark.go
@@ -101,6 +118,7 @@ def test_a_data_race_comes_with_its_stacks_and_history(stress, queue_with_detect
         queue_with_detector, "--race", "--rounds", "500", fault="unlocked-counter"
     )
     assert (status, list(found["counts"])) == (1, ["data-race"])
+    assert found["findings"][0]["name"] == "queue/data-race in main.(*queue).Event"
     assert "(*queue).Event()" in found["findings"][0]["found"]
     assert sum("event" in call["name"] for call in found["findings"][0]["history"]) >= 2
 
@@ -114,24 +132,37 @@ def test_race_is_refused_for_a_driver_built_without_the_detector(stress, queue):
 
 @pytest.mark.go
 @pytest.mark.parametrize("fault", ["crash", "deadlock"])
-def test_a_crash_or_a_hang_could_not_be_run_and_shows_where(stress, queue, fault):
-    status, output, _ = stress(queue, "--timeout", "3", fault=fault)
+def test_a_crash_or_a_deadlock_is_a_finding_and_the_run_goes_on(stress, queue, fault):
+    status, output, found = stress(queue, "--rounds", "500", fault=fault)
+    assert (status, list(found["counts"])) == (1, [fault])
+    assert found["counts"][fault] > 1
+    assert "(*queue).Delete" in output
+
+
+@pytest.mark.go
+def test_a_round_that_never_ends_could_not_be_run_and_shows_where(stress, queue):
+    status, output, _ = stress(queue, "--timeout", "2", fault="endless")
     assert status == 3
     assert "(*queue).Delete" in output
 
 
 @pytest.mark.go
-def test_a_real_queue_is_raced_whatever_it_then_shows(stress):
-    status, output, found = stress("kubernetes-1.34", "--rounds", "500")
-    assert status in (0, 1), output
-    assert found["work"]["attempts"] > 1000
-    # Its known races show now and then. A mistake in the wiring would show in most rounds.
-    assert sum(found["counts"].values()) < 100, output
+@pytest.mark.parametrize("target", ["kubernetes-1.34", "volcano"])
+def test_a_release_has_only_its_known_races(stress, target):
+    status, output, found = stress(target, "--rounds", "1500")
+    assert (status, found["verdict"]) == (0, "no new failures"), output
+    assert list(found["subjects"]) == ["queue", *["scheduler"] * (target == "volcano")]
+    for subject, work in found["subjects"].items():
+        assert work["attempts"] > 2 * work["rounds"]
+        # Its known races show now and then. A mistake in the wiring would show in most rounds.
+        wrong = sum(each["rounds"] for each in found["findings"] if each["subject"] == subject)
+        assert wrong < work["rounds"] / 2, output
 
 
 def scripted(tmp_path, *lines):
     """A driver that says hello, and whose stress command prints these lines."""
     hello = {"protocol": 1, "name": "scripted", "version": "1", "offers": {}}
+    hello["commands"] = {"stress": ["queue"]}
     script = tmp_path / "driver.py"
     script.write_text(
         f"import sys\nlines = {list(map(json.dumps, lines))!r}\n"
@@ -140,46 +171,34 @@ def scripted(tmp_path, *lines):
     return f"exec:{shlex.join([sys.executable, str(script)])}"
 
 
-def progress(findings=(), **work):
-    work = {"rounds": 10, "calls": 99, "attempts": 9, "overlaps": 9, **work}
-    counts = {finding["kind"]: 1 for finding in findings}
-    fixed = {"stress": 1, "race_detector": False}
-    return {**fixed, "work": work, "counts": counts, "findings": findings}
+def summary(findings=(), **more):
+    work = {"rounds": 10, "calls": 99, "attempts": 9, "overlaps": 9}
+    return {"stress": 2, "work": work, "subjects": {"queue": work}, "findings": findings, **more}
 
 
 @pytest.mark.parametrize(
-    ("work", "status", "words"),
+    ("line", "status", "words"),
     [
-        ({}, 0, "nothing found"),
-        ({"attempts": 0}, 3, "nothing was verified"),
-        ({"overlaps": 0}, 3, "nothing was verified"),
-        ({"rounds": 9}, 3, "after 9 of 10 rounds, the driver exited"),
+        (summary(done=True), 0, "no new failures"),
+        (summary(done=True, error="nothing was verified"), 3, "nothing was verified"),
+        (summary(), 3, "after 10 rounds, the driver exited"),
+        (summary(done=True, stress=1), 3, "no stress command that this vcspec can read"),
     ],
 )
-def test_only_a_run_that_did_its_work_passes(stress, tmp_path, work, status, words):
-    ended, output, _ = stress(scripted(tmp_path, progress(**work)), "--rounds", "10")
+def test_only_a_run_that_did_its_work_passes(stress, tmp_path, line, status, words):
+    ended, output, _ = stress(scripted(tmp_path, line), "--rounds", "10")
     assert ended == status
     assert words in output
 
 
-def test_a_crash_after_the_last_round_is_no_pass(stress, tmp_path):
-    target = scripted(tmp_path, progress())
-    with (tmp_path / "driver.py").open("a") as script:
-        script.write("if 'stress' in sys.argv: sys.exit('panic: in the clean-up')\n")
-    status, output, _ = stress(target, "--rounds", "10")
-    assert status == 3
-    assert "panic: in the clean-up" in output
-
-
-def test_the_last_finding_of_a_kind_is_shown_as_text(stress, tmp_path):
-    first, second = (
-        progress([{"kind": "lost", "found": text, "round": 1, "history": []}])
-        for text in ("the longer one", "\x1b[2J")
-    )
-    status, output, _ = stress(scripted(tmp_path, first, second), "--rounds", "10")
+def test_a_finding_is_shown_as_text_and_outlasts_a_driver_that_breaks_off(stress, tmp_path):
+    words = dict.fromkeys(("name", "kind", "guarantee", "found"), "\x1b[2J")
+    finding = {**words, "subject": "queue", "requirement": "QUEUE-NOT-LOST", "rounds": 1}
+    finding |= {"round": 1, "history": [], "told": ["\x1b[2J"]}
+    status, output, _ = stress(scripted(tmp_path, summary([finding])), "--rounds", "10")
     assert status == 1
     assert "found     \\x1b[2J" in output
-    assert "the longer one" not in output
+    assert "\x1b" not in output
 
 
 def test_a_driver_without_the_command_could_not_be_run(stress):
@@ -194,17 +213,3 @@ def test_a_target_without_go_code_is_bad_usage(stress, target):
     status, output, found = stress(target)
     assert (status, found) == (2, None)
     assert "exec:" in output
-
-
-def test_a_history_shows_which_calls_overlapped():
-    calls = [
-        Call(actor="worker-1", name="Pop", pod="a", began=1, ended=4),
-        Call(actor="informer-a", name="Add", pod="a", began=2, ended=3),
-        Call(actor="worker-2", name="Pop", began=5),
-    ]
-    assert list(report.history(calls)) == [
-        "worker-1    Pop ...",
-        "informer-a  Add a",
-        "worker-1    ... Pop gives a",
-        "worker-2    Pop ...",
-    ]

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
 import yaml
+from provision import provide
 
 from vcspec.cases.case import Case
 from vcspec.cases.loader import builtin_cases
@@ -24,7 +25,6 @@ from vcspec.targets.reference import ReferenceTarget
 from vcspec.targets.registry import open_target, profile_of
 from vcspec_e2e.clusters.programs import CONTROL_PLANE, KIND
 from vcspec_e2e.clusters.settings import KindSettings
-from vcspec_e2e.provision import provide
 from vcspec_reference.profiles import Profile, Trait
 
 HEADER = "# Written by conformance/tools/update_lists.py. Each defect is in docs/defects.md.\n"

@@ -12,7 +12,7 @@ Level = Literal["core", "exact"]
 
 _REQUIREMENT = re.compile(
     r"^### (?P<id>[A-Z][A-Z0-9-]+)\n\n(?:\*\*.+\*\*\n\n)?(?P<sentence>(?:.+\n)+)"
-    r"(?:\nLevel: (?P<level>core|exact)$)?",
+    r"(?:\nLevel: (?P<level>core|exact)$)?(?:[^#]*?^Why: (?P<why>(?:.+\n)+))?",
     re.MULTILINE,
 )
 
@@ -23,6 +23,7 @@ class Requirement:
     sentence: str
     page: str
     level: Level
+    why: str
 
 
 @cache
@@ -44,5 +45,6 @@ def read_page(page: str, text: str) -> Iterator[Requirement]:
     for found in _REQUIREMENT.finditer(text):
         if not found["level"]:
             raise ValueError(f"{page}: {found['id']} needs 'Level: core' or 'Level: exact'")
-        sentence = " ".join(found["sentence"].split())
-        yield Requirement(found["id"], sentence, page, cast(Level, found["level"]))
+        sentence, why = (" ".join((found[part] or "").split()) for part in ("sentence", "why"))
+        why = re.sub(r"\[(.+?)\]\(.+?\)", r"\1", why)  # a report has no links
+        yield Requirement(found["id"], sentence, page, cast(Level, found["level"]), why)

@@ -46,6 +46,7 @@ nav:
       - verbs.md
       - fuzzing.md
       - upgrading.md
+      - gate.md
       - stress.md
   - Targets:
       - python-targets.md

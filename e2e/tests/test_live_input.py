@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 
+import provision
 import pytest
 from click.testing import CliRunner
 from live_support import TOKEN, write_kubeconfig
@@ -11,7 +12,7 @@ from live_support import TOKEN, write_kubeconfig
 from vcspec.cli.clean import command as clean
 from vcspec.errors import InputError, TargetError
 from vcspec.targets.base import TargetSpec
-from vcspec_e2e import provision, targets
+from vcspec_e2e import targets
 from vcspec_e2e.clusters.flags import has_controller
 from vcspec_e2e.clusters.kind.target import chart_arguments
 from vcspec_e2e.clusters.programs import CONTROL_PLANE

@@ -73,8 +73,14 @@ type Driver struct {
 	Profile      string
 	FeatureGates map[string]bool
 	Subjects     map[string]Subject
-	// Commands run in real time instead of the protocol, when named by the first argument.
-	Commands map[string]func(args []string) (exitStatus int)
+	// Commands run instead of the protocol, when named by the first argument.
+	Commands map[string]Command
+}
+
+// Command is another job of a driver, such as "stress".
+type Command struct {
+	Subjects []string
+	Run      func(args []string) (exitStatus int)
 }
 
 // ModuleVersions names the exact versions of these modules that the program was built with.

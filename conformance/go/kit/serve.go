@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"runtime/coverage"
 	"runtime/debug"
 	"testing"
 	"testing/synctest"
@@ -15,8 +16,8 @@ import (
 
 // Main speaks the protocol on stdin and stdout until stdin ends. It does not return.
 func Main(driver Driver) {
-	if len(os.Args) > 1 && driver.Commands[os.Args[1]] != nil {
-		os.Exit(driver.Commands[os.Args[1]](os.Args[2:]))
+	if len(os.Args) > 1 && driver.Commands[os.Args[1]].Run != nil {
+		os.Exit(driver.Commands[os.Args[1]].Run(os.Args[2:]))
 	}
 	// On one thread, a woken goroutine waits for its waker to block. Races are left to "stress".
 	runtime.GOMAXPROCS(1)
@@ -27,6 +28,10 @@ func Main(driver Driver) {
 	for name, subject := range driver.Subjects {
 		offers[name] = subject.Offers
 	}
+	commands := map[string][]string{}
+	for name, command := range driver.Commands {
+		commands[name] = command.Subjects
+	}
 	hello := map[string]any{
 		"protocol":      1,
 		"name":          driver.Name,
@@ -34,6 +39,7 @@ func Main(driver Driver) {
 		"profile":       driver.Profile,
 		"feature_gates": driver.FeatureGates,
 		"offers":        offers,
+		"commands":      commands,
 	}
 	if commit := commit(); commit != "" {
 		hello["commit"] = commit
@@ -89,6 +95,7 @@ func (w *wire) serve(t *testing.T, driver Driver) {
 			time.Sleep(begin.Given.Start.Duration())
 			w.serveCase(subject.Begin(begin.Given), begin.Changes)
 		})
+		saveCoverage()
 		w.send(struct{}{})
 	}
 }
@@ -105,6 +112,13 @@ func (w *wire) inBubble(t *testing.T, serve func()) {
 		serve()
 		served = true
 	})
+}
+
+// saveCoverage keeps a case's counters from a later crash. It fails in a driver that has none.
+func saveCoverage() {
+	if folder := os.Getenv("GOCOVERDIR"); folder != "" {
+		_ = coverage.WriteCountersDir(folder)
+	}
 }
 
 func (w *wire) restart() {

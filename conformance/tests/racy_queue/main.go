@@ -21,9 +21,9 @@ func main() {
 	kit.Main(kit.Driver{
 		Name:         "racy-queue",
 		Version:      "1",
-		Profile:      "volcano",
+		Profile:      os.Getenv("RACY_QUEUE_PROFILE"),
 		FeatureGates: map[string]bool{},
-		Commands:     stress.Commands(target),
+		Commands:     stress.Commands(stress.Queues(target)),
 	})
 }
 
@@ -108,6 +108,10 @@ func (q *queue) Delete(pod string) {
 	switch fault {
 	case "deadlock":
 		q.mu.Lock()
+	case "endless":
+		for {
+			runtime.Gosched()
+		}
 	case "crash":
 		panic("the seeded crash")
 	}

@@ -14,7 +14,7 @@ from vcspec.reports.files import remove_old
 from vcspec.supervisor import supervise
 
 # Each is a module here, imported on demand so that no command pays for another's libraries.
-COMMANDS = ["run", "trace", "fuzz", "diff", "profile", "stress", "explain"]
+COMMANDS = ["run", "trace", "fuzz", "diff", "gate", "profile", "stress", "explain"]
 COMMANDS += ["list", "schema", "kit", "clean", "serve"]
 
 

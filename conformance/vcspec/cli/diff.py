@@ -1,18 +1,23 @@
 """vcspec diff"""
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
 from vcspec.cases.loader import builtin_cases, select_cases
 from vcspec.cli import console, options
-from vcspec.compare.accept import load_waivers, waive
-from vcspec.compare.compare import DEFAULT_STEPS, compare
+from vcspec.compare.accept import load_waivers
+from vcspec.compare.compare import DEFAULT_STEPS, DiffOptions, compare_targets
 from vcspec.compare.port import Upgrade
+from vcspec.compare.races import DEFAULT_ROUNDS
 from vcspec.reports.files import Reports
 from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
-from vcspec.targets.base import TargetSpec
-from vcspec.targets.registry import open_target
+
+_count = partial(click.option, type=click.IntRange(0, 10**8), show_default=True)
+steps = _count("--steps", default=DEFAULT_STEPS, help="Generated steps to compare.")
+rounds = _count("--rounds", default=DEFAULT_ROUNDS, help="Of stress, in each turn. 0 for none.")
 
 
 @click.command("diff")
@@ -29,14 +34,10 @@ from vcspec.targets.registry import open_target
 @options.reports(help=", ".join(COMPARISON_FORMATS))
 @click.option("--cases", metavar="PATH", multiple=True, help="Your own, beside the built-in ones.")
 @click.option("--generated-only", is_flag=True, help="Leave out the built-in cases.")
+@options.race
 @options.seed
-@click.option(
-    "--steps",
-    type=click.IntRange(min=0),
-    default=DEFAULT_STEPS,
-    show_default=True,
-    help="Generated steps.",
-)
+@steps
+@rounds
 @options.timeout
 def command(
     base: str,
@@ -46,9 +47,8 @@ def command(
     reports: tuple[str, ...],
     cases: tuple[str, ...],
     generated_only: bool,
-    seed: int,
-    steps: int,
-    timeout: float,
+    race: bool,
+    **effort: Any,
 ) -> None:
     """Show what two targets do differently, and why. Fixes pass, and all else must be accepted.
 
@@ -63,13 +63,10 @@ def command(
     upgrade = None if upstream is None else Upgrade(upstream)
     waivers = load_waivers(accept) if accept else {}
     chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]
-    with (
-        open_target(TargetSpec(base, timeout=timeout)) as ours,
-        open_target(TargetSpec(candidate, timeout=timeout)) as theirs,
-        console.Progress() as progress,
-    ):
-        comparison = compare(
-            ours, theirs, chosen, seed, steps, progress, upgrade, (base, candidate)
-        )
-    waive(comparison, waivers)
+    names = [base, candidate]
+    how = DiffOptions(
+        **effort, cases=chosen, waivers=waivers, upgrade=upgrade, detecting=names * race
+    )
+    with console.Progress() as progress:
+        comparison = compare_targets(names, how, progress)
     options.conclude(comparison, comparison_page("txt", comparison), files, comparison.exit_code)

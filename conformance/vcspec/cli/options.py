@@ -60,6 +60,7 @@ known_failures = partial(
     click.option, "--known-failures", type=click.Path(path_type=Path), metavar="FILE"
 )
 reports = partial(click.option, "--report", "reports", metavar="FORMAT:FILE", multiple=True)
+race = click.option("--race", is_flag=True, help="Also run Go's race detector. It builds slowly.")
 
 
 def require_virtual_time(*targets: str) -> None:

@@ -3,10 +3,10 @@
 import click
 
 from vcspec.cli import console, options
+from vcspec.engine.verdict import exit_status
 from vcspec.reports.files import Reports
-from vcspec.reports.formats import as_json
-from vcspec.stress import report
-from vcspec.stress.run import run_stress
+from vcspec.reports.formats import as_json, page
+from vcspec.stress import Racer
 
 FORMATS = {"json": as_json}
 
@@ -18,25 +18,19 @@ FORMATS = {"json": as_json}
     type=click.IntRange(1, 10**8),
     default=20_000,
     show_default=True,
-    help="How many fresh queues to race.",
+    help="How many fresh queues to race. Each 25 add a scheduler.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**63 - 1),
-    default=0,
-    show_default=True,
-    help="Chooses the calls, but not how they interleave.",
-)
-@click.option("--race", is_flag=True, help="Also run Go's race detector. Its first build is slow.")
+@options.seed
+@options.race
 @options.reports(help=", ".join(FORMATS))
 @options.timeout
 def command(
     target: str, rounds: int, seed: int, race: bool, reports: tuple[str, ...], timeout: float
 ) -> None:
-    """Race workers, events and updates against a real queue.
+    """Race workers, events and updates against a real queue, and a real agent scheduler.
 
-    Checks that no pod is lost, handed out twice or left waiting, and that nothing stays in flight.
-    Each finding comes with the history of calls that led to it.
+    Each new finding comes with the history of calls that led to it. The seed chooses the calls,
+    but not how they interleave.
 
     \b
     Examples:
@@ -46,7 +40,5 @@ def command(
     """
     files = Reports(reports, FORMATS)
     with console.Progress() as progress:
-        run = run_stress(
-            target, rounds, seed, race, timeout, lambda n: progress(f"{n} of {rounds} rounds")
-        )
-    options.conclude(run, report.render(run), files, run.exit_code)
+        run = Racer(target, race, timeout).race(rounds, seed, progress)
+    options.conclude(run, page("stress.txt", run=run), files, exit_status(run.verdict))

@@ -40,7 +40,8 @@ def _migrated(name: str) -> str:
 
 
 def waive(comparison: Comparison, reasons: dict[str, str]) -> None:
-    """A waiver that matches nothing fails: it would lie in wait for an unseen difference."""
+    """A waiver that matches nothing fails: it would lie in wait for an unseen difference.
+    A race may not show in every comparison."""
     for difference in comparison.differences:
         difference.accepted = reasons.get(difference.id)
     found = {difference.id for difference in comparison.differences}
@@ -48,5 +49,5 @@ def waive(comparison: Comparison, reasons: dict[str, str]) -> None:
     comparison.problems += [
         f"the waiver '{name}' matches no difference{suggestion(name, unaccepted)}"
         for name in reasons
-        if name not in found
+        if name not in found and not name.startswith("race:")
     ]

@@ -2,21 +2,57 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import product
 
 from vcspec.cases.case import Case, Scenario
+from vcspec.cases.loader import builtin_cases
+from vcspec.compare.accept import waive
 from vcspec.compare.causes import Pair
 from vcspec.compare.explainer import Explainer
 from vcspec.compare.likeness import generated_for, likeness
 from vcspec.compare.port import Upgrade, check_port
+from vcspec.compare.races import compare_races
 from vcspec.compare.results import Comparison
 from vcspec.engine.play import collecting_seldom
 from vcspec.runner.applicability import lacks
-from vcspec.targets.base import Target
+from vcspec.stress import Racer
+from vcspec.targets.base import Target, TargetSpec
+from vcspec.targets.registry import open_target
 
 DEFAULT_STEPS = 10_000
 _IDENTIFYING = 40  # generated scenarios that join the cases in telling what a side is like
 _HANGS = 5  # at one verb, after which it is left out: each costs a time-out
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiffOptions:
+    seed: int
+    steps: int
+    rounds: int
+    timeout: float
+    cases: Sequence[Case] = field(default_factory=builtin_cases)
+    waivers: dict[str, str] = field(default_factory=dict)
+    upgrade: Upgrade | None = None
+    detecting: Sequence[str] = ()  # the two targets with the race detector
+
+
+def compare_targets(
+    names: Sequence[str], how: DiffOptions, say: Callable[[str], None]
+) -> Comparison:
+    specs = [TargetSpec(name, timeout=how.timeout) for name in names]
+    with open_target(specs[0]) as ours, open_target(specs[1]) as theirs:
+        found = compare(ours, theirs, how.cases, how.seed, how.steps, say, how.upgrade, names)
+    commands = ours.info.commands if how.rounds and theirs.info.commands is not None else None
+    subjects = [name for name in (commands or {}).get("stress", ()) if name in theirs.info.offers]
+    for pair, subject in product(filter(None, [names, how.detecting]), subjects):
+        # A regression that has shown already would only be found again, as another race.
+        if all(d.group != "regression" or d.id in how.waivers for d in found.differences):
+            sides = [Racer(name, pair is not names, how.timeout) for name in pair]
+            compare_races(found, sides, subject, how.rounds, say)
+    waive(found, how.waivers)
+    return found
 
 
 @collecting_seldom()
@@ -28,7 +64,7 @@ def compare(
     steps: int = DEFAULT_STEPS,
     on_progress: Callable[[str], None] = lambda status: None,
     upgrade: Upgrade | None = None,
-    names: tuple[str | None, str | None] = (None, None),
+    names: Sequence[str | None] = (None, None),
 ) -> Comparison:
     pairs, not_compared, hangs = [], Counter[str](), Counter[tuple[str, str]]()
 

@@ -39,11 +39,10 @@ def of_trait(trait: Trait, gained: bool, base: Likeness, candidate: Likeness) ->
 def unexplained(
     divergence: Divergence, requirement: str, found_by: str, cases: Iterable[str]
 ) -> Difference:
-    """Its id changes with the scenario, the answers and the cases, so a waiver covers no more."""
+    """A symptom, whose id is all that a waiver for it would have to cover."""
     answers = [(m.expected, m.found) for m in casefile.mismatches(divergence)]
-    content = repr((casefile.case_text(divergence, "-", "-"), answers, sorted(cases)))
     fields = {
-        "id": f"unexplained:{hashlib.sha256(content.encode()).hexdigest()[:10]}",
+        "id": repr((casefile.case_text(divergence, "-", "-"), answers, sorted(cases))),
         "verdict": "unexplained",
         "requirement": requirement,
         "summary": "No known behaviour or defect accounts for this.",
@@ -52,11 +51,11 @@ def unexplained(
 
 
 def death(role: str, found: Broken, found_by: str) -> Difference:
-    """The id is that of the scenario, since a stack has addresses in it."""
+    """A symptom, whose id is its scenario, since a stack has addresses in it."""
     assert found.death
     text, how = casefile.breach_text(found), found.death.how
     return Difference(
-        id=f"{how}:{hashlib.sha256((role + text).encode()).hexdigest()[:10]}",
+        id=role + text,
         verdict=how,
         requirement=found.requirement,
         summary=f"The {role} {'hangs' if how == 'hang' else 'crashes'} at the last of these steps.",
@@ -66,6 +65,21 @@ def death(role: str, found: Broken, found_by: str) -> Difference:
         breaks=[found.requirement] if role == "candidate" else None,
         stack=printable(found.death.stack),
     )
+
+
+def joined(symptoms: Iterable[Difference]) -> Iterator[Difference]:
+    """One change shows in many ways, so each piece of code gets one finding: its worst and shortest
+    symptom, which lists the others. Its id changes with any of them, so a waiver covers no more."""
+    by_code: dict[str, list[Difference]] = {}
+    for each in sorted(symptoms, key=lambda d: (not d.stack, not d.breaks, d.scenario.count("\n"))):
+        by_code.setdefault((*SUBJECTS[each.subject].built_on, each.subject)[0], []).append(each)
+    for first, *others in by_code.values():
+        ids = " ".join(sorted({each.id for each in [first, *others]}))
+        first.id = f"{first.verdict}:{hashlib.sha256(ids.encode()).hexdigest()[:10]}"
+        first.also = [f"{d.found_by}: {'; '.join(d.candidate) or d.summary}" for d in others]
+        names = {name for each in others for name in each.breaks or ()}
+        first.breaks = first.breaks and sorted({*first.breaks, *names})
+        yield first
 
 
 def missing(trait: Trait, wanted: bool, divergence: Divergence | None, found_by: str) -> Difference:

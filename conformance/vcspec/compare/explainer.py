@@ -17,6 +17,7 @@ from vcspec.engine.play import play
 from vcspec.engine.transcript import Terms, Transcript
 from vcspec.generate.casefile import nearest_requirement
 from vcspec.generate.shrink import shrink
+from vcspec.requirements import is_guarantee
 from vcspec.subjects import SUBJECTS
 from vcspec_reference.profiles import Kind, Trait
 
@@ -39,9 +40,9 @@ class Explainer:
                 occurrences[cause].append((divergence, pair))
         for seen in occurrences.values():
             seen.sort(key=lambda each: (not each[1].base.case, each[0].index))
-        yield from _deaths("candidate", self.candidate, (pair.candidate for pair in pairs))
-        yield from _deaths("base", self.base, (pair.base for pair in pairs))
-        yield from self._unexplained(occurrences.pop(None, []))
+        new = [*_deaths("candidate", self.candidate, (pair.candidate for pair in pairs))]
+        yield from differences.joined([*new, *self._unexplained(occurrences.pop(None, []))])
+        yield from differences.joined(_deaths("base", self.base, (pair.base for pair in pairs)))
         yield from (self._explained(trait, seen) for trait, seen in occurrences.items() if trait)
         yield from differences.lost_offers(self.base, self.candidate)
 
@@ -75,22 +76,20 @@ class Explainer:
         return found
 
     def _unexplained(self, occurrences: list[_Occurrence]) -> Iterator[Difference]:
-        """Occurrences are of one difference if the same step makes the same thing differ."""
+        """Occurrences are of one symptom if the same step makes the same thing differ."""
         groups: dict[tuple[str, ...], list[_Occurrence]] = defaultdict(list)
         for occurrence in occurrences:
             groups[_symptom(occurrence[0])].append(occurrence)
-        merged: dict[tuple[str, ...], tuple[Divergence, list[_Occurrence]]] = {}
         for index, group in enumerate(groups.values()):
             minimal = self._shrink(group[0], None) if index < _SHRUNK else group[0][0]
-            merged.setdefault(_symptom(minimal), (minimal, []))[1].extend(group)
-        for minimal, group in merged.values():
             first = group[0][1].base
             requirement = first.case.covers[0] if first.case else nearest_requirement(minimal)
             cases = [pair.base.case.id for _, pair in group if pair.base.case]
             difference = differences.unexplained(minimal, requirement, first.source, cases)
             # The smallest scenario may show only a harmless part of what is wrong.
             shown = [minimal, *(divergence for divergence, _ in group[:_JUDGED])]
-            difference.breaks = self._broken(shown, past_defects=True)
+            failed = (name for _, pair in group for name in _guarantees_failed(pair))
+            difference.breaks = sorted({*self._broken(shown, past_defects=True), *failed})
             yield difference
 
     def _broken(self, shown: Iterable[Divergence | Case], past_defects: bool = False) -> list[str]:
@@ -110,6 +109,14 @@ def _passes(side: Evidence) -> bool:
     return not side.transcript.death and not unmet_expectations(side.transcript)
 
 
+def _guarantees_failed(pair: Pair) -> Iterable[str]:
+    """A case of one guarantee alone can show a breach that no rule judges."""
+    case = pair.base.case
+    if not case or case.by_rules or case.covers[1:] or _passes(pair.candidate):
+        return ()
+    return filter(is_guarantee, case.covers if _passes(pair.base) else ())
+
+
 def _deaths(role: str, side: Likeness, evidence: Iterable[Evidence]) -> Iterator[Difference]:
     """One for each verb that it dies at, but for those that its known defects account for."""
     terms, first = Terms.of(side.traits), {}
@@ -125,7 +132,7 @@ def _deaths(role: str, side: Likeness, evidence: Iterable[Evidence]) -> Iterator
         if key not in first and (death := new_death(seen)):
             smallest = shrink(death, lambda scenario: new_death(play(side.target, scenario)))
             first[key] = differences.death(role, smallest, item.source)
-    yield from {difference.id: difference for difference in first.values()}.values()
+    yield from first.values()
 
 
 def _symptom(divergence: Divergence) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ Explanation = Literal[
     "upstream change missing",
     "crash",
     "hang",
+    "race",
 ]
 Group = Literal["regression", "fix", "expected change"]
 _GROUPS: dict[Explanation, Group] = {
@@ -58,7 +59,8 @@ class Difference(BaseModel):
     upstream: bool = False  # it is one of the changes that --upstream asks for
     breaks: list[str] | None = None  # the guarantees that only the candidate breaks, if judged
     fails: list[str] = []  # if a fix: the cases that the base passes, and the candidate no longer
-    stack: str | None = None  # of a crash or a hang
+    also: list[str] = []  # its other symptoms
+    stack: str | None = None  # of a crash, a hang or a race
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -85,6 +87,8 @@ class Comparison(BaseModel):
     differences: list[Difference] = []
     problems: list[str] = []  # why it fails although nothing may be unaccepted
     upstream: str | None = None  # the releases that --upstream names
+    raced: list[str] = []  # what was put under stress on both sides
+    rare_races: list[str] = []  # seen in the candidate alone, but too seldom to rule out chance
     unseen: list[str] = []  # what changed between them that no comparison shows
 
     @property

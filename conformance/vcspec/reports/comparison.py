@@ -2,6 +2,7 @@
 
 from vcspec.compare.results import Comparison, Difference, Group, Side
 from vcspec.reports.terminal import rule
+from vcspec.requirements import requirements
 
 _HEADINGS: dict[Group, str] = {
     "regression": "Regressions",
@@ -52,13 +53,16 @@ def sections(comparison: Comparison) -> dict[str, list[Difference]]:
 
 
 def guarantees(difference: Difference) -> list[str]:
-    if difference.breaks is None:
-        return []
-    broken = [f"It breaks {rule(requirement)}" for requirement in difference.breaks]
-    lines = broken or ["It breaks no guarantee in the scenarios that show it."]
+    """Its requirement with the reason for it, and what it breaks."""
+    own, lines = requirements().get(difference.requirement), [rule(difference.requirement)]
+    lines += [f"Why: {own.why}"] if own else []
     if difference.fails:
-        lines.insert(0, f"With it, cases fail that passed before: {', '.join(difference.fails)}.")
-    return lines
+        lines.append(f"With it, cases fail that passed before: {', '.join(difference.fails)}.")
+    if difference.breaks == []:
+        lines.append("It breaks no guarantee in the scenarios that show it.")
+    return lines + [
+        f"It breaks {rule(n)}" for n in difference.breaks or () if n != difference.requirement
+    ]
 
 
 def broken_guarantees(comparison: Comparison) -> list[str]:

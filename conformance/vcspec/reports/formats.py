@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from vcspec.base import show
 from vcspec.cases.writing import step_text
 from vcspec.compare.results import Comparison
+from vcspec.gate import Gate
 from vcspec.reports import comparison as words
 from vcspec.reports import terminal
 from vcspec.reports.requirements import by_requirement
@@ -40,12 +41,15 @@ TEMPLATES.globals.update(terminal=terminal, words=words, lay_out=lay_out, pictur
 
 def run_page(suffix: str, run: Run) -> str:
     anchors = {result.id: f"case-{index}" for index, result in enumerate(run.cases, 1)}
-    template = TEMPLATES.get_template(f"run.{suffix}")
-    return template.render(run=run, requirements=by_requirement(run), anchors=anchors)
+    return page(f"run.{suffix}", run=run, requirements=by_requirement(run), anchors=anchors)
 
 
 def comparison_page(suffix: str, comparison: Comparison) -> str:
-    return TEMPLATES.get_template(f"comparison.{suffix}").render(comparison=comparison)
+    return page(f"comparison.{suffix}", comparison=comparison)
+
+
+def page(name: str, **shown: Any) -> str:
+    return TEMPLATES.get_template(name).render(**shown)
 
 
 def as_json(found: BaseModel) -> str:
@@ -64,6 +68,10 @@ COMPARISON_FORMATS: dict[str, Callable[[Comparison], str]] = {
     "markdown": partial(comparison_page, "md"),
     "html": partial(comparison_page, "html"),
 }
+GATE_FORMATS: dict[str, Callable[[Gate], str]] = {
+    "json": as_json,
+    "markdown": lambda gate: page("gate.md", gate=gate),
+}
 TRACE_FORMATS: dict[str, Callable[[list[Trace]], str]] = {
-    "html": lambda traces: TEMPLATES.get_template("trace.html").render(traces=traces, render=render)
+    "html": lambda traces: page("trace.html", traces=traces, render=render)
 }

@@ -8,6 +8,7 @@ from vcspec.engine.verdict import SubjectResult
 from vcspec.reports.story import story
 from vcspec.requirements import requirements
 from vcspec.runner.results import CaseResult, Outcome, Run
+from vcspec.stress import StressRun
 from vcspec.text import one_line, printable
 
 _REASONS = 8
@@ -55,7 +56,7 @@ def heading(run: Run) -> str:
     return one_line(f"{run.target.name} ({run.target.version}){profile}{level}")
 
 
-def broken_guarantees(run: Run) -> list[str]:
+def broken_guarantees(run: Run | StressRun) -> list[str]:
     lines = ["BROKEN guarantees"]
     for guarantee in run.broken:
         known = [f"known: {', '.join(map(one_line, guarantee.defects))}"] * bool(guarantee.defects)

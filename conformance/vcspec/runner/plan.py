@@ -27,6 +27,7 @@ class RunOptions:
     allow_partial: bool = False
     known_failures: Path | None = None
     jobs: int = 1
+    fuzz_steps: int | None = None  # a search as `fuzz` makes it, in place of the short one
     timelines: bool = False
     project: Path | None = None  # under pytest: the folder from which its own cases take their ids
 

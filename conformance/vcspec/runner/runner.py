@@ -138,7 +138,9 @@ class Runner:
         for name in sorted(subjects & in_words):
             run.notes.append(f"the {name} was not searched: the model cannot play a listed defect")
         if subjects := subjects - in_words:
-            self.search(partial(fuzz, steps=STEPS, jobs=team, among=subjects, giants=False))
+            steps = self.plan.options.fuzz_steps
+            search = partial(fuzz, jobs=team, among=subjects, giants=bool(steps))
+            self.search(partial(search, steps=steps or STEPS))
 
     def break_off(self, cause: str) -> None:
         """The first cause is the one to tell."""

@@ -31,6 +31,7 @@ class TargetInfo:
     records: Set[str] = frozenset()  # the subjects of which it does
     late: int | None = None  # ms, if it is the one that waits
     commit: str | None = None
+    commands: Mapping[str, Sequence[str]] | None = None  # only a driver of the Go kit says
     is_class: bool = False  # a user's Python class, which has no hello
 
 

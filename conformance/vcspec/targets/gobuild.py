@@ -47,6 +47,10 @@ def tools(name: str) -> Path:
     return _cached(module, "programs", fingerprint, ["tool"])
 
 
+def fork_tool() -> Path:
+    return _cached(GO / "fork", "tool", _fingerprint((GO / "fork").iterdir(), ()), ["."]) / "fork"
+
+
 def dependency_folder(name: str, dependency: str) -> Path:
     """Where Go keeps a module that a Go target requires."""
     return Path(_ask_go(DRIVERS / name, "mod", "download", "-json", dependency)["Dir"])
@@ -123,7 +127,7 @@ def _go(module: Path, words: Sequence[str], env: dict[str, str], stderr: int) ->
     go = shutil.which("go")
     if go is None:
         raise TargetError(
-            f"the target {module.name} runs real Go code, and there is no 'go' on PATH.\n"
+            f"{module.name} is Go code, and there is no 'go' on PATH.\n"
             f"Install Go {_go_version(module)} or later: see https://go.dev/doc/install, or "
             "conda-forge's 'go'."
         )
@@ -137,9 +141,9 @@ def _build(module: Path, what: str, arguments: Sequence[str], work: Path) -> Non
     env = _BASELINE | {"GOOS": host["GOHOSTOS"], "GOARCH": host["GOHOSTARCH"]}
     env["GOTMPDIR"] = str(work)  # a Go that is killed leaves its temporary files
     (work / "bin").mkdir(parents=True)
-    output = f"{work}/bin/{module.name if what == 'driver' else ''}"
+    output = f"{work}/bin/{'' if what == 'programs' else module.name}"
     command = ["build", "-v", "-trimpath", "-buildvcs=false", "-buildmode=default", "-o", output]
-    say(f"Building the {module.name} {what}. That takes a few minutes, and is done once.")
+    say(f"Building the {module.name} {what}. That can take minutes, and is done once.")
     started = shown = time.monotonic()
     tail: deque[str] = deque(maxlen=20)
     with _go(module, [*command, *arguments], env, subprocess.STDOUT) as build:

@@ -40,6 +40,9 @@ class Hello(BaseModel):
     commit: str | None = None
     """The commit that it was built from, by which `diff` names it."""
 
+    commands: dict[str, list[str]] | None = None
+    """Its other jobs, each with its subjects. A driver built on the Go kit has `stress`."""
+
     @field_validator("offers")
     @classmethod
     def _spelt_right(cls, offers: dict[str, list[str]]) -> dict[str, list[str]]:

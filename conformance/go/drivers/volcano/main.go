@@ -3,6 +3,7 @@ package main
 
 import (
 	fwk "k8s.io/kube-scheduler/framework"
+
 	"volcano.sh/volcano/pkg/agentscheduler/cache"
 	"volcano.sh/volcano/third_party/kubernetes/pkg/scheduler/backend/queue"
 
@@ -18,7 +19,7 @@ func main() {
 		Version:      kit.ModuleVersions("volcano.sh/volcano", "volcano.sh/apis", "k8s.io/kubernetes"),
 		Profile:      "volcano",
 		FeatureGates: queuing.FeatureGates(),
-		Commands:     realqueue.Commands(buildQueue),
+		Commands:     realqueue.Commands(buildQueue, stressedScheduler),
 		Subjects: map[string]kit.Subject{
 			"queue":     queuing.Subject(buildQueue, "assigned_pod", "hints-off"),
 			"collector": ttl.Subject(ttl.Collector{Render: volcanoJob, Prepare: prepareCollector}, "volcano-phases"),

@@ -13,8 +13,10 @@ import (
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/rest"
 	"k8s.io/klog/v2"
 	k8sframework "k8s.io/kubernetes/pkg/scheduler/framework"
+
 	"volcano.sh/volcano/cmd/agent-scheduler/app/options"
 	agentscheduler "volcano.sh/volcano/pkg/agentscheduler"
 	_ "volcano.sh/volcano/pkg/agentscheduler/actions" // registers allocate
@@ -53,7 +55,7 @@ func beginScheduler(given kit.Given) kit.World {
 	verbs := cluster.Verbs
 	p := &probe{
 		faults:    cluster.Faults,
-		turns:     newTurns(cluster.Feed()),
+		turns:     kit.NewTurns(cluster.Feed()),
 		started:   make(chan struct{}),
 		rejectors: map[string][]string{},
 		prepared:  sets.New[string](),
@@ -70,31 +72,13 @@ func beginScheduler(given kit.Given) kit.World {
 	if given.Running {
 		close(p.started)
 	}
-	framework.RegisterPluginBuilder(p.Name(), func(volcanoframework.Arguments) framework.Plugin { return p })
-	agentscheduler.DefaultSchedulerConf += "- plugins:\n  - name: " + p.Name() + "\n"
-
-	// Run opens a Unix socket, which would keep the bubble from settling: give it nowhere to.
-	kit.Check(os.Setenv(util.SocketDirEnvName, filepath.Join(os.DevNull, "nowhere")))
-	kit.Check(os.Setenv("BATCH_BIND_NUM", fmt.Sprint(given.Batch))) // it takes 0 for its default
-	flag.String("v", "0", "read by Run")
-	settings, flags := options.NewServerOption(), pflag.NewFlagSet("agent-scheduler", pflag.PanicOnError)
-	settings.AddFlags(flags)
-	kit.Check(flags.Parse([]string{
-		"--scheduler-name=" + queuing.SchedulerName,
-		"--cache-dumper=false",
-		fmt.Sprint("--resync-period=", ttl.NoResync),
-		fmt.Sprint("--scheduler-worker-count=", given.Workers),
-	}))
-	kit.Check(settings.CheckOptionOrDie())
-	settings.RegisterOptions()
-	metrics.InitKubeSchedulerRelatedMetrics()
+	settings := configure(p, given.Workers, given.Batch)
 
 	// A stopped scheduler cannot be ended, so it is cut off from the cluster, and its workers wait.
 	var cutOff context.CancelFunc
 	launch := func() {
 		p.life, cutOff = context.WithCancel(context.Background())
-		cache.RegisterBindMethod(nil) // the default one keeps the first client that it is given
-		go kit.Must(agentscheduler.NewAgentScheduler(cluster.Connect(p.life), settings)).Run(nil)
+		run(cluster.Connect(p.life), settings, nil)
 	}
 	verbs["stop"] = kit.Does(func(struct{}) { cutOff(); p.cache = nil })
 	verbs["start"] = kit.Does(func(struct{}) {
@@ -128,11 +112,52 @@ func beginScheduler(given kit.Given) kit.World {
 	}}
 }
 
+const probeName = "vcspec-probe"
+
+var prepareProcess = sync.OnceFunc(func() {
+	agentscheduler.DefaultSchedulerConf += "- plugins:\n  - name: " + probeName + "\n"
+	// Run opens a Unix socket, which would keep the bubble from settling: give it nowhere to.
+	kit.Check(os.Setenv(util.SocketDirEnvName, filepath.Join(os.DevNull, "nowhere")))
+	flag.String("v", "0", "read by Run")
+	metrics.InitKubeSchedulerRelatedMetrics()
+})
+
+// configure gives the default settings, with one more plugin. A batch of 0 is the default too.
+func configure(probe framework.Plugin, workers, batch int) *options.ServerOption {
+	prepareProcess()
+	framework.RegisterPluginBuilder(probeName, func(volcanoframework.Arguments) framework.Plugin { return probe })
+	kit.Check(os.Setenv("BATCH_BIND_NUM", fmt.Sprint(batch)))
+	settings, flags := options.NewServerOption(), pflag.NewFlagSet("agent-scheduler", pflag.PanicOnError)
+	settings.AddFlags(flags)
+	kit.Check(flags.Parse([]string{
+		"--scheduler-name=" + queuing.SchedulerName,
+		"--cache-dumper=false",
+		fmt.Sprint("--resync-period=", ttl.NoResync),
+		fmt.Sprint("--scheduler-worker-count=", workers),
+	}))
+	kit.Check(settings.CheckOptionOrDie())
+	settings.RegisterOptions()
+	return settings
+}
+
+func run(config *rest.Config, settings *options.ServerOption, stop <-chan struct{}) {
+	cache.RegisterBindMethod(nil) // the default one keeps the first client that it is given
+	go kit.Must(agentscheduler.NewAgentScheduler(config, settings)).Run(stop)
+}
+
+// idlePlugin is what every probe has in common.
+type idlePlugin struct{}
+
+func (idlePlugin) Name() string                      { return probeName }
+func (idlePlugin) OnCycleStart(*framework.Framework) {}
+func (idlePlugin) OnCycleEnd(*framework.Framework)   {}
+
 // probe is a plugin that decides nothing. It gives each worker a cache that can be made to fail.
 type probe struct {
+	idlePlugin
 	sync.Mutex
 	faults    *kit.Faults
-	turns     *turns
+	turns     *kit.Turns
 	started   chan struct{}
 	life      context.Context // of the latest scheduler
 	cache     cache.Cache     // its cache, once it has workers
@@ -155,10 +180,6 @@ func (p *probe) checkProgress(uid string) {
 		panic(fmt.Sprintf("busy loop: %s was tried %d times while no time passed", uid, busyLoop))
 	}
 }
-
-func (*probe) Name() string                      { return "vcspec-probe" }
-func (*probe) OnCycleStart(*framework.Framework) {}
-func (*probe) OnCycleEnd(*framework.Framework)   {}
 
 // OnPluginInit is called for each worker before it starts.
 func (p *probe) OnPluginInit(worker *framework.Framework) {
@@ -189,7 +210,7 @@ func (c *workerCache) refused(call string) bool {
 }
 
 func (c *workerCache) GetTaskInfo(uid api.TaskID) (*api.TaskInfo, bool) {
-	c.probe.turns.wait()
+	c.probe.turns.Wait()
 	c.key, c.tried = kit.Key(kit.Split(string(uid))), false
 	if c.refused("lookup") {
 		return nil, false
@@ -217,7 +238,7 @@ func (c *workerCache) OnWorkerStartSchedulingCycle(worker int, attempt *agentapi
 func (c *workerCache) OnWorkerEndSchedulingCycle(worker int) {
 	c.Cache.OnWorkerEndSchedulingCycle(worker)
 	c.refused("next")
-	c.probe.turns.wait()
+	c.probe.turns.Wait()
 }
 
 func (c *workerCache) SchedulingQueue() queue.SchedulingQueue {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
 	agentapi "volcano.sh/volcano/pkg/agentscheduler/api"
 
 	"vcspec/kit"

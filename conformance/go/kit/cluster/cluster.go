@@ -19,10 +19,14 @@ import (
 	"vcspec/kit/queuing"
 )
 
+const claimName = "shared"
+
 // Cluster is changed by a case's verbs, and by the scheduler's requests.
 type Cluster struct {
 	Verbs  map[string]kit.Verb
 	Faults *kit.Faults
+	// OnBind, if set, is told of each bind as it is stored or refused, one at a time.
+	OnBind func(pod, node string, stored bool)
 
 	mu     sync.Mutex
 	server *fakeapi.Server
@@ -63,6 +67,7 @@ type clusterArgs struct {
 	Grace                 kit.Millis
 	Gated, Ungate, Marked bool
 	Foreign, Missed       bool
+	Mounts                bool // a claim that is bound already
 }
 
 func (a clusterArgs) key() string { return kit.Key(kit.Split(a.Pod)) }
@@ -85,6 +90,7 @@ func (c *Cluster) verbs() map[string]kit.Verb {
 			delete(c.nodes, args.nodeName())
 		}),
 		"submit_pod": locked(func(args clusterArgs) { c.put(newPod(args)) }),
+		"add_claim":  locked(c.addClaim),
 		"edit_pod": locked(func(args clusterArgs) {
 			pod := queuing.Changed(c.pods[args.key()], args.PodArgs)
 			if args.Ungate {
@@ -153,6 +159,18 @@ func (c *Cluster) putNode(args clusterArgs) {
 	c.server.Put("nodes", c.nodes[args.nodeName()])
 }
 
+// addClaim adds the claim that pods mount, with its volume. Any node can reach it.
+func (c *Cluster) addClaim(clusterArgs) {
+	claim := &v1.PersistentVolumeClaim{Spec: v1.PersistentVolumeClaimSpec{VolumeName: claimName}}
+	claim.APIVersion, claim.Kind, claim.Namespace, claim.Name = "v1", "PersistentVolumeClaim", "default", claimName
+	claim.Annotations, claim.Status.Phase = map[string]string{"pv.kubernetes.io/bind-completed": "yes"}, v1.ClaimBound
+	volume := &v1.PersistentVolume{Status: v1.PersistentVolumeStatus{Phase: v1.VolumeBound}}
+	volume.APIVersion, volume.Kind, volume.Name = "v1", "PersistentVolume", claimName
+	volume.Spec.NFS = &v1.NFSVolumeSource{Server: "files.invalid", Path: "/"}
+	c.server.Put("persistentvolumes", volume)
+	c.server.Put("persistentvolumeclaims", claim)
+}
+
 func newNode(args clusterArgs) *v1.Node {
 	room := v1.ResourceList{
 		v1.ResourceCPU:    *resource.NewQuantity(args.CPU, resource.DecimalSI),
@@ -173,6 +191,10 @@ func newPod(args clusterArgs) *v1.Pod {
 	pod.APIVersion, pod.Kind, pod.CreationTimestamp, pod.Status.Phase = "v1", "Pod", metav1.Now(), v1.PodPending
 	requests := v1.ResourceList{v1.ResourceCPU: *resource.NewQuantity(args.CPU, resource.DecimalSI)}
 	pod.Spec.Containers = []v1.Container{{Name: "main", Resources: v1.ResourceRequirements{Requests: requests}}}
+	if args.Mounts {
+		source := v1.VolumeSource{PersistentVolumeClaim: &v1.PersistentVolumeClaimVolumeSource{ClaimName: claimName}}
+		pod.Spec.Volumes = []v1.Volume{{Name: claimName, VolumeSource: source}}
+	}
 	if args.Foreign {
 		pod.Spec.SchedulerName += "-other"
 	}

@@ -98,8 +98,13 @@ func (c *Cluster) serveBind(call fakeapi.Call, binding v1.Binding) (int, any) {
 		return fakeapi.Unexplained()
 	case pod == nil:
 		return http.StatusNotFound, nil
-	case differs(binding.UID, pod.UID), differs(binding.ResourceVersion, pod.ResourceVersion),
-		pod.Spec.NodeName != "", len(pod.Spec.SchedulingGates) > 0:
+	}
+	conflicts := differs(binding.UID, pod.UID) || differs(binding.ResourceVersion, pod.ResourceVersion) ||
+		pod.Spec.NodeName != "" || len(pod.Spec.SchedulingGates) > 0
+	if c.OnBind != nil {
+		c.OnBind(call.Key, binding.Target.Name, !conflicts)
+	}
+	if conflicts {
 		return http.StatusConflict, nil
 	}
 	pod.Spec.NodeName = binding.Target.Name

@@ -107,7 +107,7 @@ func (c *caller) verbs() map[string]kit.Verb {
 		"assigned_pod": kit.Does(c.assignedPod),
 		"gate":         kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, fwk.NewStatus(refusal[a.Error], "gated")) }),
 		"ungate":       kit.Does(func(a gateArgs) { c.setVerdict(a.By, a.Pod, nil) }),
-		"patch_status": onPod(func(pod *v1.Pod) { c.patchStatus(pod) }),
+		"patch_status": onPod(c.patchStatus),
 		"refuse_patch": kit.Answers(c.refusePatch),
 		"close":        kit.Does(func(struct{}) { c.close() }),
 	}

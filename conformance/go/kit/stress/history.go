@@ -2,9 +2,13 @@ package stress
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // The names of calls, as a history shows them.
@@ -19,23 +23,33 @@ const (
 	done        = "Done"
 	giveBack    = "return"
 	closeQueue  = "Close"
+	putNode     = "node"
+	removeNode  = "remove node"
+	submitPod   = "submit"
+	editPod     = "edit"
+	removePod   = "remove"
+	bind        = "bind"
 	note        = "" // not a call: what the round saw, or did to the clock
 )
 
-// call is one call to the queue. Began and Ended count the round's moments; Ended is 0 until then.
+// call is one call to the queue or the API server. Began and Ended count the round's moments; Ended is 0 until then.
 type call struct {
 	Actor   string  `json:"actor"`
 	Name    string  `json:"name"`
 	Pod     string  `json:"pod,omitempty"`
+	Node    string  `json:"node,omitempty"`
+	CPU     int64   `json:"cpu,omitempty"`
 	Verdict Verdict `json:"verdict,omitempty"`
 	Remark  string  `json:"remark,omitempty"` // an error, or the text of a note
 	Began   int64   `json:"began"`
 	Ended   int64   `json:"ended,omitempty"`
+	at      time.Duration
 }
 
 // history gives each actor a log of its own. One lock for all would order their calls, and so hide
 // data races from the detector.
 type history struct {
+	started time.Time
 	moments atomic.Int64
 	logs    []*log
 }
@@ -54,7 +68,7 @@ func (h *history) newLog(actor string) *log {
 
 // record runs do, which may fill in what the call answered.
 func (l *log) record(c call, do func(*call)) {
-	c.Actor, c.Began = l.actor, unorderedAdd(&l.history.moments, 1)
+	c.Actor, c.Began, c.at = l.actor, unorderedAdd(&l.history.moments, 1), time.Since(l.history.started)
 	l.mu.Lock()
 	l.calls = append(l.calls, c)
 	l.mu.Unlock()
@@ -63,6 +77,20 @@ func (l *log) record(c call, do func(*call)) {
 	l.mu.Lock()
 	l.calls[len(l.calls)-1] = c
 	l.mu.Unlock()
+}
+
+// later is record, put off.
+func (l *log) later(c call, do func()) func() {
+	return func() { l.record(c, func(*call) { do() }) }
+}
+
+func (l *log) note(text string) { l.record(call{Name: note, Remark: text}, func(*call) {}) }
+
+func (l *log) sleep(duration time.Duration) {
+	if duration > 0 {
+		l.note(fmt.Sprint("the clock advances ", duration))
+		time.Sleep(duration)
+	}
 }
 
 func (h *history) calls() []call {
@@ -74,6 +102,49 @@ func (h *history) calls() []call {
 	}
 	slices.SortFunc(all, func(a, b call) int { return cmp.Compare(a.Began, b.Began) })
 	return all
+}
+
+// tell gives a history in the order of time. A call during which something else happened takes two lines.
+func tell(calls []call) []string {
+	moments := map[int64]string{}
+	for _, c := range calls {
+		say := func(moment int64, words ...string) {
+			moments[moment] = fmt.Sprintf("%-11s %s", c.Actor, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
+		}
+		asked, answer := c.words()
+		switch {
+		case c.Name == note:
+			c.Actor = "--"
+			say(c.Began, c.Remark)
+		case c.Ended == c.Began+1:
+			say(c.Began, asked, answer)
+		default:
+			say(c.Began, asked, "...")
+			say(c.Ended, "...", asked, cmp.Or(answer, "ends"))
+		}
+	}
+	delete(moments, 0) // the end of a call that is still blocked
+	lines := []string{}
+	for _, moment := range slices.Sorted(maps.Keys(moments)) {
+		lines = append(lines, moments[moment])
+	}
+	return lines
+}
+
+func (c call) words() (asked, answer string) {
+	asked = c.Name + " " + c.Pod + " " + c.Node
+	switch {
+	case c.Name == pop:
+		asked, answer = pop, "gives "+cmp.Or(c.Pod, "nothing")
+	case c.Name == giveBack:
+		asked += fmt.Sprintf("(%s)", c.Verdict)
+	case c.CPU > 0:
+		asked += fmt.Sprintf(" (%d CPUs)", c.CPU)
+	}
+	if c.Remark != "" {
+		answer = "fails: " + c.Remark
+	}
+	return asked, answer
 }
 
 // work is what was done, so that a run that raced nothing can be told from a pass.
@@ -97,8 +168,13 @@ func (w *work) count(calls []call) {
 		}
 		if c.Name != pop {
 			busyUntil = max(busyUntil, c.Ended)
-		} else if c.Pod != "" {
+		}
+		if (c.Name == pop || c.Name == bind) && c.Pod != "" {
 			w.Attempts++
 		}
 	}
+}
+
+func (w *work) add(more work) {
+	*w = work{w.Rounds + more.Rounds, w.Calls + more.Calls, w.Attempts + more.Attempts, w.Overlaps + more.Overlaps}
 }

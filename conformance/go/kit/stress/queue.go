@@ -1,10 +1,9 @@
-// Package stress races workers, event senders and updaters against a scheduling queue.
-//
-// They run in parallel on real threads, but inside a synctest bubble. The bubble says exactly when
-// all of them have blocked, and only then is the queue judged, so no verdict rests on a time-out.
 package stress
 
-import "time"
+import (
+	"math/rand/v2"
+	"time"
+)
 
 // The settings of every queue under stress.
 const (
@@ -49,4 +48,28 @@ type Places struct {
 type Target struct {
 	New      func() Queue
 	EarlyPop bool // whether Pop takes rejected pods from backoffQ
+}
+
+// Queues races workers, event senders and informers against a new queue in each round.
+func Queues(target Target) Subject {
+	return Subject{
+		name:    "queue",
+		weight:  1,
+		restart: 100,
+		guarantees: withSurvival("QUEUE-SURVIVES", map[string]guarantee{
+			"lost":             {"QUEUE-NOT-LOST", "A pod stays queued or with a worker until it is bound or deleted."},
+			"handed-out-twice": {"QUEUE-HANDED-ONCE", "Pop hands a pod to one worker at a time, and never once it is bound."},
+			"second-copy":      {"QUEUE-ONE-PLACE", "A pod is in one place: activeQ, backoffQ, unschedulablePods or with a worker."},
+			"left-waiting":     {"QUEUE-POP-WAKES", "A pod that is ready goes to a worker that is waiting in Pop."},
+			"left-parked":      {"QUEUE-EVENT-HEARD", "A pod stays parked only if it was rejected and nothing has woken it since Pop."},
+			"stuck-in-flight":  {"QUEUE-NOT-LOST", "Done, or returning the pod, ends its flight."},
+			"never-blocks":     {"QUEUE-POP-WAKES", "Pop blocks while there is nothing to hand out."},
+			"never-closes":     {"QUEUE-CLOSE-RELEASES", "Close ends every Pop that is blocked."},
+		}),
+		play: func(random *rand.Rand, _ string) ([]call, *finding) {
+			r := newRound(target, random)
+			wrong := r.play()
+			return r.calls(), wrong
+		},
+	}
 }

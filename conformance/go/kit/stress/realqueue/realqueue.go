@@ -2,15 +2,11 @@
 package realqueue
 
 import (
-	"math/rand/v2"
-	"runtime"
 	"strconv"
-	"sync"
 	"time"
 
 	v1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/klog/v2"
 
 	"vcspec/kit"
 	"vcspec/kit/queuing"
@@ -33,20 +29,17 @@ var given = kit.Given{
 }
 
 // Commands is the value for kit.Driver.Commands. The queue runs with its default feature gates.
-func Commands(build queuing.Build) map[string]func([]string) int {
-	yieldOnLogging := sync.OnceFunc(func() {
-		queuing.Logger = klog.New(yieldingSink{})
-		klog.SetLoggerWithOptions(queuing.Logger, klog.ContextualLogger(true))
-	})
-	return stress.Commands(stress.Target{
+func Commands(build queuing.Build, others ...stress.Subject) map[string]kit.Command {
+	queues := stress.Queues(stress.Target{
 		EarlyPop: queuing.FeatureGates()["SchedulerPopFromBackoffQ"],
 		New: func() stress.Queue {
-			yieldOnLogging()
+			queuing.YieldOnLogging()
 			calls := build(queuing.NewSetup(given))
 			calls.Run(queuing.Logger)
 			return queue{calls}
 		},
 	})
+	return stress.Commands(append([]stress.Subject{queues}, others...)...)
 }
 
 type queue struct {
@@ -121,20 +114,3 @@ func (q queue) Places() stress.Places {
 func (q queue) Close() {
 	q.calls.Close()
 }
-
-// yieldingSink logs nothing, but now and then gives up the processor where the queue would log.
-// That widens the gaps inside a call, as a slow log would, with no change to the queue's code.
-type yieldingSink struct{}
-
-func (yieldingSink) Enabled(int) bool {
-	if rand.IntN(4) == 0 {
-		runtime.Gosched()
-	}
-	return false
-}
-
-func (yieldingSink) Init(klog.RuntimeInfo)            {}
-func (yieldingSink) Info(int, string, ...any)         {}
-func (yieldingSink) Error(error, string, ...any)      {}
-func (s yieldingSink) WithValues(...any) klog.LogSink { return s }
-func (s yieldingSink) WithName(string) klog.LogSink   { return s }

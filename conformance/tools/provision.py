@@ -1,4 +1,4 @@
-"""For tox: python -m vcspec_e2e.provision {local,local-volcano,tests,kind} ARGS
+"""For tox: provision.py {local,local-volcano,tests,kind} ARGS
 
 Installs the programs that are not on PATH, into the user's cache, and then runs the command.
 """

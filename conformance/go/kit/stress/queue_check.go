@@ -2,29 +2,17 @@ package stress
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
-// finding is a broken guarantee, with the history of its round.
-type finding struct {
-	Kind    string `json:"kind"`
-	Found   string `json:"found"`
-	Round   int    `json:"round"`
-	History []call `json:"history"`
-}
-
-func found(kind, format string, args ...any) *finding {
-	return &finding{Kind: kind, Found: fmt.Sprintf(format, args...)}
-}
-
 // story is what the history says of one pod.
 type story struct {
-	added, deleted bool
-	holder         string
-	verdict        Verdict // of its last attempt
-	poppedAt       int64
-	woken          call // the last call to begin that would wake it
+	added, deleted    bool
+	holder            string
+	verdict           Verdict // of its last attempt
+	poppedAt          int64
+	woken             call // the last call to begin that would wake it
+	returned, updated call // the last of each
 }
 
 // ledger is what the history says of a round.
@@ -32,6 +20,7 @@ type ledger struct {
 	pods []string
 	of   map[string]*story
 	idle string // a worker that is blocked in Pop
+	pops []call
 }
 
 // replay reads a history, and finds what is wrong in the answers alone. A worker surely holds a
@@ -54,7 +43,9 @@ func replay(pods []string, calls []call) (ledger, *finding) {
 			s.added = true
 		case remove:
 			s.deleted = true
-		case update, activate:
+		case update:
+			s.woken, s.updated = c, c
+		case activate:
 			s.woken = c
 		case wantedEvent:
 			for _, each := range l.of {
@@ -62,10 +53,11 @@ func replay(pods []string, calls []call) (ledger, *finding) {
 			}
 		case done, giveBack:
 			if c.Remark != "" {
-				return l, found("second-copy", "%s could not return %s: %s", c.Actor, c.Pod, c.Remark)
+				return l, l.secondCopy(s, "%s could not return %s: %s", c.Actor, c.Pod, c.Remark)
 			}
-			s.holder, s.verdict = "", c.Verdict
+			s.holder, s.verdict, s.returned = "", c.Verdict, c
 		case pop:
+			l.pops = append(l.pops, c)
 			switch {
 			case c.Ended == 0:
 				l.idle = c.Actor
@@ -93,15 +85,15 @@ func (l ledger) judge(places Places, earlyPop bool) *finding {
 		rejected := s.verdict == Rejected || s.verdict == Pending
 		switch {
 		case in(queued) && in(queued[slices.Index(queued, pod)+1:]):
-			return found("second-copy", "%s is queued twice", pod)
+			return l.secondCopy(s, "%s is queued twice", pod)
 		case in(queued) && s.holder != "":
-			return found("second-copy", "%s is queued while %s holds it", pod, s.holder)
+			return l.secondCopy(s, "%s is queued while %s holds it", pod, s.holder)
 		case in(queued) && s.verdict == Bound:
-			return found("second-copy", "%s is queued after it was bound", pod)
+			return l.secondCopy(s, "%s is queued after it was bound", pod)
 		case in(places.InFlight) && s.holder == "":
 			return found("stuck-in-flight", "%s is in flight, and no worker holds it", pod)
 		case s.due() && s.holder == "" && !in(queued):
-			return found("lost", "%s is not queued, held, bound or deleted", pod)
+			return found("lost", "%s is not queued, held, bound or deleted", pod).signed("by a return that raced Pop", l.racedPop(s.returned))
 		case l.idle != "" && in(places.Active):
 			return found("left-waiting", "%s is in activeQ while %s is blocked in Pop", pod, l.idle)
 		case l.idle != "" && in(places.Backoff) && rejected && earlyPop:
@@ -113,6 +105,14 @@ func (l ledger) judge(places Places, earlyPop bool) *finding {
 		}
 	}
 	return nil
+}
+
+func (l ledger) secondCopy(s *story, format string, args ...any) *finding {
+	return found("second-copy", format, args...).signed("by an update that raced Pop", l.racedPop(s.updated))
+}
+
+func (l ledger) racedPop(c call) bool {
+	return slices.ContainsFunc(l.pops, func(pop call) bool { return pop.Began < c.Ended && (pop.Ended == 0 || pop.Ended > c.Began) })
 }
 
 // due is whether the queue still owes the pod an attempt.

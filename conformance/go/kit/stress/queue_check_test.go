@@ -100,3 +100,25 @@ func TestWorkCountsOverlapsButNotWithABlockedPopOrANote(t *testing.T) {
 		t.Errorf("got %+v, want %+v", w, want)
 	}
 }
+
+func TestAHistoryShowsWhichCallsOverlapped(t *testing.T) {
+	got := strings.Join(tell([]call{
+		{Actor: "worker-1", Name: pop, Pod: "a", Began: 1, Ended: 4},
+		{Actor: "informer-a", Name: add, Pod: "a", Began: 2, Ended: 3},
+		{Actor: "worker-2", Name: pop, Began: 5},
+	}), "\n")
+	want := "worker-1    Pop ...\ninformer-a  Add a\nworker-1    ... Pop gives a\nworker-2    Pop ..."
+	if got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestALossIsSignedOnlyIfAPopWasUnderWayDuringTheReturn(t *testing.T) {
+	for began, want := range map[int64]string{1: "by a return that raced Pop", 99: ""} {
+		l, _ := replay(podNames, inTurn(call{Name: add, Pod: "a"}, call{Actor: "w1", Name: pop, Pod: "a"},
+			call{Actor: "w1", Name: giveBack, Pod: "a", Verdict: Rejected}, call{Actor: "w2", Name: pop, Began: began}))
+		if wrong := l.judge(Places{}, false); wrong.Kind != "lost" || wrong.Sign != want {
+			t.Errorf("got %+v, want the sign %q", wrong, want)
+		}
+	}
+}

@@ -25,7 +25,6 @@ type round struct {
 	target   Target
 	queue    Queue
 	random   *rand.Rand
-	started  time.Time
 	pods     []*pod
 	workers  []*worker
 	senders  []*log
@@ -44,7 +43,8 @@ type pod struct {
 }
 
 func newRound(target Target, random *rand.Rand) *round {
-	r := &round{target: target, queue: target.New(), random: random, started: time.Now()}
+	r := &round{target: target, queue: target.New(), random: random}
+	r.started = time.Now()
 	r.own = r.newLog("round")
 	r.senders = []*log{r.newLog("sender-1"), r.newLog("sender-2")}
 	for _, name := range podNames[:1+random.IntN(len(podNames))] {
@@ -85,10 +85,8 @@ func (r *round) burst() {
 	line := &startingLine{}
 	var actions []func()
 	act := func(actor *log, name, pod string, do func()) {
-		actions = append(actions, func() {
-			line.wait()
-			actor.record(call{Name: name, Pod: pod}, func(*call) { do() })
-		})
+		act := actor.later(call{Name: name, Pod: pod}, do)
+		actions = append(actions, func() { line.wait(); act() })
 	}
 	for _, p := range r.pods {
 		switch roll := r.random.IntN(20); {
@@ -120,9 +118,9 @@ func (r *round) burst() {
 	// Waking at the same instant as the queue's own timers, the burst races the flush or the sweep.
 	switch roll := r.random.IntN(100); {
 	case roll == 0:
-		r.sleep(sweepPeriod - time.Since(r.started)%sweepPeriod)
+		r.own.sleep(sweepPeriod - time.Since(r.started)%sweepPeriod)
 	case roll < 20:
-		r.sleep(time.Second)
+		r.own.sleep(time.Second)
 	}
 	r.resume(workers, line)
 	for _, index := range r.random.Perm(len(actions)) {
@@ -137,7 +135,7 @@ func (r *round) drain() *finding {
 	if _, wrong := r.settle(); wrong != nil {
 		return wrong
 	}
-	r.sleep(Backoff + 2*time.Second) // its window, and then the next flush
+	r.own.sleep(Backoff + 2*time.Second) // its window, and then the next flush
 	l, wrong := r.settle()
 	for _, pod := range l.pods {
 		if wrong == nil && l.of[pod].due() {
@@ -150,7 +148,7 @@ func (r *round) drain() *finding {
 func (r *round) settle() (ledger, *finding) {
 	synctest.Wait()
 	places := r.queue.Places()
-	r.note(fmt.Sprintf("settled: active %v, backoff %v, parked %v, in flight %v",
+	r.own.note(fmt.Sprintf("settled: active %v, backoff %v, parked %v, in flight %v",
 		places.Active, places.Backoff, places.Parked, places.InFlight))
 	l, wrong := replay(podNames, r.calls())
 	if wrong != nil {
@@ -174,10 +172,3 @@ func (r *round) resume(workers []*worker, line *startingLine) {
 		w.resumed <- line
 	}
 }
-
-func (r *round) sleep(duration time.Duration) {
-	r.note(fmt.Sprint("the clock advances ", duration))
-	time.Sleep(duration)
-}
-
-func (r *round) note(text string) { r.own.record(call{Name: note, Remark: text}, func(*call) {}) }

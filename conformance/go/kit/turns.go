@@ -1,23 +1,19 @@
-package main
+package kit
 
-import (
-	"sync"
+import "sync"
 
-	"vcspec/kit"
-)
-
-// turns lets one worker go on at a time, once the binder and the watch have nothing left to do.
+// Turns lets one worker go on at a time, once the binder and the watch have nothing left to do.
 // Of the orders that the real code allows, every run then takes the same one. Left alone, even a
 // single worker outruns the binder; a case brings that about on purpose, by stalling an attempt.
-type turns struct {
-	watch   kit.Feed
+type Turns struct {
+	watch   Feed
 	pending chan struct{}
 	mu      sync.Mutex
 	waiting []chan struct{}
 }
 
-func newTurns(watch kit.Feed) *turns {
-	t := &turns{watch: watch, pending: make(chan struct{}, 1)}
+func NewTurns(watch Feed) *Turns {
+	t := &Turns{watch: watch, pending: make(chan struct{}, 1)}
 	go func() {
 		for range watch.Pending() {
 			t.signal()
@@ -26,14 +22,15 @@ func newTurns(watch kit.Feed) *turns {
 	return t
 }
 
-func (t *turns) signal() {
+func (t *Turns) signal() {
 	select {
 	case t.pending <- struct{}{}:
 	default:
 	}
 }
 
-func (t *turns) wait() {
+// Wait blocks a worker until it is its turn.
+func (t *Turns) Wait() {
 	turn := make(chan struct{})
 	t.mu.Lock()
 	t.waiting = append(t.waiting, turn)
@@ -42,9 +39,9 @@ func (t *turns) wait() {
 	<-turn
 }
 
-func (t *turns) Pending() <-chan struct{} { return t.pending }
+func (t *Turns) Pending() <-chan struct{} { return t.pending }
 
-func (t *turns) DeliverOne() bool {
+func (t *Turns) DeliverOne() bool {
 	if t.watch.DeliverOne() {
 		return true
 	}

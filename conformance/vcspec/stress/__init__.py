@@ -1,1 +1,0 @@
-"""Races real goroutines against a Go driver's queue. The checks are in go/kit/stress."""
