@@ -55,13 +55,14 @@ def judge(kit: Path, base: str, always: bool, how: DiffOptions, say: Callable[[s
         # Waivers are for one change: those that the base has are spent.
         waivers = dict(_waivers(kit).items() - _waivers(before).items())
         upgrade = Upgrade(sides["upstream"]) if sides["upstream"] else None
-        how = replace(how, waivers=waivers, upgrade=upgrade, detecting=names[2:])
-        gate.comparison = found = compare_targets(names[:2], how, say)
+        how = replace(how, waivers=waivers, upgrade=upgrade)
+        gate.comparison = found = compare_targets(names[:2], names[2:], how, say)
         found.base.label, found.candidate.label = gate.base, "the working tree"
         profile = _checked_profile(before / "profile.yaml", kit / "profile.yaml", found)
         gate.run = None if found.exit_code else run(names[1], profile)
         if gate.run and gate.run.exit_code == 1:
-            if any(each.id.startswith(("unexplained:", "crash:")) for each in found.differences):
+            own = {each.verdict for each in found.differences if each.breaks is not None}
+            if own & {"unexplained", "crash", "hang"}:
                 gate.excuse = "a difference was accepted that no profile can describe"
             elif _faults(gate.run) <= _faults(run(names[0], before / "profile.yaml")):
                 gate.excuse = "the base fails in the same ways"

@@ -21,7 +21,7 @@ func refuse(format string, args ...any) error { return badInput{fmt.Errorf(forma
 
 func main() {
 	var from source
-	flag.StringVar(&from.root, "source", "", "vcspec's folder of Go code, which stands in a checkout's layout")
+	flag.StringVar(&from.root, "source", "", "vcspec's conformance/go")
 	flag.StringVar(&from.version, "version", "", "vcspec's")
 	always := flag.Bool("always", false, "build even if nothing that the driver links has changed")
 	flag.Parse()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,6 +16,7 @@ var (
 	roles = [2]string{"base", "candidate"}
 	// What a fork keeps beside its adapters. The base's are left in a folder of this name.
 	settings     = []string{"profile.yaml", "accepted.yaml"}
+	releaseForm  = regexp.MustCompile(`^\d+\.\d+$`)
 	baseSettings = "base-settings"
 	counters     = "-counters" // ends the name of the folder for a driver's coverage
 )
@@ -72,7 +74,9 @@ func buildSides(from source, folder, revision string, always bool) (sides, error
 		return sides{}, err
 	}
 	answer := sides{Base: base[:12], Settings: filepath.Join(folder, built, baseSettings), Drivers: [][]string{}}
-	if older, newer := before.release(), after.release(); older != "" && newer != "" && older != newer {
+	if older, newer := before.release(), after.release(); newer != "" && !releaseForm.MatchString(newer) {
+		return answer, refuse("%s:1: write only a release of Kubernetes, such as 1.35, as UTF-8", filepath.Join(folder, "upstream"))
+	} else if older != "" && newer != "" && older != newer {
 		answer.Upstream = older + ".." + newer
 	}
 	wanted := always || slices.ContainsFunc(changes, after.links)
@@ -94,7 +98,8 @@ func buildSides(from source, folder, revision string, always bool) (sides, error
 func drivers(folder string) (commands [][]string) {
 	for _, role := range roles {
 		driver := filepath.Join(folder, role)
-		commands = append(commands, []string{"env", "GOCOVERDIR=" + driver + counters, driver})
+		// Each of the scheduler's cases starts a process, which would collect garbage as it initialises.
+		commands = append(commands, []string{"env", "GOGC=800", "GOCOVERDIR=" + driver + counters, driver})
 	}
 	for _, role := range roles {
 		commands = append(commands, []string{filepath.Join(folder, role+"-race")})

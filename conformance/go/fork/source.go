@@ -50,6 +50,9 @@ func (s source) files(like string) (map[string]string, error) {
 
 func goFiles(folder string) (places []string, err error) {
 	err = fs.WalkDir(os.DirFS(folder), ".", func(place string, entry fs.DirEntry, err error) error {
+		if place == built {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() && path.Ext(place) == ".go" {
 			places = append(places, place)
 		}

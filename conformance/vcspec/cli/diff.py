@@ -64,9 +64,7 @@ def command(
     waivers = load_waivers(accept) if accept else {}
     chosen = [*(() if generated_only else builtin_cases()), *(select_cases(cases) if cases else ())]
     names = [base, candidate]
-    how = DiffOptions(
-        **effort, cases=chosen, waivers=waivers, upgrade=upgrade, detecting=names * race
-    )
+    how = DiffOptions(**effort, cases=chosen, waivers=waivers, upgrade=upgrade)
     with console.Progress() as progress:
-        comparison = compare_targets(names, how, progress)
+        comparison = compare_targets(names, names if race else [], how, progress)
     options.conclude(comparison, comparison_page("txt", comparison), files, comparison.exit_code)

@@ -35,18 +35,17 @@ class DiffOptions:
     cases: Sequence[Case] = field(default_factory=builtin_cases)
     waivers: dict[str, str] = field(default_factory=dict)
     upgrade: Upgrade | None = None
-    detecting: Sequence[str] = ()  # the two targets with the race detector
 
 
 def compare_targets(
-    names: Sequence[str], how: DiffOptions, say: Callable[[str], None]
+    names: list[str], with_detector: list[str], how: DiffOptions, say: Callable[[str], None]
 ) -> Comparison:
     specs = [TargetSpec(name, timeout=how.timeout) for name in names]
     with open_target(specs[0]) as ours, open_target(specs[1]) as theirs:
         found = compare(ours, theirs, how.cases, how.seed, how.steps, say, how.upgrade, names)
     commands = ours.info.commands if how.rounds and theirs.info.commands is not None else None
     subjects = [name for name in (commands or {}).get("stress", ()) if name in theirs.info.offers]
-    for pair, subject in product(filter(None, [names, how.detecting]), subjects):
+    for pair, subject in product(filter(None, [names, with_detector]), subjects):
         # A regression that has shown already would only be found again, as another race.
         if all(d.group != "regression" or d.id in how.waivers for d in found.differences):
             sides = [Racer(name, pair is not names, how.timeout) for name in pair]

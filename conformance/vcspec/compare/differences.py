@@ -73,12 +73,11 @@ def joined(symptoms: Iterable[Difference]) -> Iterator[Difference]:
     by_code: dict[str, list[Difference]] = {}
     for each in sorted(symptoms, key=lambda d: (not d.stack, not d.breaks, d.scenario.count("\n"))):
         by_code.setdefault((*SUBJECTS[each.subject].built_on, each.subject)[0], []).append(each)
-    for first, *others in by_code.values():
-        ids = " ".join(sorted({each.id for each in [first, *others]}))
+    for group in by_code.values():
+        first, ids = group[0], " ".join(sorted({each.id for each in group}))
         first.id = f"{first.verdict}:{hashlib.sha256(ids.encode()).hexdigest()[:10]}"
-        first.also = [f"{d.found_by}: {'; '.join(d.candidate) or d.summary}" for d in others]
-        names = {name for each in others for name in each.breaks or ()}
-        first.breaks = first.breaks and sorted({*first.breaks, *names})
+        first.also = [f"{d.found_by}: {'; '.join(d.candidate) or d.summary}" for d in group[1:]]
+        first.breaks = first.breaks and sorted({name for d in group for name in d.breaks or ()})
         yield first
 
 

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"runtime"
-	"runtime/debug"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -32,7 +31,6 @@ type played struct {
 // playHere plays the rounds from first to last, and then ends the process.
 func playHere(subject Subject, first, last int, seed uint64, out *json.Encoder) {
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), minThreads))
-	debug.SetGCPercent(800) // the heap is small, and would be collected every few rounds
 	var ended atomic.Int64
 	go watchForDeadlock(&ended)
 	play := func(*testing.T) {

@@ -50,6 +50,7 @@ func (s *supervisor) supervise(subject Subject, round, last int) int {
 		fmt.Sprint("-from=", round), fmt.Sprint("-rounds=", last), fmt.Sprint("-seed=", s.seed))
 	// The user's own settings could send the reports elsewhere, or stop at the first.
 	player.Env = append(os.Environ(), "GORACE=exitcode=0 atexit_sleep_ms=0", "GOTRACEBACK=single", pause.Variable+"=1")
+	player.Env = append(player.Env, "GOGC=800") // the heap is small, and would be collected every few rounds
 	var stderr bytes.Buffer
 	player.Stderr = &stderr
 	rounds := decode(kit.Must(player.StdoutPipe()))
