@@ -34,7 +34,9 @@ func (s *supervisor) run(subjects []Subject, rounds int) {
 		for next := 1; next <= last && s.Error == ""; {
 			next = s.supervise(subject, next, last) + 1 + subject.restart
 		}
-		if s.Error == "" && len(s.Findings) == findings && (done.Attempts == 0 || done.Overlaps == 0) {
+		// A scheduler's own goroutines race unseen, and under one hardship it may rightly bind nothing.
+		idle := done.Attempts == 0 && s.hardship == "" || done.Overlaps == 0 && subject.hardships == nil
+		if s.Error == "" && len(s.Findings) == findings && idle {
 			s.Error = fmt.Sprintf("no calls raced over a pod in the %s, so nothing was verified; raise --rounds", subject.name)
 		}
 	}
