@@ -78,18 +78,13 @@ def test_a_seeded_fault_is_caught_with_its_history(stress, queue, fault, kind):
 
 
 @pytest.mark.go
-@pytest.mark.parametrize(
-    ("fault", "profile", "status"),
-    [
-        ("requeue-before-done", "volcano", 0),
-        ("requeue-before-done", "", 1),
-        ("park-after-check", "volcano", 1),
-    ],
-)
-def test_only_a_race_that_its_release_has_is_known(stress, queue, fault, profile, status):
-    ended, output, _ = stress(queue, "--rounds", ROUNDS, fault=fault, profile=profile)
-    assert ended == status, output
-    assert ("QUEUE-NOT-LOST: known: requeue-outruns-done" in output) == (status == 0)
+@pytest.mark.parametrize(("profile", "defect"), [("volcano", "requeue-outruns-done"), ("", None)])
+def test_only_a_race_that_its_release_has_is_known(stress, queue, profile, defect):
+    _, output, found = stress(queue, "--rounds=1000", fault="requeue-before-done", profile=profile)
+    defects = {finding["name"]: finding["defect"] for finding in found["findings"]}
+    assert defects["queue/lost by a return that raced Pop"] == defect
+    assert defects["queue/left-parked"] is None  # which this slip also causes, and no release does
+    assert f"QUEUE-NOT-LOST: {f'known: {defect}' if defect else 'new'}" in output
 
 
 @pytest.mark.go

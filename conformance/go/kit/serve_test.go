@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 			"leaky":    {Begin: func(g Given) World { go func() { <-make(chan int) }(); return beginDiary(g) }},
 			"one-shot": {Begin: func(g Given) World { w := beginDiary(g); w.End = nil; return w }},
 		},
-		Commands: map[string]func([]string) int{"count": func(args []string) int { return len(args) }},
+		Commands: map[string]Command{"count": {Run: func(args []string) int { return len(args) }}},
 	})
 }
 
