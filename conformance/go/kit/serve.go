@@ -30,7 +30,7 @@ func Main(driver Driver) {
 	}
 	commands := map[string][]string{}
 	for name, command := range driver.Commands {
-		commands[name] = command.Subjects
+		commands[name] = append([]string{}, command.Subjects...) // never null
 	}
 	hello := map[string]any{
 		"protocol":      1,

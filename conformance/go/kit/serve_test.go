@@ -112,7 +112,7 @@ func (c conversation) expect(replies ...string) conversation {
 }
 
 func TestADriverSaysWhatItIsBeforeItIsAsked(t *testing.T) {
-	want := `{"feature_gates":{"Gate":true},"name":"diary","offers":{"counter":null,"diary":["note"],"leaky":null,"one-shot":null},"profile":"volcano","protocol":1,"version":"7"}`
+	want := `{"commands":{"count":[]},"feature_gates":{"Gate":true},"name":"diary","offers":{"counter":null,"diary":["note"],"leaky":null,"one-shot":null},"profile":"volcano","protocol":1,"version":"7"}`
 	if got := talk(t).expect().greeting; got != want {
 		t.Errorf("got %s", got)
 	}
