@@ -157,7 +157,7 @@ def test_a_bad_accept_file_is_refused_with_its_line(tmp_path, text, message):
 @pytest.mark.go
 @pytest.mark.parametrize(("base", "candidate"), UPGRADES)
 def test_the_real_versions_differ_as_documented(tmp_path, base, candidate):
-    status, found = diff(tmp_path, base, candidate, "--steps", "2000")
+    status, found = diff(tmp_path, base, candidate, "--steps", "2000", "--rounds", "0")
     assert {d["id"]: d["verdict"] for d in found["differences"]} == UPGRADES[base, candidate]
     assert (found["base"]["behaves_like"], found["candidate"]["behaves_like"]) == (
         [base],
@@ -169,7 +169,12 @@ def test_the_real_versions_differ_as_documented(tmp_path, base, candidate):
 @pytest.mark.go
 def test_generated_scenarios_alone_find_that_pop_stops_clearing_rejectors(tmp_path):
     _, found = diff(
-        tmp_path, "kubernetes-1.35", "kubernetes-1.36", "--generated-only", "--steps", "2000"
+        tmp_path,
+        "kubernetes-1.35",
+        "kubernetes-1.36",
+        "--generated-only",
+        "--steps=2000",
+        "--rounds=0",
     )
     difference = next(d for d in found["differences"] if d["id"] == "lost:pop-clears-rejectors")
     assert len(difference["base_timeline"]) <= 10
@@ -177,7 +182,8 @@ def test_generated_scenarios_alone_find_that_pop_stops_clearing_rejectors(tmp_pa
 
 @pytest.mark.go
 def test_volcano_does_not_differ_from_itself(tmp_path):
-    status, found = diff(tmp_path, "volcano", "volcano", "--steps", "2000")
+    status, found = diff(tmp_path, "volcano", "volcano", "--steps", "2000", "--rounds", "500")
+    assert found["raced"] == ["the queue", "the scheduler"]
     assert (status, found["differences"], found["candidate"]["departures"]) == (0, [], 0)
 
 
