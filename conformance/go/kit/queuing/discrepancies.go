@@ -63,6 +63,17 @@ func (call gateCall) timed() int {
 	return int(kit.Must(testutil.GetHistogramMetricCount(series)))
 }
 
+// canBeTimed builds a queue that never runs, to learn whether build calls WithTimings.
+func canBeTimed(build Build) (timed bool) {
+	setup := NewSetup(kit.Given{})
+	defer func() {
+		_ = recover() // the cases will show that crash, and those of other subjects can still run
+		timed = setup.gateCalls != nil && flush(setup.Recorder)
+	}()
+	build(setup)
+	return
+}
+
 // checkTimings is given what the gates have answered since the histogram was last emptied. A
 // recorder that was not `whole` has dropped readings.
 func (d *discrepancies) checkTimings(calls map[gateCall]int, whole bool) {

@@ -1,6 +1,7 @@
 package queuing
 
 import (
+	"slices"
 	"testing"
 
 	v1 "k8s.io/api/core/v1"
@@ -59,6 +60,23 @@ func TestEachDiscrepancyIsFoundAndNoOther(t *testing.T) {
 			d := newDiscrepancies()
 			check(d)
 			expect(t, sets.List(d.found), want)
+		}
+	}
+}
+
+func TestDiscrepanciesAreOfferedOnlyIfTheGatesAreTimed(t *testing.T) {
+	timed := func(s *Setup) { WithTimings(func(percent int) int { return percent }, s) }
+	for name, each := range map[string]struct {
+		options func(*Setup)
+		offered bool
+	}{
+		"not timed":          {func(*Setup) {}, false},
+		"timed":              {timed, true},
+		"timed, and crashes": {func(s *Setup) { timed(s); panic("in its constructor") }, true},
+	} {
+		subject := Subject(func(s *Setup) Calls { each.options(s); return Calls{} })
+		if slices.Contains(subject.Offers, "discrepancies") != each.offered {
+			t.Errorf("%s: it offers %v", name, subject.Offers)
 		}
 	}
 }

@@ -17,13 +17,17 @@ import (
 	"vcspec/kit"
 )
 
-// Subject offers everything but "assigned_pod" and "hints-off", which not every version has.
+// Subject offers everything but "assigned_pod" and "hints-off", which not every version has. It
+// offers "discrepancies" only if it can check them all.
 func Subject(build Build, moreOffers ...string) kit.Subject {
 	offers := []string{
 		"add", "update", "delete", "activate", "pop", "fail", "done", "event", "gate",
 		"patch_status", "close", "long-waits", "pod-details", "gauges", "metrics", "early-pop-off",
 		"first-attempt", "flight-gauge", "node-events", "unhinted-pods", "update_without_old", "refuse_patch",
-		"activate-several", "resource-updates", "discrepancies",
+		"activate-several", "resource-updates",
+	}
+	if canBeTimed(build) {
+		offers = append(offers, "discrepancies")
 	}
 	return kit.Subject{
 		Offers: append(offers, moreOffers...),
