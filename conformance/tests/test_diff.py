@@ -9,11 +9,11 @@ from faults.target import FaultyTarget
 from vcspec.cases.loader import builtin_cases, load_file, select_cases
 from vcspec.cli import main
 from vcspec.compare.accept import load_waivers, waive
-from vcspec.compare.compare import compare
+from vcspec.compare.compare import DiffOptions, compare
 from vcspec.compare.port import Upgrade
 from vcspec.engine.play import play
 from vcspec.errors import InputError
-from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
+from vcspec.reports.formats import COMPARISON_FORMATS, page
 from vcspec.runner.execute import run_case
 from vcspec.targets.reference import ReferenceTarget
 from vcspec_reference import PROFILES, Trait
@@ -59,15 +59,19 @@ def diff(folder, *arguments):
     return result.exit_code, json.loads((folder / "diff.json").read_text())
 
 
+def compared(base, candidate, cases, steps):
+    return compare(base, candidate, DiffOptions(cases=cases, steps=steps))
+
+
 @pytest.fixture
 def upgrade():
-    return compare(
+    return compared(
         model("kubernetes-1.35"), model("kubernetes-1.36"), select_cases(["queue/pop"]), steps=0
     )
 
 
 def test_a_port_that_loses_urgent_retry_is_unexplained():
-    found = compare(
+    found = compared(
         model("volcano"),
         model("volcano", Trait.URGENCY_ORDER),
         select_cases(["queue/order"]),
@@ -78,7 +82,7 @@ def test_a_port_that_loses_urgent_retry_is_unexplained():
 
 def test_a_fork_that_took_upstreams_changes_gets_upstreams_verdicts():
     after = model("volcano", *Upgrade("1.35..1.36").changes)
-    found = compare(model("volcano"), after, builtin_cases(), steps=500)
+    found = compared(model("volcano"), after, builtin_cases(), steps=500)
     assert verdicts(found) == UPGRADES["kubernetes-1.35", "kubernetes-1.36"]
     assert found.candidate.behaves_like == ["volcano"]
     assert found.candidate.nearest_upstream == "kubernetes-1.36"
@@ -86,16 +90,16 @@ def test_a_fork_that_took_upstreams_changes_gets_upstreams_verdicts():
 
 def test_an_implementation_is_known_by_its_answers_not_its_claim():
     liar = ReferenceTarget(replace(PROFILES["kubernetes-1.35"], name="kubernetes-1.34"))
-    found = compare(model("kubernetes-1.34"), liar, select_cases(["queue"]), steps=0)
-    assert "behaves like kubernetes-1.35, although it claims kubernetes-1.34" in comparison_page(
-        "txt", found
+    found = compared(model("kubernetes-1.34"), liar, select_cases(["queue"]), steps=0)
+    assert "behaves like kubernetes-1.35, although it claims kubernetes-1.34" in page(
+        "comparison.txt", comparison=found
     )
 
 
 @pytest.mark.parametrize("base", ["volcano", "kubernetes-1.36"])
 def test_a_bug_is_unexplained_with_or_without_known_differences_around_it(base):
     faulty = FaultyTarget(catalogue()["flush-one-window-early"])
-    found = compare(ReferenceTarget(PROFILES[base].without_defects()), faulty, [], steps=1000)
+    found = compared(ReferenceTarget(PROFILES[base].without_defects()), faulty, [], steps=1000)
     assert any(name.startswith("unexplained:") for name in verdicts(found))
     assert found.exit_code == 1
 
@@ -104,13 +108,13 @@ def test_a_candidate_cannot_pass_by_offering_less():
     candidate = model("volcano")
     offers = {"queue": candidate.info.offers["queue"] - {"activate"}}
     candidate.info = replace(candidate.info, offers=offers)
-    assert verdicts(compare(model("volcano"), candidate, [], steps=100)) == dict.fromkeys(
+    assert verdicts(compared(model("volcano"), candidate, [], steps=100)) == dict.fromkeys(
         ["lost:queue/activate", "lost:collector", "lost:admission", "lost:scheduler"], "unexplained"
     )
 
 
 def test_comparing_nothing_is_not_a_pass():
-    assert compare(model("volcano"), model("volcano"), [], steps=0).exit_code == 1
+    assert compared(model("volcano"), model("volcano"), [], steps=0).exit_code == 1
 
 
 def test_a_minimal_scenario_is_a_case_that_only_the_base_passes(upgrade, tmp_path):
@@ -197,5 +201,5 @@ def test_which_of_two_closed_gates_refuses_a_pod_is_no_difference():
     (case,) = select_cases(["queue/core-gates/freed-by-both"])
     sides = model("volcano"), AsksBackwards(PROFILES["volcano"])
     assert play(sides[0], case.scenario).replies != play(sides[1], case.scenario).replies
-    found = compare(*sides, [case], steps=0)
+    found = compared(*sides, [case], steps=0)
     assert (found.differences, found.candidate.departures) == ([], 0)

@@ -23,7 +23,7 @@ HERE = Path(__file__).parent
 WORKFLOW = yaml.safe_load((FIXTURES / "workflows" / "upgrade-gate.yml").read_text())
 PROFILE, WAIVERS = "hack/vcspec/profile.yaml", "hack/vcspec/accepted.yaml"
 DRIVER = {"hack/vcspec/main.go": (HERE / "small_fork/main.go.txt").read_text()}
-ACCEPTS = {WAIVERS: "accept: [{difference: 'gained:gauges-drift', reason: Reviewed.}]\n"}
+DATA_RACE = "race:queue/data-race in queue.(*queue).Event"
 VERSION = """package version
 
 func Defects() []string {{
@@ -38,6 +38,10 @@ func Defects() []string {{
 
 def version(*defects, most=9):
     return {"version/version.go": VERSION.format(json.dumps(defects)[1:-1], most)}
+
+
+def accepts(difference):
+    return {WAIVERS: f"accept:\n  - difference: {difference}\n    reason: Reviewed.\n"}
 
 
 def profile(*defects):
@@ -138,11 +142,15 @@ def test_it_ends_at_once_if_the_pull_request_changes_nothing_that_the_driver_lin
 def test_the_pull_request_that_adds_it_passes_and_learns_which_of_its_lines_ran(tmp_path):
     fork = Fork(tmp_path, version("gauges-drift"))
     change = version("gauges-drift", most=8)
+    change["version/shards.go"] = "package version\n\nfunc init() { _ = Defects() }\n"
     status, report = fork.pull_request(DRIVER | profile("gauges-drift") | change)
     assert (status, differences(report)) == (0, []), fork.output
     assert report["comparison"]["raced"] == ["the queue", "the queue with the race detector"]
     assert report["run"]["generated_steps"] == 30
-    assert fork.output.startswith("2 of 4 changed statements ran")
+    assert fork.output.startswith("3 of 5 changed statements ran")
+    assert report["changes"]["not_judged"] == ["version/shards.go: init"]
+    assert "NOT JUDGED    version/shards.go: init" in fork.output
+    assert "ran with the candidate's" in fork.summary
     assert "| version/version.go | Defects | 1 of 2 added, 1 of 2 removed |" in fork.summary
 
 
@@ -168,14 +176,14 @@ def judged(tmp_path, monkeypatch):
 
 def test_a_regression_is_not_blessed_by_its_own_profile_or_by_a_spent_waiver(judged):
     change = version("gauges-drift") | profile("gauges-drift", "admitted-add-drifts")
-    passes, ids, text = judged(profile() | ACCEPTS, change)
+    passes, ids, text = judged(profile() | accepts("gained:gauges-drift"), change)
     assert (passes, ids) == (False, ["gained:gauges-drift"])
     assert "UNACCEPTED gained:gauges-drift" in text
     assert "profile.yaml claims what no difference shows: gained:admitted-add-drifts\n" in text
 
 
 def test_a_regression_that_is_waived_and_listed_passes(judged):
-    change = version("gauges-drift") | profile("gauges-drift") | ACCEPTS
+    change = version("gauges-drift") | profile("gauges-drift") | accepts("gained:gauges-drift")
     assert judged(profile(), change)[:2] == (True, ["gained:gauges-drift"])
 
 
@@ -186,21 +194,26 @@ def test_a_fix_fails_while_the_profile_has_its_defect(judged):
 
 
 @pytest.mark.parametrize(
-    ("fault", "kind"),
-    [("park-after-check", "left-parked"), ("unlocked-counter", "data-race in queue.(*queue).Eve")],
+    ("fault", "race"),
+    [("park-after-check", "race:queue/left-parked"), ("unlocked-counter", DATA_RACE)],
 )
-def test_a_new_race_is_one_finding(judged, fault, kind):
-    passes, ids, text = judged({}, queue(fault), rounds=200)
-    assert (passes, ids) == (False, ["race:queue"]), text
-    assert f"Only the candidate: queue/{kind}" in text
+def test_a_new_race_is_one_finding_and_the_waiver_of_another_does_not_cover_it(judged, fault, race):
+    passes, ids, text = judged({}, queue(fault) | accepts("race:queue/lost"), rounds=200)
+    assert (passes, ids) == (False, [race]), text
     assert "not measured  queue/queue.go: fault" in text
+    assert "ran with the candidate's" not in text
+
+
+def test_a_race_can_be_waived_by_its_name(judged):
+    change = queue("unlocked-counter") | accepts(DATA_RACE)
+    assert judged({}, change, rounds=200)[:2] == (True, [DATA_RACE])
 
 
 def test_a_race_and_a_failure_that_the_base_has_too_are_not_blamed_on_the_change(judged):
     base = queue("park-after-check") | version("gauges-drift") | profile()
     passes, ids, text = judged(base, {}, rounds=200)
     assert (passes, ids) == (True, [])
-    assert "do not count: the base fails in the same ways" in text
+    assert "do not count: the base has each of them too" in text
 
 
 def test_what_keeps_it_from_running_is_told_and_never_green(tmp_path):

@@ -188,3 +188,10 @@ def test_the_kit_builds_into_a_driver_in_another_module(tmp_path):
     ran = run(tmp_path, "queue/backoff", "--target", "exec:./driver")
     assert ran.status == 0
     assert "volcano.sh/volcano v1.15.1" in ran.report["target"]["version"]
+
+
+@pytest.mark.parametrize(("name", "lines"), [("hack/vcspec", 1), ("hack/_vcspec", 0)])
+def test_go_mod_gets_a_line_only_for_a_folder_that_go_would_look_into(tmp_path, name, lines):
+    (tmp_path / "go.mod").write_text("module a.test/fork\n")
+    assert (kit(tmp_path / name).exit_code, kit(tmp_path / name, "--update").exit_code) == (0, 0)
+    assert (tmp_path / "go.mod").read_text().count("ignore") == lines

@@ -15,11 +15,11 @@ from faults.target import FaultyTarget
 from vcspec.cases.loader import select_cases
 from vcspec.cli import main
 from vcspec.compare.accept import waive
-from vcspec.compare.compare import compare
+from vcspec.compare.compare import DiffOptions, compare
 from vcspec.compare.port import Upgrade
 from vcspec.errors import InputError
 from vcspec.reports import comparison as words
-from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
+from vcspec.reports.formats import COMPARISON_FORMATS, page
 from vcspec.requirements import requirements
 from vcspec.subjects import SUBJECTS
 from vcspec.targets.reference import ReferenceTarget
@@ -39,7 +39,9 @@ def volcano(toggled=()):
 
 
 def gate(base, candidate, cases, upgrade=None):
-    return compare(base, candidate, select_cases(cases), steps=0, upgrade=upgrade)
+    return compare(
+        base, candidate, DiffOptions(cases=select_cases(cases), steps=0, upgrade=upgrade)
+    )
 
 
 def unaccepted(found):
@@ -97,7 +99,9 @@ def test_a_fix_needs_no_waiver_and_may_have_one(waivers):
     found = gate(volcano(), volcano({Trait.GAUGES_DRIFT}), ["queue/gauges"])
     waive(found, dict.fromkeys(waivers, "reviewed"))
     assert (found.exit_code, [d.id for d in found.differences]) == (0, ["fixed:gauges-drift"])
-    assert "lost:" not in COMPARISON_FORMATS["markdown"](found) + comparison_page("txt", found)
+    assert "lost:" not in COMPARISON_FORMATS["markdown"](found) + page(
+        "comparison.txt", comparison=found
+    )
 
 
 def test_undoing_a_fix_fails():
@@ -156,7 +160,7 @@ def test_an_unexplained_difference_says_which_guarantee_it_breaks(fault, cases, 
     found = gate(ReferenceTarget(candidate.specification), candidate, [cases])
     assert found.unaccepted
     assert {name for difference in found.unaccepted for name in difference.breaks} == broken
-    assert ("It breaks no guarantee" in comparison_page("txt", found)) == (not broken)
+    assert ("It breaks no guarantee" in page("comparison.txt", comparison=found)) == (not broken)
 
 
 def test_one_slip_is_one_finding_that_gives_its_requirement_once_with_the_reason():
@@ -165,7 +169,7 @@ def test_one_slip_is_one_finding_that_gives_its_requirement_once_with_the_reason
     found = gate(ReferenceTarget(candidate.specification), candidate, cases)
     (difference,) = found.differences
     assert any(symptom.startswith("scheduler/") for symptom in difference.also)
-    own, text = requirements()[difference.requirement], comparison_page("txt", found)
+    own, text = requirements()[difference.requirement], page("comparison.txt", comparison=found)
     assert (text.count(own.sentence), text.count(f"Why: {own.why}")) == (1, 1)
     fewer = gate(ReferenceTarget(candidate.specification), candidate, cases[:2])
     assert fewer.differences[0].id != difference.id

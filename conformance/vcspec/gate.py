@@ -1,6 +1,6 @@
 """Judges a change to a fork. What the change claims for itself is checked against its base."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,13 @@ from pydantic import BaseModel, computed_field
 from vcspec.compare.accept import load_waivers
 from vcspec.compare.compare import DiffOptions, compare_targets
 from vcspec.compare.port import Upgrade
-from vcspec.compare.results import Comparison, change_id
+from vcspec.compare.results import Comparison, Difference, change_id
 from vcspec.engine.verdict import Standing, Verdict
 from vcspec.runner.plan import RunOptions
 from vcspec.runner.results import Run
 from vcspec.runner.runner import run_cases
 from vcspec.saving import write_file
+from vcspec.subjects import SUBJECTS
 from vcspec.targets import gofork
 from vcspec.targets.base import TargetSpec
 from vcspec.targets.profiles import as_text, profile_named
@@ -28,15 +29,16 @@ class Gate(BaseModel):
 
     format_version: int = 1
     base: str  # its commit
+    borrowed: bool = False  # the base had no adapters that build, and took the candidate's
     changes: dict[str, Any] = {}  # which of the changed statements ran
     comparison: Comparison | None = None  # none if nothing that the driver links has changed
     run: Run | None = None  # of the candidate, once the comparison has passed
-    excuse: str | None = None  # why the failures of that run do not count
+    excused: bool = False  # each failure of that run is the base's too, or a waiver covers it
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def verdict(self) -> Verdict:
-        if self.run and self.run.exit_code and not self.excuse:
+        if self.run and self.run.exit_code and not self.excused:
             return self.run.verdict
         failed = bool(self.comparison and self.comparison.exit_code)
         return Standing(failed=failed, reserved=True).verdict
@@ -44,7 +46,7 @@ class Gate(BaseModel):
 
 def judge(kit: Path, base: str, always: bool, how: DiffOptions, say: Callable[[str], None]) -> Gate:
     sides = gofork.ask(f"-always={always}", "build", kit, base)
-    gate, before = Gate(base=sides["base"]), Path(sides["settings"])
+    gate, before = Gate(base=sides["base"], borrowed=sides["borrowed"]), Path(sides["settings"])
     names = [f"exec:{command_line(words)}" for words in sides["drivers"]]
 
     def run(name: str, profile: Path) -> Run:
@@ -60,12 +62,9 @@ def judge(kit: Path, base: str, always: bool, how: DiffOptions, say: Callable[[s
         found.base.label, found.candidate.label = gate.base, "the working tree"
         profile = _checked_profile(before / "profile.yaml", kit / "profile.yaml", found)
         gate.run = None if found.exit_code else run(names[1], profile)
-        if gate.run and gate.run.exit_code == 1:
-            own = {each.verdict for each in found.differences if each.breaks is not None}
-            if own & {"unexplained", "crash", "hang"}:
-                gate.excuse = "a difference was accepted that no profile can describe"
-            elif _faults(gate.run) <= _faults(run(names[0], before / "profile.yaml")):
-                gate.excuse = "the base fails in the same ways"
+        if gate.run and gate.run.exit_code and not gate.run.broke_off:
+            new = set(_faults(gate.run, found.differences))
+            gate.excused = not new or new <= {*_faults(run(names[0], before / "profile.yaml"), [])}
     gate.changes = gofork.ask("coverage", kit)
     return gate
 
@@ -89,6 +88,14 @@ def _checked_profile(before: Path, after: Path, found: Comparison) -> Path:
     return after
 
 
-def _faults(run: Run) -> set[str]:
-    failed = (f"{c.id} {c.failure} {c.broken}" for c in run.cases if c.outcome == "failed")
-    return {*failed, *run.problems, *(name for each in run.subjects for name in each.missing)}
+def _faults(run: Run, accepted: list[Difference]) -> Iterator[str]:
+    """A waiver for what no profile can describe covers the built-in cases of that piece of code,
+    since those were compared. It covers a search's finding that breaks no further guarantee."""
+    undescribed = [d for d in accepted if d.verdict in ("unexplained", "crash", "hang")]
+    for case in (case for case in run.cases if case.outcome == "failed"):
+        code, built_in = SUBJECTS[case.subject].code, case.id.startswith(f"{case.subject}/")
+        waived = (d.breaks for d in undescribed if SUBJECTS[d.subject].code == code)
+        broken = {name for name, defect in case.broken.items() if not (defect or built_in)}
+        if case.stale or not any(names is not None and broken <= set(names) for names in waived):
+            yield f"{case.id} {case.failure} {case.broken}"
+    yield from (*run.problems, *(name for subject in run.subjects for name in subject.missing))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,8 +30,12 @@ type function struct {
 type exercised struct {
 	tally
 	NotRun     []*function `json:"not_run"`    // those with a changed statement that did not run
+	NotJudged  []string    `json:"not_judged"` // those of a plugin or of shards with one that did
 	Unmeasured []string    `json:"unmeasured"` // changed declarations
 }
+
+// Scenarios pass through this code, but no requirement is about it.
+var unspecified = regexp.MustCompile(`(?i)(^|/)plugins/|shard`)
 
 func (t *tally) count(side int, ran bool) {
 	all, run := &t.Added, &t.AddedRan
@@ -51,7 +56,7 @@ func coverage(folder string) (exercised, error) {
 	if err = errors.Join(err, baseErr, candidateErr, json.Unmarshal(text, &statements)); err != nil {
 		return exercised{}, err
 	}
-	total, functions := exercised{NotRun: []*function{}, Unmeasured: []string{}}, map[[2]string]*function{}
+	total, functions := exercised{NotRun: []*function{}, NotJudged: []string{}, Unmeasured: []string{}}, map[[2]string]*function{}
 	for _, each := range statements {
 		if each.Line == 0 {
 			total.Unmeasured = append(total.Unmeasured, each.File+": "+each.Function)
@@ -65,6 +70,11 @@ func coverage(folder string) (exercised, error) {
 		ran := slices.ContainsFunc([]map[string][]block{before, after}[each.Side][each.Counted], each.isIn)
 		total.count(each.Side, ran)
 		functions[key].count(each.Side, ran)
+	}
+	for _, f := range total.NotRun {
+		if place := f.File + ": " + f.Name; f.AddedRan+f.RemovedRan > 0 && unspecified.MatchString(place) {
+			total.NotJudged = append(total.NotJudged, place)
+		}
 	}
 	total.NotRun = slices.DeleteFunc(total.NotRun, func(f *function) bool { return f.Added+f.Removed == f.AddedRan+f.RemovedRan })
 	slices.Sort(total.Unmeasured)

@@ -17,7 +17,10 @@ import (
 // built is the folder, beside a fork's adapters, for its drivers and all else that the gate makes.
 const built = "_build"
 
-var moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^"\s]+)`)
+var (
+	moduleLine = regexp.MustCompile(`(?m)^\s*module\s+"?([^"\s]+)`)
+	passedOver = regexp.MustCompile(`/[_.]|/testdata(/|$)`) // by any Go, with no line in go.mod
+)
 
 // kitCopy is the kit and a driver in someone's module.
 type kitCopy struct {
@@ -161,7 +164,8 @@ func (c *kitCopy) keepOutOfSight() error {
 	before, _ := os.ReadFile(file)
 	absolute, _ := filepath.Abs(c.folder)
 	line := "." + strings.TrimPrefix(absolute, c.module)
-	if slices.ContainsFunc(strings.Fields(string(before)), func(word string) bool { return strings.Trim(word, `"`) == line }) {
+	listed := slices.ContainsFunc(strings.Fields(string(before)), func(word string) bool { return strings.Trim(word, `"`) == line })
+	if listed || passedOver.MatchString(line) {
 		return nil
 	}
 	c.say("changed", "%s: added 'ignore %s', which needs Go 1.25", file, line)

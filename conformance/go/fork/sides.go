@@ -18,6 +18,7 @@ var (
 	settings     = []string{"profile.yaml", "accepted.yaml"}
 	releaseForm  = regexp.MustCompile(`^\d+\.\d+$`)
 	baseSettings = "base-settings"
+	scratch      = "scratch"
 	counters     = "-counters" // ends the name of the folder for a driver's coverage
 )
 
@@ -26,6 +27,7 @@ type sides struct {
 	Base     string `json:"base"`
 	Settings string `json:"settings"` // the folder with the base's
 	Upstream string `json:"upstream"` // OLDER..NEWER, if the change moves the queue to another release
+	Borrowed bool   `json:"borrowed"` // the base has the candidate's adapters
 	// The commands of the base and the candidate, and then of both with the race detector. There are
 	// none if nothing that the driver links has changed.
 	Drivers [][]string `json:"drivers"`
@@ -46,53 +48,68 @@ func buildSides(from source, folder, revision string, always bool) (sides, error
 		return sides{}, err
 	}
 	out, _ := filepath.Abs(filepath.Join(folder, built))
-	scratch := filepath.Join(out, "scratch")
-	for _, old := range []string{"scratch", baseSettings, roles[0] + counters, roles[1] + counters} {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(out, old)), os.MkdirAll(filepath.Join(out, old), 0o777))
-	}
-	defer os.RemoveAll(scratch)
-	if err = errors.Join(err, ignoreInGit(out)); err != nil {
-		return sides{}, err
-	}
-	repo.index = filepath.Join(scratch, "index")
-	tree, err := repo.workingTree()
+	defer os.RemoveAll(filepath.Join(out, scratch))
+	repo.index = filepath.Join(out, scratch, "index")
+	before := &side{number: 0, root: filepath.Join(out, scratch, roles[0]), adapters: adapters}
+	after := &side{number: 1, root: filepath.Join(out, scratch, roles[1]), adapters: adapters}
+	changes, err := copySides(repo, base, before, after, out)
 	if err != nil {
 		return sides{}, err
 	}
-	changes, err := repo.changes(base, tree)
-	before := &side{number: 0, root: filepath.Join(scratch, roles[0]), adapters: adapters}
-	after := &side{number: 1, root: filepath.Join(scratch, roles[1]), adapters: adapters}
-	if err = errors.Join(err, repo.export(base, before.root), repo.export(tree, after.root)); err != nil {
-		return sides{}, err
-	}
-	for _, name := range settings {
-		if text, absent := os.ReadFile(filepath.Join(before.folder(), name)); absent == nil {
-			err = errors.Join(err, save(filepath.Join(out, baseSettings, name), text))
-		}
-	}
-	if err = errors.Join(err, after.supply(from)); err != nil {
-		return sides{}, err
-	}
 	answer := sides{Base: base[:12], Settings: filepath.Join(folder, built, baseSettings), Drivers: [][]string{}}
-	if older, newer := before.release(), after.release(); newer != "" && !releaseForm.MatchString(newer) {
-		return answer, refuse("%s:1: write only a release of Kubernetes, such as 1.35, as UTF-8", filepath.Join(folder, "upstream"))
-	} else if older != "" && newer != "" && older != newer {
-		answer.Upstream = older + ".." + newer
+	if answer.Upstream, err = upgrade(before, after, folder); err != nil {
+		return answer, err
+	}
+	if err = after.supply(from); err != nil {
+		return answer, err
 	}
 	wanted := always || slices.ContainsFunc(changes, after.links)
-	if wanted && before.supply(from) != nil {
+	if answer.Borrowed = wanted && before.supply(from) != nil; answer.Borrowed {
 		err = before.borrow(after, from)
 	}
 	if err = errors.Join(err, prepare(repo, changes, [2]*side{before, after}, out)); err != nil || !wanted {
 		return answer, err
 	}
 	if err = after.build(changes, out); err == nil && before.build(changes, out) != nil {
+		answer.Borrowed = true
 		if err = before.borrow(after, from); err == nil {
 			err = before.build(changes, out)
 		}
 	}
 	answer.Drivers = drivers(filepath.Join(folder, built))
 	return answer, err
+}
+
+// copySides first clears away what the last run left, and keeps the base's settings for vcspec.
+func copySides(repo repository, base string, before, after *side, out string) (changes []change, err error) {
+	for _, old := range []string{scratch, baseSettings, roles[0] + counters, roles[1] + counters} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(out, old)), os.MkdirAll(filepath.Join(out, old), 0o777))
+	}
+	if err = errors.Join(err, ignoreInGit(out)); err != nil {
+		return nil, err
+	}
+	tree, err := repo.workingTree()
+	if err != nil {
+		return nil, err
+	}
+	changes, err = repo.changes(base, tree)
+	err = errors.Join(err, repo.export(base, before.root), repo.export(tree, after.root))
+	for _, name := range settings {
+		if text, absent := os.ReadFile(filepath.Join(before.folder(), name)); absent == nil {
+			err = errors.Join(err, save(filepath.Join(out, baseSettings, name), text))
+		}
+	}
+	return changes, err
+}
+
+func upgrade(before, after *side, folder string) (string, error) {
+	switch older, newer := before.release(), after.release(); {
+	case newer != "" && !releaseForm.MatchString(newer):
+		return "", refuse("%s:1: write only a release of Kubernetes, such as 1.35, as UTF-8", filepath.Join(folder, "upstream"))
+	case older != "" && newer != "" && older != newer:
+		return older + ".." + newer, nil
+	}
+	return "", nil
 }
 
 func drivers(folder string) (commands [][]string) {
@@ -125,7 +142,6 @@ func locate(folder, revision string) (repo repository, adapters, base string, er
 
 // borrow is for a base that has no adapters, or none that fit this version of the kit.
 func (s *side) borrow(from *side, kit source) error {
-	fmt.Fprintln(os.Stderr, "The base has no adapters that build, so it borrows the candidate's.")
 	if err := errors.Join(os.RemoveAll(s.folder()), os.CopyFS(s.folder(), os.DirFS(from.folder()))); err != nil {
 		return err
 	}

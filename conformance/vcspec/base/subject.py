@@ -34,7 +34,7 @@ class Subject(Generic[S]):
     name: ClassVar[str]
     kind: ClassVar[str] = "pod"  # of the objects that its steps mention, unless they say
     volcano_only: ClassVar[bool] = False  # upstream has no such thing
-    built_on: ClassVar[tuple[str, ...]] = ()  # subjects whose traits show in this one too
+    code: ClassVar[str]  # its own name, or that of the subject whose code it is built on
     settings: ClassVar[set[str]]  # the keys of `given` that have an effect on it
 
     steps: ClassVar[Sequence[type[Step]]]

@@ -9,15 +9,14 @@ import click
 from vcspec.cases.loader import builtin_cases, select_cases
 from vcspec.cli import console, options
 from vcspec.compare.accept import load_waivers
-from vcspec.compare.compare import DEFAULT_STEPS, DiffOptions, compare_targets
+from vcspec.compare.compare import DiffOptions, compare_targets
 from vcspec.compare.port import Upgrade
-from vcspec.compare.races import DEFAULT_ROUNDS
 from vcspec.reports.files import Reports
-from vcspec.reports.formats import COMPARISON_FORMATS, comparison_page
+from vcspec.reports.formats import COMPARISON_FORMATS, page
 
 _count = partial(click.option, type=click.IntRange(0, 10**8), show_default=True)
-steps = _count("--steps", default=DEFAULT_STEPS, help="Generated steps to compare.")
-rounds = _count("--rounds", default=DEFAULT_ROUNDS, help="Of stress, in each turn. 0 for none.")
+steps = _count("--steps", default=DiffOptions.steps, help="Generated steps to compare.")
+rounds = _count("--rounds", default=DiffOptions.rounds, help="Of stress, in each turn. 0 for none.")
 
 
 @click.command("diff")
@@ -66,5 +65,5 @@ def command(
     names = [base, candidate]
     how = DiffOptions(**effort, cases=chosen, waivers=waivers, upgrade=upgrade)
     with console.Progress() as progress:
-        comparison = compare_targets(names, names if race else [], how, progress)
-    options.conclude(comparison, comparison_page("txt", comparison), files, comparison.exit_code)
+        found = compare_targets(names, names if race else [], how, progress)
+    options.conclude(found, page("comparison.txt", comparison=found), files, found.exit_code)

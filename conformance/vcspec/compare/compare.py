@@ -13,7 +13,7 @@ from vcspec.compare.causes import Pair
 from vcspec.compare.explainer import Explainer
 from vcspec.compare.likeness import generated_for, likeness
 from vcspec.compare.port import Upgrade, check_port
-from vcspec.compare.races import compare_races
+from vcspec.compare.races import new_races
 from vcspec.compare.results import Comparison
 from vcspec.engine.play import collecting_seldom
 from vcspec.runner.applicability import lacks
@@ -21,17 +21,16 @@ from vcspec.stress import Racer
 from vcspec.targets.base import Target, TargetSpec
 from vcspec.targets.registry import open_target
 
-DEFAULT_STEPS = 10_000
 _IDENTIFYING = 40  # generated scenarios that join the cases in telling what a side is like
 _HANGS = 5  # at one verb, after which it is left out: each costs a time-out
 
 
 @dataclass(frozen=True, kw_only=True)
 class DiffOptions:
-    seed: int
-    steps: int
-    rounds: int
-    timeout: float
+    seed: int = 0
+    steps: int = 10_000
+    rounds: int = 2000  # in a turn; half of that with one hardship, a quarter with the detector
+    timeout: float = TargetSpec.timeout
     cases: Sequence[Case] = field(default_factory=builtin_cases)
     waivers: dict[str, str] = field(default_factory=dict)
     upgrade: Upgrade | None = None
@@ -42,14 +41,17 @@ def compare_targets(
 ) -> Comparison:
     specs = [TargetSpec(name, timeout=how.timeout) for name in names]
     with open_target(specs[0]) as ours, open_target(specs[1]) as theirs:
-        found = compare(ours, theirs, how.cases, how.seed, how.steps, say, how.upgrade, names)
+        found = compare(ours, theirs, how, say, names)
     commands = ours.info.commands if how.rounds and theirs.info.commands is not None else None
     subjects = [name for name in (commands or {}).get("stress", ()) if name in theirs.info.offers]
-    for pair, subject in product(filter(None, [names, with_detector]), subjects):
+    for (detector, pair), subject in product([(False, names), (True, with_detector)], subjects):
         # A regression that has shown already would only be found again, as another race.
-        if all(d.group != "regression" or d.id in how.waivers for d in found.differences):
-            sides = [Racer(name, pair is not names, how.timeout) for name in pair]
-            compare_races(found, sides, subject, how.rounds, say)
+        if pair and all(d.group != "regression" or d.id in how.waivers for d in found.differences):
+            sides = [Racer(name, detector, how.timeout) for name in pair]
+            for race in new_races(found, sides, subject, how.rounds, say):
+                found.differences.append(race)
+                if race.id not in how.waivers:
+                    break
     waive(found, how.waivers)
     return found
 
@@ -58,11 +60,8 @@ def compare_targets(
 def compare(
     base: Target,
     candidate: Target,
-    cases: Sequence[Case],
-    seed: int = 0,
-    steps: int = DEFAULT_STEPS,
+    how: DiffOptions,
     on_progress: Callable[[str], None] = lambda status: None,
-    upgrade: Upgrade | None = None,
     names: Sequence[str | None] = (None, None),
 ) -> Comparison:
     pairs, not_compared, hangs = [], Counter[str](), Counter[tuple[str, str]]()
@@ -77,7 +76,7 @@ def compare(
             if side.death and side.death.how == "hang":
                 hangs[scenario.subject, side.steps[len(side.replies)].verb] += 1
 
-    for case in cases:
+    for case in how.cases:
         on_progress(case.id)
         reason = lacks(base.info, case.scenario, "the base")
         if reason := reason or lacks(candidate.info, case.scenario, "the candidate"):
@@ -87,7 +86,7 @@ def compare(
     case_count = len(pairs)
     both = base.info.offers.keys() & candidate.info.offers
     shared = {name: base.info.offers[name] & candidate.info.offers[name] for name in both}
-    for scenario in generated_for(shared, base.info.profile, seed, steps):
+    for scenario in generated_for(shared, base.info.profile, how.seed, how.steps):
         on_progress(f"generated scenario {len(pairs) - case_count + 1}")
         put(scenario, None)
 
@@ -101,13 +100,13 @@ def compare(
         vcspec_version=version("vcspec"),
         base=ours.side(names[0]),
         candidate=theirs.side(names[1]),
-        seed=seed,
+        seed=how.seed,
         cases=case_count,
         generated_steps=sum(len(pair.base.transcript.steps) for pair in pairs[case_count:]),
         not_compared=dict(not_compared.most_common()),
         differences=list(Explainer(ours, theirs).differences(pairs)),
         problems=[] if pairs else ["the two targets have nothing in common to compare"],
     )
-    if upgrade:
-        check_port(comparison, upgrade, theirs, [pair.candidate for pair in pairs])
+    if how.upgrade:
+        check_port(comparison, how.upgrade, theirs, [pair.candidate for pair in pairs])
     return comparison

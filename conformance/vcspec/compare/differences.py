@@ -72,7 +72,7 @@ def joined(symptoms: Iterable[Difference]) -> Iterator[Difference]:
     symptom, which lists the others. Its id changes with any of them, so a waiver covers no more."""
     by_code: dict[str, list[Difference]] = {}
     for each in sorted(symptoms, key=lambda d: (not d.stack, not d.breaks, d.scenario.count("\n"))):
-        by_code.setdefault((*SUBJECTS[each.subject].built_on, each.subject)[0], []).append(each)
+        by_code.setdefault(SUBJECTS[each.subject].code, []).append(each)
     for group in by_code.values():
         first, ids = group[0], " ".join(sorted({each.id for each in group}))
         first.id = f"{first.verdict}:{hashlib.sha256(ids.encode()).hexdigest()[:10]}"

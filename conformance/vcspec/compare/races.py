@@ -7,7 +7,6 @@ from vcspec.compare.results import Comparison, Difference
 from vcspec.errors import TargetError
 from vcspec.stress import Race, Racer
 
-DEFAULT_ROUNDS = 2000  # in a turn; half of that with one hardship, a quarter with the detector
 # A race that both sides have alike gives the candidate its first 10 sightings, while the base has
 # three times the rounds, once in 4**10 comparisons.
 _SIGHTINGS, _BASE_TURNS = 10, 3
@@ -38,10 +37,10 @@ def only_in_candidate(base: Turn, candidate: Turn) -> Iterator[tuple[Race, bool]
             yield race, sightings >= _SIGHTINGS
 
 
-def compare_races(
+def new_races(
     found: Comparison, sides: list[Racer], subject: str, rounds: int, say: Callable[[str], None]
-) -> None:
-    """Adds at most one difference, since one slip shows in several ways."""
+) -> Iterator[Difference]:
+    """Those that the comparison lacks, the commonest first. Each costs many turns."""
 
     def turn(side: Racer, number: int, hardship: str) -> dict[str, Race]:
         size = -(-rounds // (4 if side.detector else 2 if hardship else 1))
@@ -54,18 +53,18 @@ def compare_races(
         return
     found.raced.append(f"the {subject}{' with the race detector' * sides[1].detector}")
     for race, sure in only_in_candidate(*(partial(turn, side) for side in sides)):
-        if sure:
-            found.differences.append(_difference(race))
-            return
-        found.rare_races.append(race.name)
+        if not sure:
+            found.rare_races.append(race.name)
+        elif (new := _difference(race)).id not in (each.id for each in found.differences):
+            yield new
 
 
 def _difference(race: Race) -> Difference:
     return Difference(
-        id=f"race:{race.subject}",
+        id=f"race:{race.name}",
         verdict="race",
         requirement=race.requirement,
-        summary=f"Only the candidate: {race.name}. {race.guarantee}",
+        summary=f"Only the candidate breaks this under stress: {race.guarantee}",
         subject=race.subject,
         found_by="stress",
         breaks=[race.requirement],

@@ -56,5 +56,5 @@ def _accounting_for(seen: Transcript, shows: Shows, named: Trait | None) -> Trai
 @cache
 def bearing_on(subject: str) -> Traits:
     """The traits that can change what the subject's model does."""
-    pages = {f"{name}.md" for name in (subject, *SUBJECTS[subject].built_on)}
+    pages = {f"{name}.md" for name in (subject, SUBJECTS[subject].code)}
     return frozenset(trait for trait in Trait if requirements()[trait.requirement].page in pages)

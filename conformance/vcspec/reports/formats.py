@@ -44,10 +44,6 @@ def run_page(suffix: str, run: Run) -> str:
     return page(f"run.{suffix}", run=run, requirements=by_requirement(run), anchors=anchors)
 
 
-def comparison_page(suffix: str, comparison: Comparison) -> str:
-    return page(f"comparison.{suffix}", comparison=comparison)
-
-
 def page(name: str, **shown: Any) -> str:
     return TEMPLATES.get_template(name).render(**shown)
 
@@ -65,8 +61,8 @@ RUN_FORMATS: dict[str, Callable[[Run], str]] = {
 }
 COMPARISON_FORMATS: dict[str, Callable[[Comparison], str]] = {
     "json": as_json,
-    "markdown": partial(comparison_page, "md"),
-    "html": partial(comparison_page, "html"),
+    "markdown": lambda found: page("comparison.md", comparison=found),
+    "html": lambda found: page("comparison.html", comparison=found),
 }
 GATE_FORMATS: dict[str, Callable[[Gate], str]] = {
     "json": as_json,

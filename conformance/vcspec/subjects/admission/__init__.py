@@ -10,7 +10,7 @@ from vcspec_reference.rules.rule import rules_in
 
 
 class Admission(Subject[AdmissionState]):
-    name = "admission"
+    name = code = "admission"
     volcano_only = True
     settings = {"admission"}
 

@@ -14,7 +14,7 @@ from vcspec_reference.rules.rule import rules_in
 
 
 class Collector(Subject[CollectorState]):
-    name = "collector"
+    name = code = "collector"
     kind = "Job"
     settings = {"start", "workers", "running"}
 

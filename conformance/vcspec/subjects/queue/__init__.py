@@ -16,7 +16,7 @@ from vcspec_reference.rules.rule import rules_in
 
 
 class Queue(Subject[QueueState]):
-    name = "queue"
+    name = code = "queue"
     settings = {"start", "features", "initial_backoff", "max_backoff", "max_parked", "plugins"}
 
     steps = (Advance, expect.QueueExpect, *verbs_in(verbs))

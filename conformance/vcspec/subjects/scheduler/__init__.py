@@ -14,7 +14,7 @@ from vcspec_reference.rules.scheduler import exact, guarantees
 class Scheduler(Subject[SchedulerState]):
     name = "scheduler"
     volcano_only = True
-    built_on = ("queue",)
+    code = "queue"
     settings = {"start", "workers", "batch", "running"}
 
     steps = (*verbs_in(shared), expect.SchedulerExpect, *verbs_in(verbs))
