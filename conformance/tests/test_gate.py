@@ -13,6 +13,7 @@ import yaml
 from vcspec import gate
 from vcspec.cases.loader import select_cases
 from vcspec.compare.compare import DiffOptions
+from vcspec.errors import InputError
 from vcspec.reports.formats import page
 from vcspec.resources import FIXTURES
 from vcspec.runner.runner import run_cases
@@ -22,6 +23,7 @@ pytestmark = pytest.mark.go
 HERE = Path(__file__).parent
 WORKFLOW = yaml.safe_load((FIXTURES / "workflows" / "upgrade-gate.yml").read_text())
 PROFILE, WAIVERS = "hack/vcspec/profile.yaml", "hack/vcspec/accepted.yaml"
+UPSTREAM = "hack/vcspec/upstream"
 DRIVER = {"hack/vcspec/main.go": (HERE / "small_fork/main.go.txt").read_text()}
 DATA_RACE = "race:queue/data-race in queue.(*queue).Event"
 VERSION = """package version
@@ -214,6 +216,18 @@ def test_a_race_and_a_failure_that_the_base_has_too_are_not_blamed_on_the_change
     passes, ids, text = judged(base, {}, rounds=200)
     assert (passes, ids) == (True, [])
     assert "do not count: the base has each of them too" in text
+
+
+def test_raising_the_upstream_release_demands_its_changes(judged):
+    passes, _, text = judged({UPSTREAM: "1.35\n"}, {UPSTREAM: "\ufeff1.36\r\n"})
+    assert not passes
+    assert "UNACCEPTED missing:" in text
+
+
+@pytest.mark.parametrize("text", ["", "v1.36.0\n"])
+def test_an_upstream_file_without_a_release_is_refused(judged, text):
+    with pytest.raises(InputError, match="upstream:1: write only a release"):
+        judged({UPSTREAM: "1.35\n"}, {UPSTREAM: text})
 
 
 def test_what_keeps_it_from_running_is_told_and_never_green(tmp_path):

@@ -103,10 +103,11 @@ func copySides(repo repository, base string, before, after *side, out string) (c
 }
 
 func upgrade(before, after *side, folder string) (string, error) {
-	switch older, newer := before.release(), after.release(); {
-	case newer != "" && !releaseForm.MatchString(newer):
+	older, hadOne := before.release()
+	switch newer, hasOne := after.release(); {
+	case hasOne && !releaseForm.MatchString(newer):
 		return "", refuse("%s:1: write only a release of Kubernetes, such as 1.35, as UTF-8", filepath.Join(folder, "upstream"))
-	case older != "" && newer != "" && older != newer:
+	case hadOne && hasOne && older != newer:
 		return older + ".." + newer, nil
 	}
 	return "", nil
@@ -151,9 +152,9 @@ func (s *side) borrow(from *side, kit source) error {
 func (s *side) folder() string { return filepath.Join(s.root, s.adapters) }
 
 // release is the one of Kubernetes that the queue follows, if the fork says.
-func (s *side) release() string {
-	text, _ := os.ReadFile(filepath.Join(s.folder(), "upstream"))
-	return strings.Trim(string(text), "\uFEFF \t\r\n")
+func (s *side) release() (release string, said bool) {
+	text, absent := os.ReadFile(filepath.Join(s.folder(), "upstream"))
+	return strings.Trim(string(text), "\uFEFF \t\r\n"), absent == nil
 }
 
 // supply adds the kit, and learns what the driver then links.
