@@ -71,8 +71,8 @@ class AdmissionMoves(Moves[AdmissionState]):
         yield verbs.AdmitJob(set=_MISPLACED, strict=draw.one_in(2), outcome="accepted")
 
     def name_claim(self, draw: Draw) -> Iterator[Step]:
-        volume: dict[str, Any] = draw.pick(({"volumeClaim": _CLAIM}, {"volumeClaimName": "shared"}))
-        stored = {"volumes": [{"mountPath": "/data", **volume}]}
+        own, named = dict[str, Any](volumeClaim=_CLAIM), {"volumeClaimName": "shared"}
+        stored = {"volumes": [{"mountPath": "/data", **draw.pick((own, named, own | named))}]}
         change = {"volumes.0.volumeClaimName": "named"}
         yield verbs.AdmitEdit(set=stored, change=change, outcome="accepted")
 

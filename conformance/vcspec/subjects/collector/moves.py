@@ -22,7 +22,7 @@ PHASES: tuple[verbs.Phase, ...] = (
 _UNEXPIRED: tuple[tuple[int | None, verbs.Phase, int | None], ...] = (
     (None, "Completed", 0),
     (30, "Completed", 0),
-    (0, "Running", 0),
+    *((0, phase, 0) for phase in ("Running", "Completing", "Aborted")),
     (0, "Completed", None),
 )
 CALLS: tuple[Literal["get", "delete"], ...] = ("get", "delete")
@@ -141,10 +141,8 @@ class CollectorMoves(FaultMoves[CollectorState]):
         yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=2)
         if failing:
             yield Refuse(call=call, of=name)
-        yield from (
-            verbs.SetPhase(job=job),
-            Advance(by=(3000 if failing and draw.one_in(2) else 500)),
-        )
+        yield verbs.SetPhase(job=job)
+        yield Advance(by=3000 if failing and draw.one_in(2) else 500)
         if draw.one_in(2):
             yield verbs.FreezeCache()
         if draw.one_in(2):
@@ -189,13 +187,14 @@ class CollectorMoves(FaultMoves[CollectorState]):
         yield verbs.CreateJob(job=(job := self._fresh(name)), ttl=ttl)
         yield verbs.SetPhase(job=job, at=(2 - ttl) * 1000)
         if draw.one_in(16):
-            yield from (Refuse(call=draw.pick(CALLS), of=name), Advance(by=1_800_000))
+            yield from (Refuse(call=draw.pick(CALLS), of=name), Advance(by=5 * HOUR))
 
     def stall(self, draw: Draw) -> Iterator[Step]:
         for job in self._any(draw):
             yield Stall(call=draw.pick(CALLS), of=job)
-            if draw.one_in(2):  # so that the call is made
+            if draw.one_in(2):  # so that the call is made, and another Job falls due meanwhile
                 yield from (verbs.SetTtl(job=job, ttl=0), verbs.SetPhase(job=job))
+                yield from self.retries(draw)
 
     def restart(self, draw: Draw) -> Iterator[Step]:
         if self._outages.running:

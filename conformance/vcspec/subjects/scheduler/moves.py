@@ -42,7 +42,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         "resize": 2,
         "replace_node": 2,
         "restart": 1,
-        "finish": 1,
+        "finish": 2,
     }
     essential = frozenset({"submit", "node", "mend"})
     variants = (*[Size(3), Size(3), Size(3), Size(24)] * 2, Size(2, wait=HOUR // 3))
@@ -96,6 +96,7 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
     def resize(self, draw: Draw) -> Iterator[Step]:
         if self._node:
             yield verbs.EditNode(node=self._node, cpu=draw.pick((1, 2, 3)))
+            yield from (pod for name in draw.some(NAMES) for pod in self._new_pod(draw, name))
 
     def replace_node(self, draw: Draw) -> Iterator[Step]:
         if self._node and self.given.workers != 2:
@@ -168,10 +169,10 @@ class SchedulerMoves(FaultMoves[SchedulerState]):
         yield from self.restart(draw)
 
     def bypass(self, draw: Draw) -> Iterator[Step]:
-        """A pod is held back beside free room, by a gate or by a size that fits no node."""
+        """A pod is held back beside free room, by a gate, its size or its scheduler's name."""
         yield from self._clear(draw)
-        pod, gated = self._fresh(NAMES[0]), draw.one_in(2)
-        yield verbs.SubmitPod(pod=pod, priority=self.now, gated=gated, cpu=1 if gated else 4)
+        why = dict([draw.pick((("gated", True), ("cpu", 4), ("foreign", True)))])
+        yield verbs.SubmitPod(pod=self._fresh(NAMES[0]), priority=self.now).model_copy(update=why)
         yield Advance(by=1900)
         yield from self._new_pod(draw, NAMES[1])
 
